@@ -5,6 +5,8 @@ mod conventions;
 pub mod diagnosis;
 mod hint;
 mod identity;
+mod input_validation;
+mod interaction;
 mod jury;
 mod panel;
 mod stored;

@@ -2,12 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::conventions::complaint;
 use super::jury::Role;
 use super::verdict::misconduct;
 use super::{Fault, Judgement, Jury, Prepared, Ruling, Test, Verdict};
-use crate::problem::{Checker, Convention, Reference};
-use crate::run::{Blob, Call, ColdRunner, Ending, Outcome, Runner, Usage, WarmRunner, converse};
+use crate::problem::{Checker, Reference};
+use crate::run::{Blob, Call, ColdRunner, Ending, Outcome, Runner, Usage, WarmRunner};
 
 /// Methods that take a batch return results for a non-empty prefix of it, as a `Runner` does.
 pub struct Panel<'a> {
@@ -186,60 +185,6 @@ impl<'a> Panel<'a> {
         let calls: Vec<_> = tests.iter().map(|test| self.call(test)).collect();
         let outcomes = self.run(solution, &calls)?;
         Ok(outcomes.into_iter().map(|outcome| (misconduct(&outcome, &solution.program.limits), outcome)).collect())
-    }
-
-    /// The interactor's own failure comes first, then its rejection if it ended first,
-    /// then the solution's conduct, and last whatever else the interactor says.
-    fn interact(
-        &self,
-        solution: &Prepared,
-        interactor: &Prepared,
-        convention: Convention,
-        test: &Test,
-    ) -> Result<(Option<Ruling>, Outcome)> {
-        let dialogue = converse(
-            &self.jury.builder.machine,
-            (&solution.program, &self.call(test)),
-            (&interactor.program, &convention.call(self.jury.problem, test, None)),
-            convention.accepting_status(),
-        )?;
-        let said = Some(convention.ruling(interactor, "interactor", &dialogue.interactor))
-            .filter(|ruling| ruling.verdict != Verdict::AC);
-        let ruling = match said {
-            Some(said) if said.verdict == Verdict::JE || dialogue.interactor_ended_first => Some(said),
-            said => misconduct(&dialogue.solution, &solution.program.limits).or(said),
-        };
-        let (output, kept) = match convention {
-            Convention::Testlib => (dialogue.interactor.kept, Blob::default()),
-            Convention::Kattis => (Blob::default(), dialogue.interactor.kept),
-        };
-        Ok((ruling, Outcome { output, kept, ..dialogue.solution }))
-    }
-
-    /// Why the description or a validator rejects this input, if one does.
-    pub fn objection(&mut self, input: &Blob) -> Result<Option<String>> {
-        self.objection_to(&Test::of(input.clone()))
-    }
-
-    pub fn objection_to(&mut self, test: &Test) -> Result<Option<String>> {
-        if let Some(Err(error)) = self.jury.problem.format.as_ref().map(|format| format.normalize(&test.input)) {
-            return Ok(Some(error.to_string()));
-        }
-        for member in &self.jury.members {
-            let Role::Validator(convention) = member.role else { continue };
-            let validator = self.jury.prepared(member)?;
-            let mut call = Call { stdin: test.input.clone(), ..Call::default() };
-            if let Some(extras) = self.jury.problem.extras_of(test) {
-                call.args = extras.validator_args.get(&member.source.path).cloned().unwrap_or_default();
-                call.files = extras.files.clone();
-            }
-            let outcome = self.run(validator, &[call])?.remove(0);
-            if outcome.ending != Ending::Exited(convention.accepting_status()) {
-                let (name, complaint) = (validator.built.file_name(), complaint(validator, &outcome));
-                return Ok(Some(format!("{name} rejects it: {complaint}")));
-            }
-        }
-        Ok(None)
     }
 }
 
