@@ -76,7 +76,7 @@ impl Desk {
     /// `tribunal` with these words, split as a shell would. All tests share one build cache.
     pub fn process(&self, words: &str) -> std::process::Command {
         let user = self.root.path().metadata().unwrap().uid();
-        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tribunal"));
+        let mut command = std::process::Command::new(binary());
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TRIBUNAL_")) {
             command.env_remove(name);
         }
@@ -132,6 +132,11 @@ impl Desk {
             "{words}: {output:?}"
         );
     }
+}
+
+/// `TRIBUNAL_UNDER_TEST` names another build, to show that a new test fails on it.
+fn binary() -> PathBuf {
+    std::env::var_os("TRIBUNAL_UNDER_TEST").map_or(env!("CARGO_BIN_EXE_tribunal").into(), PathBuf::from)
 }
 
 #[track_caller]

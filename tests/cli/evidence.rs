@@ -1,0 +1,1 @@
+//! A pass needs evidence that something was compared.

@@ -1,0 +1,1 @@
+//! What descriptions and validators make of stored and generated inputs.

@@ -1,0 +1,1 @@
+//! Faults of the machine never decide a verdict.

@@ -1,0 +1,1 @@
+//! Toolchains, their libraries and the build cache, as users have them.
