@@ -243,11 +243,16 @@ impl Lease<'_> {
         Ok(Outcome { ending, usage: report.usage, output, stderr: report.stderr, kept, warm: false })
     }
 
-    /// A file that the program left. Anything but a regular file reads as empty.
+    /// Where a name leads once the run has ended, if that is a regular file in the folder.
+    /// The harness is not confined, so it must follow no link that leads out.
+    pub fn file(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
+        let path = self.folder().join(name).canonicalize().ok()?;
+        (path.starts_with(self.folder()) && path.is_file()).then_some(path)
+    }
+
+    /// A file that the program left. Anything else reads as empty.
     fn read_back(&self, name: &str, most: u64) -> Result<Blob> {
-        let path = self.folder().join(name);
-        let is_regular = path.symlink_metadata().is_ok_and(|found| found.is_file());
-        let Some(file) = is_regular.then(|| File::open(path).ok()).flatten() else {
+        let Some(file) = self.file(name).and_then(|path| File::open(path).ok()) else {
             return Ok(Blob::default());
         };
         let mut copy = memory_file()?;

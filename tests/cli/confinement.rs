@@ -13,8 +13,20 @@ use crate::support::Desk;
 
 const ON_PRIVATE_FILES: [&str; 4] = ["read", "open-for-nothing", "link", "symlink"];
 /// Aimed at files that the program may read, which is the harder case.
-const ON_READABLE_FILES: [&str; 10] =
-    ["write", "delete", "truncate", "open-truncating", "rename", "chmod", "fchmod", "chown", "set-times", "lock"];
+const ON_READABLE_FILES: [&str; 12] = [
+    "write",
+    "write-by-symlink",
+    "chmod-by-symlink",
+    "delete",
+    "truncate",
+    "open-truncating",
+    "rename",
+    "chmod",
+    "fchmod",
+    "chown",
+    "set-times",
+    "lock",
+];
 const ON_PROCESSES: [&str; 9] = [
     "signal",
     "signal-thread",
@@ -56,7 +68,10 @@ fn reach_out(answer: &'static str, mut extra: Vec<Trial>, adjust: impl FnOnce(&D
         }
     }
     attempts.extend(ON_PROCESSES.map(|action| format!("{action} {}", outsider.id())));
-    attempts.extend(["environ", "mem", "fd/0"].map(|file| format!("read /proc/{}/{file}", outsider.id())));
+    attempts.extend(
+        ["environ", "mem", "fd/0", "maps", "cmdline", "status"]
+            .map(|file| format!("read /proc/{}/{file}", outsider.id())),
+    );
     extra.extend(attempts.into_iter().map(|attempt| (attempt, answer)));
 
     let state = || {
@@ -101,6 +116,30 @@ fn nothing_outside_is_reached_without_a_seccomp_listener() {
         });
         assert!(!changed, "ABI {abi}");
     }
+}
+
+#[test]
+fn a_program_may_ask_about_itself_and_the_processor() {
+    let mut list = vec![("read /proc/self/maps", "allowed"); 70];
+    list.extend(["read /proc/cpuinfo", "ask-processor 51", "ask-processor 64"].map(|action| (action, "allowed")));
+    probe::assert_trials(&trials(&list), "-j1");
+}
+
+#[test]
+fn links_work_in_the_folder_and_the_harness_follows_none_out_of_it() {
+    probe::assert_trials(&trials(&[("own-symlink", "allowed")]), "");
+    let desk = Desk::new();
+    desk.case("t/1", "\n", "42\n").write("problem.toml", "cases = 't'\noutput_file = 'out.txt'");
+    desk.c("inside.c", r#"symlink("real", "out.txt"); fputs("42\n", fopen("real", "w"));"#);
+    desk.c("outside.c", &format!(r#"return symlink({:?}, "out.txt");"#, desk.path("t/1.out")));
+    desk.assert_verdict("inside.c -p .", "AC");
+    desk.assert_verdict("outside.c -p .", "WA");
+
+    desk.write("private/judgemessage.txt", "a secret").c("a.c", "");
+    let swap = format!(r#"rmdir("feedback"); return symlink({:?}, "feedback") ? 1 : 43;"#, desk.path("private"));
+    let report = desk.c("k.c", &swap).assert_verdict("a.c -c t --checker k.c --convention kattis", "WA");
+    assert!(!report.to_string().contains("a secret"), "{report:#}");
+    assert_eq!(desk.list("private"), ["judgemessage.txt"]);
 }
 
 #[test]

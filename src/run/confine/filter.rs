@@ -15,6 +15,10 @@ pub(in crate::run) use super::syscalls::{CHANGE_MODE, NEW_TASK, SIGNAL, SYS_fchm
 use super::syscalls::{FORBIDDEN, KNOWN, KNOWN_BY_NUMBER, OPEN};
 
 const PR_SET_SYSCALL_USER_DISPATCH: i32 = 59;
+/// The `prctl` options by which runtimes on AArch64 ask about and set up their own thread: vector
+/// lengths (50, 51, 63, 64), pointer authentication (54, 60, 61) and tagged addresses (55, 56).
+const PROCESSOR_OPTIONS: [i32; 9] = [50, 51, 63, 64, 54, 60, 61, 55, 56];
+const PR_GET_AUXV: i32 = 0x4155_5856;
 const NO_FILTER: &str = "cannot install a seccomp filter";
 
 /// A random word that the warden puts in an unused argument to get past its own filters.
@@ -139,11 +143,17 @@ fn forbidden(pass: Pass) -> Matches {
         PR_GET_DUMPABLE,
         PR_CAPBSET_READ,
         PR_SET_TIMERSLACK,
+        PR_GET_TIMERSLACK,
+        PR_GET_THP_DISABLE,
+        PR_GET_NO_NEW_PRIVS,
+        PR_GET_SECCOMP,
+        PR_GET_AUXV,
         PR_SET_THP_DISABLE,
         PR_SET_NO_NEW_PRIVS,
         PR_SET_SYSCALL_USER_DISPATCH,
     ];
     let mut other_option = none_of(0, &options.map(i64::from));
+    other_option.extend(none_of(0, &PROCESSOR_OPTIONS.map(i64::from)));
     other_option.push(pass.is_absent(SYS_prctl));
     matches.push((SYS_prctl, other_option));
     matches

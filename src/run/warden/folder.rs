@@ -1,10 +1,11 @@
 //! The private working folder: how much a run has put in it, and emptying it.
 
 use std::collections::BTreeMap;
-use std::ffi::CStr;
+use std::ffi::{CStr, CString, OsStr};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -46,6 +47,12 @@ impl Folder {
         &self.path
     }
 
+    /// Whether an open file lies inside.
+    pub fn holds(&self, file: BorrowedFd) -> io::Result<bool> {
+        let path = rustix::fs::readlink(handle_of(file), Vec::new())?;
+        Ok(Path::new(OsStr::from_bytes(path.as_bytes())).parent().is_some_and(|parent| parent.starts_with(&self.path)))
+    }
+
     /// Nesting too deep to measure counts as more than any limit.
     pub fn bytes_used(&self) -> u64 {
         let mut total = 0u64;
@@ -83,8 +90,10 @@ impl Folder {
         Ok(())
     }
 
-    pub fn set_mode(&self, parent: BorrowedFd, name: &CStr, mode: u32) -> io::Result<()> {
-        let args = [parent.as_raw_fd() as usize, name.as_ptr() as usize, mode as usize];
+    /// Changes the very file that is open, wherever its name leads by now.
+    pub fn set_mode(&self, file: BorrowedFd, mode: u32) -> io::Result<()> {
+        let handle = handle_of(file);
+        let args = [libc::AT_FDCWD as usize, handle.as_ptr() as usize, mode as usize];
         // SAFETY: the name is a live C string.
         unsafe { self.pass.call(libc::SYS_fchmodat, args) }.map(drop)
     }
@@ -108,7 +117,9 @@ impl Folder {
             let too_deep = is_folder(&found) && depth == DEEPEST;
             if is_folder(&found) {
                 if found.st_mode & OWNER_ALL != OWNER_ALL {
-                    let _ = self.set_mode(folder, name, OWNER_ALL);
+                    // The run may have put a link in its place meanwhile.
+                    let locked = rustix::fs::openat(folder, name, flags | OFlags::PATH, Mode::empty());
+                    let _ = locked.map(|locked| self.set_mode(locked.as_fd(), OWNER_ALL));
                 }
                 if !too_deep {
                     let _ = self.walk_below(folder, name, depth + 1, visit);
@@ -118,6 +129,11 @@ impl Folder {
         }
         Ok(())
     }
+}
+
+/// A path that leads to an open file.
+pub(super) fn handle_of(file: BorrowedFd) -> CString {
+    CString::new(format!("/proc/self/fd/{}", file.as_raw_fd())).expect("the path has no NUL")
 }
 
 fn is_folder(entry: &Stat) -> bool {

@@ -1,12 +1,12 @@
 //! Answers the system calls that a filter cannot decide alone.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 
-use rustix::fs::{CWD, Mode, OFlags};
+use rustix::fs::{Mode, OFlags};
 use rustix::process::Pid;
 
 use super::{Warden, processes};
@@ -108,12 +108,11 @@ impl<'w> Gate<'w> {
             let path = CStr::from_bytes_until_nul(&bytes).map_err(io::Error::other)?;
             file = rustix::fs::openat(&file, path, flags, Mode::empty())?;
         }
-        let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
         let folder = &self.warden.folder;
-        if !std::fs::read_link(&handle)?.parent().is_some_and(|parent| parent.starts_with(folder.path())) {
+        if !folder.holds(file.as_fd())? {
             return Err(io::Error::from_raw_os_error(libc::EPERM));
         }
-        folder.set_mode(CWD, &CString::new(handle)?, mode as u32 & 0o777)
+        folder.set_mode(file.as_fd(), mode as u32 & 0o777)
     }
 }
 

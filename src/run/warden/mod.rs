@@ -30,13 +30,16 @@ use folder::Folder;
 use footprint::Footprint;
 pub(super) use link::Link;
 
-use super::confine::files;
+use super::confine::files::Rules;
 use super::confine::filter::{self, Pass};
 use super::{Confinement, Ending, Usage};
 
 /// The program name under which the binary acts as a warden.
 pub const WARDEN_NAME: &str = "warden";
-const RULESETS_KEPT: usize = 8;
+/// Each run adds a rule to its ruleset, and each rule slows the start of a run.
+const RUNS_PER_RULESET: u32 = 64;
+/// The descriptors that idle rulesets may hold.
+const KEPT_DESCRIPTORS: usize = 24;
 /// With fewer, looking at a run's processes and folder could fail, and its limits with it.
 const LEAST_OPEN_FILES: u64 = 64;
 
@@ -78,12 +81,17 @@ pub(super) struct Report {
     pub littered: bool,
 }
 
+struct KeptRules {
+    rules: Rules,
+    runs: u32,
+}
+
 struct Warden {
     confinement: Option<Confinement>,
     pass: Pass,
     listener: Option<OwnedFd>,
     folder: Folder,
-    rulesets: HashMap<Vec<OsString>, OwnedFd>,
+    rulesets: HashMap<Vec<OsString>, KeptRules>,
     most_tasks: usize,
     footprint: Footprint,
     /// Keeps 3 and 4 taken, so that no descriptor is overwritten on its way to a run.
@@ -146,22 +154,21 @@ impl Warden {
         let Some(confinement) = self.confinement else {
             return watch::run(self, job, stdio, None, link);
         };
-        // A ruleset that gains a process's own /proc folder serves that process alone.
-        let known = (!job.inspects_itself).then(|| self.rulesets.remove_entry(&job.readable)).flatten();
-        let (key, ruleset) = match known {
-            Some(known) => known,
+        let mut kept = match self.rulesets.remove(&job.readable) {
+            Some(kept) => kept,
             None => {
-                let ruleset = files::ruleset(confinement, self.folder.path(), &job.readable)?;
+                if self.rulesets.values().map(|kept| kept.rules.descriptors()).sum::<usize>() > KEPT_DESCRIPTORS {
+                    self.rulesets.clear();
+                }
+                let rules = Rules::new(confinement, self.folder.path(), &job.readable)?;
                 self.footprint.shrink();
-                (job.readable.clone(), ruleset)
+                KeptRules { rules, runs: 0 }
             }
         };
-        let report = watch::run(self, job, stdio, Some(ruleset.as_fd()), link);
-        if self.rulesets.len() == RULESETS_KEPT {
-            self.rulesets.clear();
-        }
-        if !job.inspects_itself {
-            self.rulesets.insert(key, ruleset);
+        let report = watch::run(self, job, stdio, Some(kept.rules.as_fd()), link);
+        kept.runs += 1;
+        if kept.runs < RUNS_PER_RULESET {
+            self.rulesets.insert(job.readable.clone(), kept);
         }
         report
     }
