@@ -7,7 +7,7 @@ use core::arch::{asm, global_asm, naked_asm};
 use core::mem::offset_of;
 
 use crate::sys::{self, Answer, nr};
-use crate::{Result, Stop, guest};
+use crate::{Result, Stop, arguments, layout};
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(usize)]
@@ -16,10 +16,12 @@ pub enum Event {
     TrappedSyscall,
     TouchedArguments,
     Crashed,
+    /// Nothing is left to handle, so the guest can go on.
+    Paused,
 }
 
 /// The registers that the host's own code may change, and why the guest stopped.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(C, align(16))]
 pub struct Context {
     xmm: [u128; 16],
@@ -50,14 +52,7 @@ macro_rules! each_xmm {
 
 impl Context {
     pub const fn new(entry: usize, stack: usize) -> Self {
-        Self {
-            xmm: [0; 16],
-            general: [0; 15],
-            flags: 0x202,
-            stack,
-            next_instruction: entry,
-            event: Event::PatchedSyscall,
-        }
+        Self { xmm: [0; 16], general: [0; 15], flags: 0x202, stack, next_instruction: entry, event: Event::Paused }
     }
 
     pub fn syscall(&self) -> (usize, [usize; 6]) {
@@ -189,7 +184,7 @@ extern "C" fn on_signal(signal: i32, info: &SignalInfo, frame: &mut SignalFrame)
     }
     let event = match (signal, info.code) {
         (SIGSYS, SYS_USER_DISPATCH) if info.architecture == AUDIT_ARCH_X86_64 => Event::TrappedSyscall,
-        _ if guest::is_hidden_argument(info.address) => Event::TouchedArguments,
+        _ if arguments::is_hidden(info.address) => Event::TouchedArguments,
         _ => Event::Crashed,
     };
     // SAFETY: the guest was running, so the host is waiting in `enter_guest` and holds no reference.
@@ -215,6 +210,10 @@ pub fn install_traps() -> Result<()> {
     let action =
         [on_signal as *const () as usize, SA_SIGINFO_ONSTACK_RESTORER, return_from_signal as *const () as usize, 0];
     let host = host_image();
+    let on_stack = stack.as_ptr() as usize;
+    if !layout::is_for_host(&host) || !layout::is_for_host(&(on_stack..on_stack + 1)) {
+        return Err(Stop::Unsupported("needs addresses that the kernel gave to its host"));
+    }
     // SAFETY: both arrays have the kernel's layout, and the signal stack is never freed.
     unsafe {
         sys::call(nr::SIGALTSTACK, [stack.as_ptr() as usize])?;

@@ -7,13 +7,13 @@ use crate::cpu::Context;
 use crate::memory::Memory;
 use crate::runtime::Startup;
 use crate::sys::{self, Span, nr, page_down, page_up};
-use crate::{Result, Stop, guest};
+use crate::{Result, Stop, arguments, guest, layout};
 
 const NOT_ELF: Stop = Stop::Unsupported("is not an x86-64 ELF program");
 
-/// Both are far from other mappings, so that running off an end faults as it does in a cold run.
-const PIE_BASE: usize = 0x5000_0000_0000;
-const STACK_TOP: usize = 0x6000_0000_0000;
+/// Given to the dynamic loader as the program's entry. Nothing is mapped there, so the host
+/// hears when the loader is done.
+pub const END_OF_LOADING: usize = layout::ARGUMENTS - 1;
 const MAX_STACK: usize = 4 << 30;
 
 const ET_EXEC: u16 = 2;
@@ -58,8 +58,23 @@ struct Image {
     interpreter: Option<usize>,
 }
 
-/// `T` must consist of integers.
-fn read_at<T: Default>(fd: usize, offset: usize) -> Result<T> {
+/// # Safety
+/// Any bytes must be a valid value of the type.
+unsafe trait Plain: Default {}
+// SAFETY: it consists of integers.
+unsafe impl Plain for Header {}
+// SAFETY: it consists of integers.
+unsafe impl Plain for Segment {}
+
+pub struct Loaded {
+    /// The guest's first registers.
+    pub context: Context,
+    /// Where its dynamic loader lies, which is nowhere in a static program.
+    pub loader: Span,
+    pub entry: usize,
+}
+
+fn read_at<T: Plain>(fd: usize, offset: usize) -> Result<T> {
     let mut value = T::default();
     // SAFETY: the kernel writes only `value`, for which any bytes are valid.
     let count = unsafe { sys::call(nr::PREAD, [fd, &raw mut value as usize, size_of::<T>(), offset])? };
@@ -79,7 +94,7 @@ fn map_segment(memory: &mut Memory, fd: usize, bias: usize, segment: &Segment) -
         memory.map([mapped, file_end - mapped, protection, fixed, fd, offset])??;
         mapped = page_up(file_end);
         if end > file_end {
-            guest::bytes(file_end, mapped - file_end)?.fill(0);
+            guest::clear(&(file_end..mapped))?;
         }
     }
     if end > mapped {
@@ -89,7 +104,7 @@ fn map_segment(memory: &mut Memory, fd: usize, bias: usize, segment: &Segment) -
     Ok(())
 }
 
-fn map_image(memory: &mut Memory, path: &CStr, hint: usize) -> Result<Image> {
+fn map_image(memory: &mut Memory, path: &CStr, base: Option<usize>) -> Result<Image> {
     let fd = sys::open_read_only(path).map_err(|_| Stop::Unsupported("cannot be read"))?;
     let header: Header = read_at(fd, 0)?;
     if !header.identity.starts_with(b"\x7fELF\x02") || header.machine != EM_X86_64 {
@@ -103,13 +118,13 @@ fn map_image(memory: &mut Memory, path: &CStr, hint: usize) -> Result<Image> {
     let low = page_down(loaded().map(|it| it.address).min().ok_or(NOT_ELF)?);
     let high = loaded().map(|it| it.address + it.memory_size).fold(low, usize::max);
 
-    let (address, placement) = match header.kind {
-        ET_EXEC => (low, sys::MAP_FIXED_NOREPLACE),
-        ET_DYN => (hint, 0),
+    let start = match (header.kind, base) {
+        (ET_EXEC, _) => low,
+        (ET_DYN, Some(base)) => base,
+        (ET_DYN, None) => memory.place(high - low)?,
         _ => return Err(NOT_ELF),
     };
-    let flags = placement | sys::MAP_PRIVATE | sys::MAP_ANONYMOUS;
-    let start = memory.map([address, high - low, sys::PROT_NONE, flags, usize::MAX, 0])??;
+    memory.reserve(start..start + page_up(high - low), sys::PROT_NONE)?;
     let bias = start - low;
     loaded().try_for_each(|segment| map_segment(memory, fd, bias, segment))?;
     sys::close(fd);
@@ -136,15 +151,16 @@ fn map_stack(memory: &mut Memory) -> Result<usize> {
     // SAFETY: `limits` has the size of `struct rlimit`.
     unsafe { sys::call(nr::PRLIMIT, [0, RLIMIT_STACK, 0, limits.as_mut_ptr() as usize])? };
     let size = page_down(limits[0].min(MAX_STACK));
-    let flags = sys::MAP_PRIVATE | sys::MAP_ANONYMOUS | sys::MAP_NORESERVE;
-    Ok(memory.map([STACK_TOP - size, size, sys::READ_WRITE, flags, usize::MAX, 0])?? + size)
+    let top = layout::STACK_TOP - layout::random_offset(34);
+    memory.reserve(top - size..top, sys::READ_WRITE)?;
+    Ok(top)
 }
 
-/// Returns the guest's first registers, and where its dynamic loader lies.
-pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &Startup) -> Result<(Context, Span)> {
-    let program = map_image(memory, path, PIE_BASE)?;
+pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &Startup) -> Result<Loaded> {
+    let program = map_image(memory, path, Some(layout::PIE_BASE + layout::random_offset(40)))?;
+    memory.reserve_heap(&program.span)?;
     let loader = match program.interpreter {
-        Some(path) => Some(map_image(memory, guest::string(path)?, 0)?),
+        Some(path) => Some(map_image(memory, guest::path(path, &mut [0; _])?, None)?),
         None => None,
     };
 
@@ -152,12 +168,12 @@ pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &S
     let mut push = |text: &CStr| -> Result<usize> {
         let bytes = text.to_bytes_with_nul();
         top -= bytes.len();
-        guest::bytes(top, bytes.len())?.copy_from_slice(bytes);
+        guest::store(top, bytes)?;
         Ok(top)
     };
     let name = push(path)?;
     let mut words = alloc::vec![1 + argument_count, name];
-    words.extend(guest::reserve_arguments(argument_count)?);
+    words.extend(arguments::reserve(argument_count)?);
     words.push(0);
     for variable in &startup.environment {
         words.push(push(variable)?);
@@ -168,6 +184,7 @@ pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &S
             3 => program.segments_address,                // AT_PHDR
             5 => program.segment_count,                   // AT_PHNUM
             7 => loader.as_ref().map_or(0, |it| it.bias), // AT_BASE
+            9 if loader.is_some() => END_OF_LOADING,      // AT_ENTRY
             9 => program.entry,                           // AT_ENTRY
             31 => name,                                   // AT_EXECFN
             33 => continue,                               // AT_SYSINFO_EHDR: the vDSO would read clocks unseen.
@@ -177,12 +194,9 @@ pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &S
     }
     words.extend([0, 0]);
 
-    let stack = (top - size_of_val(&words[..])) & !15;
-    for (address, word) in (stack..).step_by(size_of::<usize>()).zip(words) {
-        guest::store(address, word)?;
-    }
-    Ok(match loader {
-        Some(loader) => (Context::new(loader.entry, stack), loader.span),
-        None => (Context::new(program.entry, stack), 0..0),
-    })
+    // The kernel varies the stack's alignment too, by more than this.
+    let stack = (top - size_of_val(&words[..]) - sys::random() % 256) & !15;
+    guest::store(stack, &words[..])?;
+    let (first_instruction, loader) = loader.map_or((program.entry, 0..0), |loader| (loader.entry, loader.span));
+    Ok(Loaded { context: Context::new(first_instruction, stack), loader, entry: program.entry })
 }

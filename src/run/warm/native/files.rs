@@ -33,6 +33,8 @@ pub struct Files {
     /// Every byte written counts against the output limit, kept or not.
     pub bytes_written: usize,
     pub opened_output_file: bool,
+    /// The system calls on descriptors so far.
+    pub uses: u64,
 }
 
 impl Files {
@@ -43,6 +45,7 @@ impl Files {
             open: [stdin; MAX_OPEN],
             bytes_written: 0,
             opened_output_file: false,
+            uses: 0,
         };
         files.open[1].target = Target::Output { kept: keep_stdout, pipe: true };
         files.open[2].target = Target::Output { kept: false, pipe: true };

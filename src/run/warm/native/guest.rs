@@ -1,105 +1,173 @@
-//! Access to the guest's memory, and its arguments.
+//! Access to the guest's memory.
 //!
-//! Addresses come from the guest unchecked. A bad one faults in the host, which ends the warm run.
+//! Addresses come from the guest. Each is checked to lie in its part of the address space, where
+//! the host keeps nothing, and is then used only by the kernel or from assembly, never through a
+//! reference. A page that is missing or protected faults, which ends the warm run.
 
+use alloc::vec::Vec;
+use core::arch::asm;
 use core::ffi::CStr;
-use core::slice;
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::sys::{self, Answer, PAGE, Span, nr};
-use crate::{Result, Stop};
+use crate::{Result, Stop, arguments, layout};
 
-const MAX_ARGUMENTS: usize = 256;
+/// Room for the longest path that the kernel takes.
+pub type PathBuffer = [u8; 4096];
 
-/// One page for each of `argv[1..]`, so that the pointers are the same in every call.
-const ARGUMENTS: Span = 0x3000_0000_0000..0x3000_0000_0000 + MAX_ARGUMENTS * PAGE;
-
-/// Until the snapshot, the arguments are unreadable, so that the first look at them traps.
-static ARGUMENTS_HIDDEN: AtomicBool = AtomicBool::new(true);
-
-pub fn reserve_arguments(count: usize) -> Result<impl Iterator<Item = usize>> {
-    if count > MAX_ARGUMENTS {
-        return Err(Stop::Unsupported("has too many arguments"));
-    }
-    let flags = sys::MAP_FIXED_NOREPLACE;
-    sys::map_anonymous(ARGUMENTS.start, ARGUMENTS.len(), sys::PROT_NONE, flags)?;
-    Ok(ARGUMENTS.step_by(PAGE).take(count))
-}
-
-pub fn is_hidden_argument(address: usize) -> bool {
-    ARGUMENTS.contains(&address) && ARGUMENTS_HIDDEN.load(Relaxed)
-}
-
-pub fn reveal_arguments(count: usize) -> Result<()> {
-    ARGUMENTS_HIDDEN.store(false, Relaxed);
-    let slots = ARGUMENTS.start..ARGUMENTS.start + count * PAGE;
-    protect(&slots, sys::READ_WRITE)?;
-    Ok(())
-}
-
-pub fn set_argument(index: usize, text: &[u8]) -> Result<()> {
-    if text.len() >= PAGE {
-        return Err(Stop::Unsupported("has a very long argument"));
-    }
-    let (head, tail) = bytes(ARGUMENTS.start + index * PAGE, PAGE)?.split_at_mut(text.len());
-    head.copy_from_slice(text);
-    tail.fill(0);
-    Ok(())
-}
-
-fn check(address: usize, length: usize) -> Result<()> {
-    if is_hidden_argument(address) {
-        Err(Stop::Observes)
-    } else if address < PAGE || (address | length) >> 47 != 0 {
-        Err(Stop::Failed)
-    } else {
-        Ok(())
-    }
-}
-
-pub fn bytes(address: usize, length: usize) -> Result<&'static mut [u8]> {
+/// Fails unless the host may touch these bytes now.
+pub fn check(address: usize, length: usize) -> Result<()> {
     if length == 0 {
-        return Ok(&mut []);
+        Ok(())
+    } else if arguments::is_hidden(address) {
+        Err(Stop::Observes)
+    } else {
+        require_own(&(address..address.saturating_add(length)))
     }
-    check(address, length)?;
-    // SAFETY: the guest is stopped while the host runs, and a bad address faults.
-    Ok(unsafe { slice::from_raw_parts_mut(address as _, length) })
 }
 
-pub fn string(address: usize) -> Result<&'static CStr> {
-    check(address, 0)?;
-    // SAFETY: as in `bytes`.
-    Ok(unsafe { CStr::from_ptr(address as _) })
+fn require_own(span: &Span) -> Result<()> {
+    if span.is_empty() || layout::is_for_guest(span) { Ok(()) } else { Err(Stop::Failed) }
+}
+
+/// # Safety
+/// Each side must be either checked guest memory or the caller's own.
+unsafe fn copy(from: usize, to: usize, length: usize) {
+    // SAFETY: the caller vouches for both sides.
+    unsafe {
+        asm!(
+            "rep movsb",
+            inout("rsi") from => _, inout("rdi") to => _, inout("rcx") length => _,
+            options(nostack, preserves_flags),
+        );
+    }
+}
+
+pub fn read(address: usize, buffer: &mut [u8]) -> Result<()> {
+    check(address, buffer.len())?;
+    // SAFETY: the source is checked, and the buffer is ours.
+    unsafe { copy(address, buffer.as_mut_ptr() as usize, buffer.len()) };
+    Ok(())
+}
+
+pub fn append(address: usize, length: usize, buffer: &mut Vec<u8>) -> Result<()> {
+    check(address, length)?;
+    buffer.reserve(length);
+    // SAFETY: the source is checked, and it fills the room just reserved.
+    unsafe {
+        copy(address, buffer.as_mut_ptr() as usize + buffer.len(), length);
+        buffer.set_len(buffer.len() + length);
+    }
+    Ok(())
 }
 
 pub fn load<const N: usize>(address: usize) -> Result<[usize; N]> {
-    check(address, 0)?;
-    // SAFETY: as in `bytes`.
-    Ok(unsafe { (address as *const [usize; N]).read_unaligned() })
+    let mut words = [[0; size_of::<usize>()]; N];
+    read(address, words.as_flattened_mut())?;
+    Ok(words.map(usize::from_ne_bytes))
 }
 
-pub fn store<T>(address: usize, value: T) -> Result<()> {
-    check(address, 0)?;
-    // SAFETY: as in `bytes`.
-    unsafe { (address as *mut T).write_unaligned(value) };
+pub fn path(address: usize, buffer: &mut PathBuffer) -> Result<&CStr> {
+    // Byte by byte, since the page after the string may be missing.
+    for index in 0..buffer.len() {
+        read(address + index, &mut buffer[index..=index])?;
+        if buffer[index] == 0 {
+            break;
+        }
+    }
+    CStr::from_bytes_until_nul(buffer).map_err(|_| Stop::Failed)
+}
+
+pub fn store<T: ?Sized>(address: usize, value: &T) -> Result<()> {
+    check(address, size_of_val(value))?;
+    // SAFETY: the value is only read, and the target is checked.
+    unsafe { copy(core::ptr::from_ref(value).cast::<u8>() as usize, address, size_of_val(value)) };
     Ok(())
 }
 
-pub fn protect(span: &Span, protection: usize) -> Answer {
-    // SAFETY: the span is the guest's, and the host keeps no reference into it.
-    unsafe { sys::call(nr::MPROTECT, [span.start, span.len(), protection]) }
+pub fn clear(span: &Span) -> Result<()> {
+    require_own(span)?;
+    // SAFETY: the span is the guest's.
+    unsafe {
+        asm!(
+            "rep stosb",
+            inout("rdi") span.start => _, inout("rcx") span.len() => _, in("al") 0u8,
+            options(nostack, preserves_flags),
+        );
+    }
+    Ok(())
+}
+
+pub fn is_zero_page(page: usize) -> Result<bool> {
+    const BLOCK: usize = 512;
+    check(page, PAGE)?;
+    Ok((page..page + PAGE).step_by(BLOCK).all(|block| {
+        let zero_bytes: u32;
+        // SAFETY: it only reads the checked page.
+        unsafe {
+            asm!(
+                "pxor {all}, {all}",
+                ".set .Loffset, 0",
+                ".rept {block_size} / 16",
+                "por {all}, [{block} + .Loffset]",
+                ".set .Loffset, .Loffset + 16",
+                ".endr",
+                "pxor {zero}, {zero}",
+                "pcmpeqb {all}, {zero}",
+                "pmovmskb {mask:e}, {all}",
+                block = in(reg) block, block_size = const BLOCK, mask = lateout(reg) zero_bytes,
+                all = out(xmm_reg) _, zero = out(xmm_reg) _,
+                options(nostack, readonly, preserves_flags),
+            );
+        }
+        zero_bytes == 0xffff
+    }))
+}
+
+pub fn protect(span: &Span, protection: usize) -> Result<Answer> {
+    forward(nr::MPROTECT, [span.start, span.len(), protection, 0, 0, 0])
+}
+
+pub fn unmap(span: &Span) -> Result<Answer> {
+    forward(nr::MUNMAP, [span.start, span.len(), 0, 0, 0, 0])
 }
 
 /// Gives anonymous pages back to the kernel. They read as zeros afterwards.
-pub fn discard(span: &Span) -> Answer {
+pub fn discard(span: &Span) -> Result<Answer> {
     const MADV_DONTNEED: usize = 4;
-    // SAFETY: as in `protect`.
-    unsafe { sys::call(nr::MADVISE, [span.start, span.len(), MADV_DONTNEED]) }
+    forward(nr::MADVISE, [span.start, span.len(), MADV_DONTNEED, 0, 0, 0])
 }
 
-/// Lets the kernel answer one of the guest's system calls.
-pub fn forward(number: usize, arguments: [usize; 6]) -> Answer {
-    // SAFETY: its pointers are the guest's, and callers forward only calls whose effects stay
-    // in the guest's memory.
-    unsafe { sys::call(number, arguments) }
+/// Lets the kernel answer a system call, if all that it can change is the guest's.
+pub fn forward(number: usize, arguments: [usize; 6]) -> Result<Answer> {
+    const STAT_SIZE: usize = 144;
+    const TIME_SIZE: usize = 16;
+    const LIMIT_SIZE: usize = 16;
+    const SYSINFO_SIZE: usize = 112;
+    const UNAME_SIZE: usize = 390;
+    let [a, b, c, d, e, _] = arguments;
+    let fills = |address: usize, length: usize| if address == 0 { Ok(()) } else { check(address, length) };
+    let remaps = |start: usize, length: usize| require_own(&(start..start.saturating_add(length)));
+    match number {
+        nr::ACCESS | nr::GETTID | nr::GETUID | nr::GETEUID | nr::GETGID | nr::GETEGID => Ok(()),
+        // The host has no thread-local data.
+        nr::ARCH_PRCTL if a == sys::ARCH_SET_FS => Ok(()),
+        nr::READ | nr::PREAD | nr::READLINK => fills(b, c),
+        nr::READLINKAT => fills(c, d),
+        nr::STAT | nr::LSTAT | nr::FSTAT => fills(b, STAT_SIZE),
+        nr::FSTATAT => fills(c, STAT_SIZE),
+        nr::GETRANDOM => fills(a, b),
+        nr::TIME => fills(a, size_of::<usize>()),
+        nr::GETTIMEOFDAY => fills(a, TIME_SIZE).and(fills(b, size_of::<usize>())),
+        nr::CLOCK_GETTIME | nr::CLOCK_GETRES => fills(b, TIME_SIZE),
+        nr::GETRLIMIT => fills(b, LIMIT_SIZE),
+        nr::PRLIMIT if c == 0 => fills(d, LIMIT_SIZE),
+        nr::SCHED_GETAFFINITY => fills(c, b),
+        nr::SYSINFO => fills(a, SYSINFO_SIZE),
+        nr::UNAME => fills(a, UNAME_SIZE),
+        nr::MMAP | nr::MPROTECT | nr::MUNMAP | nr::MADVISE => remaps(a, b),
+        nr::MREMAP if d & sys::MREMAP_FIXED != 0 => remaps(a, b).and(remaps(e, c)),
+        _ => Err(Stop::UnknownSyscall(number)),
+    }?;
+    // SAFETY: what the call writes or remaps has been checked to be the guest's.
+    Ok(unsafe { sys::call(number, arguments) })
 }

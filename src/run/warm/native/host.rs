@@ -10,14 +10,28 @@ use crate::files::Files;
 use crate::memory::Memory;
 use crate::protocol::{self, Kind, Replies, Reply, Requests};
 use crate::runtime::Startup;
-use crate::sys::{self, Span, Usage};
+use crate::sys::{self, Span, Usage, nr};
 use crate::syscalls::Signals;
-use crate::{Result, Stop, elf, guest, patch};
+use crate::{Result, Stop, arguments, elf, patch};
 
 /// The harness learns of progress at least this often, in CPU microseconds.
 const FLUSH_INTERVAL: u64 = 10_000;
 
+/// About what the kernel takes for a small read or write, in microseconds. Each is charged this
+/// much, so that a program which flushes every line is no faster than it is cold.
+const DESCRIPTOR_USE_COST: u64 = 1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    /// The C library and the dynamic loader are setting up.
+    Loading,
+    /// The program runs, but has seen nothing of a call.
+    Starting,
+    Serving,
+}
+
 pub struct Host {
+    pub phase: Phase,
     pub program: &'static CStr,
     pub output_limit: usize,
     /// The file that takes the place of stdout, or empty.
@@ -28,11 +42,15 @@ pub struct Host {
     pub files: Files,
     pub signals: Signals,
     pub output: Vec<u8>,
+    pub malloc_key: usize,
+    pub has_malloc_key: bool,
     context: Context,
     loader: Span,
+    entry: usize,
     replies: Replies,
-    /// The CPU time that it took to reach the snapshot, once there is one.
-    startup_micros: Option<u64>,
+    /// The CPU time that it took to reach the snapshot.
+    startup_micros: u64,
+    major_faults: u64,
     call_started: u64,
 }
 
@@ -43,11 +61,13 @@ struct Snapshot {
     files: Files,
     signals: Signals,
     output_length: usize,
+    has_malloc_key: bool,
 }
 
 impl Host {
     pub fn new(output_limit: usize, output_file: &'static [u8], program: &'static CStr) -> Self {
         Self {
+            phase: Phase::Loading,
             program,
             output_limit,
             output_file,
@@ -57,10 +77,14 @@ impl Host {
             files: Files::new(output_file.is_empty()),
             signals: Signals::INITIAL,
             output: Vec::new(),
+            malloc_key: sys::random(),
+            has_malloc_key: false,
             context: Context::new(0, 0),
             loader: 0..0,
+            entry: 0,
             replies: Replies::default(),
-            startup_micros: None,
+            startup_micros: 0,
+            major_faults: 0,
             call_started: 0,
         }
     }
@@ -77,17 +101,17 @@ impl Host {
 
     /// Must precede anything that shows the guest what differs between calls.
     pub fn observe(&self) -> Result<()> {
-        self.startup_micros.map(drop).ok_or(Stop::Observes)
+        if self.phase == Phase::Serving { Ok(()) } else { Err(Stop::Observes) }
     }
 
     /// Whether the current system call is the dynamic loader's, before the snapshot.
     pub fn is_loading(&self) -> bool {
-        self.startup_micros.is_none() && self.loader.contains(&self.context.next_instruction)
+        self.phase != Phase::Serving && self.loader.contains(&self.context.next_instruction)
     }
 
     /// The CPU time that the current call would have used in a process of its own.
     pub fn call_micros(&self, now: Usage) -> u64 {
-        self.startup_micros.unwrap_or(0) + now.cpu_micros - self.call_started
+        self.startup_micros + now.cpu_micros - self.call_started
     }
 
     fn serve(&mut self, startup: &Startup) -> Result<Infallible> {
@@ -100,14 +124,9 @@ impl Host {
                 return Err(Stop::Unsupported("is called with varying numbers of arguments"));
             }
             for (index, argument) in self.requests.arguments().enumerate() {
-                guest::set_argument(index, argument)?;
+                arguments::set(index, argument)?;
             }
-            self.context = snapshot.context;
-            self.files = snapshot.files;
-            self.signals = snapshot.signals;
-            self.output.truncate(snapshot.output_length);
-            snapshot.floats.restore();
-
+            self.rewind(&snapshot);
             let Err(stop) = self.run_guest();
             let now = self.finish_call(stop)?;
 
@@ -124,30 +143,69 @@ impl Host {
         }
     }
 
+    /// No trap sees `rdrand`, `rdseed` or `rdtsc`, so the program's start is run twice. If the two
+    /// differ, it has drawn a seed, and every call begins before that.
     fn start(&mut self, startup: &Startup, argument_count: usize) -> Result<Snapshot> {
-        self.call_started = sys::usage().cpu_micros;
-        Memory::prepare()?;
         cpu::install_traps()?;
-        (self.context, self.loader) = elf::load(&mut self.memory, self.program, argument_count, startup)?;
-        cpu::resume(&mut self.context);
-        match self.run_guest() {
-            Err(Stop::Observes) => {}
-            Err(stop) => return Err(stop),
-        }
-
-        self.startup_micros = Some(self.call_micros(sys::usage()));
-        self.memory.save()?;
-        guest::reveal_arguments(argument_count)?;
-        // A later patch of this very site would overwrite the place where each call resumes.
-        self.patch_syscall()?;
+        self.memory.prepare()?;
         self.call_started = sys::usage().cpu_micros;
+        let loaded = elf::load(&mut self.memory, self.program, argument_count, startup)?;
+        (self.context, self.loader, self.entry) = (loaded.context, loaded.loader, loaded.entry);
+        self.run_to_pause()?;
+        self.startup_micros = self.call_micros(sys::usage());
+        self.phase = Phase::Starting;
+        let mut snapshot = self.snapshot()?;
+
+        self.run_to_pause()?;
+        let first = (self.context, self.memory.digest()?);
+        self.memory.restore(sys::usage().page_faults)?;
+        self.rewind(&snapshot);
+        self.call_started = sys::usage().cpu_micros;
+        self.run_to_pause()?;
+        let paused = sys::usage();
+
+        self.phase = Phase::Serving;
+        if first == (self.context, self.memory.digest()?) {
+            self.startup_micros = self.call_micros(paused);
+            // A later patch of this very site would overwrite the place where each call resumes.
+            self.patch_syscall()?;
+            snapshot = self.snapshot()?;
+        } else {
+            self.memory.restore(sys::usage().page_faults)?;
+        }
+        arguments::reveal(argument_count)?;
+        let now = sys::usage();
+        (self.call_started, self.major_faults) = (now.cpu_micros, now.major_faults);
+        Ok(snapshot)
+    }
+
+    fn run_to_pause(&mut self) -> Result<()> {
+        match self.run_guest() {
+            Err(Stop::Loaded | Stop::Observes) => Ok(()),
+            Err(stop) => Err(stop),
+        }
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot> {
+        self.memory.save()?;
         Ok(Snapshot {
             context: self.context,
             floats: FloatState::save(),
             files: self.files,
             signals: self.signals,
             output_length: self.output.len(),
+            has_malloc_key: self.has_malloc_key,
         })
+    }
+
+    /// Brings back all but memory.
+    fn rewind(&mut self, snapshot: &Snapshot) {
+        self.context = snapshot.context;
+        self.files = snapshot.files;
+        self.signals = snapshot.signals;
+        self.output.truncate(snapshot.output_length);
+        self.has_malloc_key = snapshot.has_malloc_key;
+        snapshot.floats.restore();
     }
 
     /// Handles the pending event, and those that follow, until the guest has to stop.
@@ -159,7 +217,16 @@ impl Host {
                     let (number, arguments) = self.context.syscall();
                     let answer = self.emulate(number, arguments)?;
                     self.context.answer(answer);
+                    // A static C library is ready once it has its thread pointer.
+                    if self.loader.is_empty() && (number, arguments[0]) == (nr::ARCH_PRCTL, sys::ARCH_SET_FS) {
+                        self.end_loading()?;
+                    }
                 }
+                Event::Crashed if self.context.next_instruction == elf::END_OF_LOADING => {
+                    self.context.next_instruction = self.entry;
+                    self.end_loading()?;
+                }
+                Event::Paused => {}
                 Event::TouchedArguments => self.observe()?,
                 Event::Crashed => return Err(Stop::Failed),
             }
@@ -167,10 +234,16 @@ impl Host {
         }
     }
 
+    fn end_loading(&mut self) -> Result<()> {
+        self.context.event = Event::Paused;
+        if self.phase == Phase::Loading { Err(Stop::Loaded) } else { Ok(()) }
+    }
+
     /// Nothing is patched before the snapshot, since start-up runs only once.
     fn patch_syscall(&mut self) -> Result<()> {
         let next = self.context.next_instruction;
         if self.context.event == Event::TrappedSyscall
+            && self.phase == Phase::Serving
             && let Some(text) = self.memory.text_at(next)
         {
             self.context.next_instruction = patch::redirect(next, text)?;
@@ -186,11 +259,16 @@ impl Host {
             _ => return Err(stop),
         };
         let now = sys::usage();
+        if now.major_faults != self.major_faults {
+            // A page may have come back from swap, where no restore could find it.
+            self.replies.flush();
+            sys::exit(1);
+        }
         let peak_bytes = self.memory.restore(now.page_faults)?;
         self.replies.push(&Reply {
             kind,
             exit_code,
-            cpu_micros: self.call_micros(now),
+            cpu_micros: self.call_micros(now) + self.files.uses * DESCRIPTOR_USE_COST,
             peak_kib: peak_bytes as u64 / 1024,
             payload,
         });

@@ -3,6 +3,7 @@
 use core::ffi::CStr;
 
 use crate::files::Target;
+use crate::guest::PathBuffer;
 use crate::host::Host;
 use crate::protocol::Input;
 use crate::sys::{self, Answer, PAGE, nr};
@@ -32,7 +33,7 @@ fn write_stat(address: usize, pipe: bool, size: usize) -> Result<Answer> {
     let mode = if pipe { 0o01_0600 } else { 0o10_0644 };
     // st_nlink, st_mode, st_size, st_blksize and st_blocks.
     (stat[2], stat[3], stat[6], stat[7], stat[8]) = (1, mode, size, PAGE, size.div_ceil(512));
-    guest::store(address, stat)?;
+    guest::store(address, &stat)?;
     Ok(Ok(0))
 }
 
@@ -42,13 +43,14 @@ impl Host {
         const TCGETS: usize = 0x5401;
         const F_GETFL: usize = 3;
         let [fd, command, ..] = arguments;
+        self.files.uses += 1;
         let Ok(file) = self.files.get(fd) else {
             return Ok(Err(sys::EBADF));
         };
         match (number, file.target) {
             (nr::READ | nr::PREAD | nr::FSTAT, Target::Library(real)) => {
                 arguments[0] = real;
-                Ok(guest::forward(number, arguments))
+                guest::forward(number, arguments)
             }
             (_, Target::Library(_)) => Err(ODD_FILE_USE),
             (nr::IOCTL, _) if command == TCGETS => Ok(Err(sys::ENOTTY)),
@@ -68,7 +70,7 @@ impl Host {
         let read = |offset: &mut usize, [address, length]: [usize; 2]| -> Result<usize> {
             let rest = content.get(*offset..).unwrap_or_default();
             let count = rest.len().min(length);
-            guest::bytes(address, length)?[..count].copy_from_slice(&rest[..count]);
+            guest::store(address, &rest[..count])?;
             *offset += count;
             Ok(count)
         };
@@ -84,7 +86,7 @@ impl Host {
             }
             nr::FSTAT => write_stat(a, false, content.len())?,
             nr::IOCTL if a == FIONREAD => {
-                guest::store(b, content.len().wrapping_sub(*offset) as i32)?;
+                guest::store(b, &(content.len().wrapping_sub(*offset) as i32))?;
                 Ok(0)
             }
             _ => return Err(ODD_FILE_USE),
@@ -94,14 +96,14 @@ impl Host {
     fn use_output(&mut self, kept: bool, pipe: bool, number: usize, [fd, a, b, ..]: [usize; 6]) -> Result<Answer> {
         let written = self.files.get(fd)?.offset;
         let mut write = |[address, length]: [usize; 2]| {
-            let data = guest::bytes(address, length)?;
+            guest::check(address, length)?;
             self.files.bytes_written += length;
             if self.files.bytes_written > self.output_limit {
                 return Err(Stop::Failed);
             }
             self.files.get(fd)?.offset += length;
             if kept {
-                self.output.extend_from_slice(data);
+                guest::append(address, length, &mut self.output)?;
             }
             Ok(length)
         };
@@ -111,7 +113,7 @@ impl Host {
                 // The snapshot must not fall between two of the buffers.
                 for buffer in buffers(a, b)? {
                     let [address, length] = buffer?;
-                    guest::bytes(address, length)?;
+                    guest::check(address, length)?;
                 }
                 Ok(buffers(a, b)?.map(|it| write(it?)).sum::<Result<_>>()?)
             }
@@ -138,8 +140,8 @@ impl Host {
     }
 
     /// A relative path may name one of the call's files.
-    fn path(&self, directory: usize, address: usize) -> Result<&'static CStr> {
-        let path = guest::string(address)?;
+    fn path<'b>(&self, directory: usize, address: usize, buffer: &'b mut PathBuffer) -> Result<&'b CStr> {
+        let path = guest::path(address, buffer)?;
         if !path.to_bytes().starts_with(b"/") {
             if directory as i32 != sys::AT_FDCWD as i32 {
                 return Err(ODD_FILE_USE);
@@ -163,7 +165,8 @@ impl Host {
     }
 
     pub fn open(&mut self, directory: usize, path: usize, flags: usize) -> Result<Answer> {
-        let path = self.path(directory, path)?;
+        let mut text = [0; _];
+        let path = self.path(directory, path, &mut text)?;
         let name = without_dot(path);
         let flags = flags as u32 as usize;
         let target = if flags & !HARMLESS_WHEN_READING != 0 {
@@ -202,23 +205,26 @@ impl Host {
             (nr::FSTATAT | nr::READLINKAT, [a, b, c, d, ..]) => [a, b, c, d],
             (_, [a, b, c, ..]) => [sys::AT_FDCWD, a, b, c],
         };
-        if number == nr::FSTATAT && guest::string(path)?.is_empty() {
+        let mut first = [0];
+        guest::read(path, &mut first)?;
+        if number == nr::FSTATAT && first == [0] {
             return self.use_descriptor(nr::FSTAT, [directory, buffer, 0, 0, 0, 0]);
         }
-        let name = without_dot(self.path(directory, path)?);
+        let mut text = [0; _];
+        let name = without_dot(self.path(directory, path, &mut text)?);
         if matches!(number, nr::READLINK | nr::READLINKAT) && name == b"/proc/self/exe" {
             let program = self.program.to_bytes();
             if !program.starts_with(b"/") {
                 return Ok(Err(sys::EACCES));
             }
             let count = program.len().min(size);
-            guest::bytes(buffer, count)?.copy_from_slice(&program[..count]);
+            guest::store(buffer, &program[..count])?;
             return Ok(Ok(count));
         }
         if self.is_emulated(name) {
             return Err(ODD_FILE_USE);
         }
-        Ok(guest::forward(number, arguments))
+        guest::forward(number, arguments)
     }
 
     /// Supports only the check that descriptors are open, which Rust's start-up makes.
@@ -229,7 +235,7 @@ impl Host {
             if events != 0 || self.files.get(fd as usize).is_err() {
                 return Err(ODD_FILE_USE);
             }
-            guest::store(entry + 6, 0u16)?;
+            guest::store(entry + 6, &0u16)?;
         }
         (timeout as i32 == 0).then_some(Ok(0)).ok_or(ODD_FILE_USE)
     }

@@ -9,12 +9,14 @@
 
 extern crate alloc;
 
+mod arguments;
 mod cpu;
 mod elf;
 mod files;
 mod guest;
 mod host;
 mod io;
+mod layout;
 mod mappings;
 mod memory;
 mod pages;
@@ -29,6 +31,8 @@ use runtime::Startup;
 
 /// Why the guest cannot simply carry on.
 enum Stop {
+    /// Its libraries are in place, and its own code has yet to run.
+    Loaded,
     /// It is about to see something that differs between calls, and there is no snapshot yet.
     Observes,
     Exited(u8),

@@ -13,7 +13,7 @@ pub struct Mapping {
 }
 
 /// Mappings that do not overlap, in no order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Mappings(Vec<Mapping>);
 
 impl Mappings {

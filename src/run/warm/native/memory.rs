@@ -7,10 +7,11 @@ use alloc::vec::Vec;
 use crate::mappings::{Mapping, Mappings};
 use crate::pages::{self, Pages};
 use crate::sys::{self, Answer, PAGE, Span, nr, page_up};
-use crate::{Result, Stop, guest};
+use crate::{Result, Stop, guest, layout};
 
 /// Reserved for `brk`.
-const HEAP: Span = 0x4000_0000_0000..0x4010_0000_0000;
+const MAX_HEAP: usize = 64 << 30;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// Initialised data is copied back whole after every call, which past this size is slower than a
 /// cold start.
@@ -24,13 +25,19 @@ pub struct Memory {
     lasting: Mappings,
     /// Made since the start or since the snapshot.
     recent: Mappings,
-    /// Lasting parts that this call unmapped, which are only made inaccessible.
-    hidden: Vec<Mapping>,
+    /// Lasting parts whose protection this call changed, with the new one. What it unmapped is
+    /// only made inaccessible.
+    changed: Vec<Mapping>,
+    next_mapping: usize,
+    saved_next_mapping: usize,
+    heap_start: usize,
     heap_size: usize,
     saved_heap_size: usize,
     /// How much of the heap `pages` knows about.
     tracked_heap_size: usize,
     pages: Pages,
+    /// The most that touching one byte could make resident in a cold run.
+    cold_page_size: usize,
     read_only_bytes: usize,
     recent_bytes: usize,
     faults_at_scan: u64,
@@ -38,8 +45,14 @@ pub struct Memory {
     startup_peak_bytes: usize,
 }
 
-fn heap_between(from_size: usize, to_size: usize) -> Span {
-    HEAP.start + page_up(from_size)..HEAP.start + page_up(to_size)
+/// Whether the kernel hands out huge pages unasked.
+fn gets_huge_pages() -> Result<bool> {
+    let trial = layout::MAPPINGS.start..layout::MAPPINGS.start + HUGE_PAGE;
+    sys::map_anonymous(trial.start, trial.len(), sys::READ_WRITE, sys::MAP_FIXED_NOREPLACE)?;
+    guest::store(trial.start, &1u8)?;
+    let resident = pages::footprint(&trial, PAGE)?;
+    guest::unmap(&trial)??;
+    Ok(resident > PAGE)
 }
 
 fn span_at(start: usize, length: usize) -> Span {
@@ -47,13 +60,50 @@ fn span_at(start: usize, length: usize) -> Span {
 }
 
 impl Memory {
-    pub fn prepare() -> Result<()> {
+    pub fn prepare(&mut self) -> Result<()> {
         const PR_SET_THP_DISABLE: usize = 41;
+        self.cold_page_size = if gets_huge_pages()? { HUGE_PAGE } else { PAGE };
         // SAFETY: it touches no memory. Huge pages would multiply what has to be restored.
         unsafe { sys::call(nr::PRCTL, [PR_SET_THP_DISABLE, 1])? };
-        let flags = sys::MAP_FIXED_NOREPLACE;
-        sys::map_anonymous(HEAP.start, HEAP.len(), sys::PROT_NONE, flags)?;
+        self.next_mapping = layout::MAPPINGS.start + layout::random_offset(40);
         Ok(())
+    }
+
+    /// From now on, the size is what it would be with the huge pages that the guest asked for.
+    pub fn count_huge_pages(&mut self) {
+        if self.cold_page_size != HUGE_PAGE {
+            (self.cold_page_size, self.faults_at_scan) = (HUGE_PAGE, 0);
+        }
+    }
+
+    /// The heap follows the program, as in a cold run, so its addresses have as many bits.
+    pub fn reserve_heap(&mut self, program: &Span) -> Result<()> {
+        let lowest = page_up(program.end).max(program.start + layout::HEAP_DISTANCE);
+        self.heap_start = lowest + PAGE + layout::random_offset(29);
+        sys::map_anonymous(self.heap_start, MAX_HEAP, sys::PROT_NONE, sys::MAP_FIXED_NOREPLACE)?;
+        Ok(())
+    }
+
+    /// Maps anonymous memory at a place that the loader chose.
+    pub fn reserve(&mut self, span: Span, protection: usize) -> Result<()> {
+        sys::map_anonymous(span.start, span.len(), protection, sys::MAP_FIXED_NOREPLACE | sys::MAP_NORESERVE)?;
+        self.recent.insert(Mapping { span, protection, from_file: false });
+        Ok(())
+    }
+
+    /// An address for a new mapping. The kernel would put it next to another, which a stray
+    /// access may or may not hit. Here that access always faults, and a cold run decides.
+    pub fn place(&mut self, length: usize) -> Result<usize> {
+        let span = span_at(self.next_mapping, length);
+        if span.end > layout::MAPPINGS.end {
+            return Err(Stop::Failed);
+        }
+        self.next_mapping = span.end + layout::MAPPING_GAP;
+        Ok(span.start)
+    }
+
+    fn heap_between(&self, from_size: usize, to_size: usize) -> Span {
+        self.heap_start + page_up(from_size)..self.heap_start + page_up(to_size)
     }
 
     /// The lasting read-only code around `address`.
@@ -63,48 +113,46 @@ impl Memory {
     }
 
     pub fn brk(&mut self, end: usize) -> Result<usize> {
-        if HEAP.contains(&end) {
-            let size = end - HEAP.start;
-            let freed = heap_between(size, self.heap_size);
+        if let Some(size) = end.checked_sub(self.heap_start).filter(|&size| size < MAX_HEAP) {
+            let freed = self.heap_between(size, self.heap_size);
             if !freed.is_empty() {
                 self.note_peak()?;
-                guest::discard(&freed)?;
+                guest::discard(&freed)??;
             }
             // A refusal shows in the unchanged end that is returned.
-            if self.resize_heap(size).is_ok() && size > self.tracked_heap_size {
-                self.pages.add_blank(heap_between(self.tracked_heap_size, size));
+            if self.resize_heap(size)?.is_ok() && size > self.tracked_heap_size {
+                self.pages.add_blank(self.heap_between(self.tracked_heap_size, size));
                 self.tracked_heap_size = size;
             }
         }
-        Ok(HEAP.start + self.heap_size)
+        Ok(self.heap_start + self.heap_size)
     }
 
-    fn resize_heap(&mut self, size: usize) -> Answer {
+    fn resize_heap(&mut self, size: usize) -> Result<Answer> {
         let (changed, protection) = if size > self.heap_size {
-            (heap_between(self.heap_size, size), sys::READ_WRITE)
+            (self.heap_between(self.heap_size, size), sys::READ_WRITE)
         } else {
-            (heap_between(size, self.heap_size), sys::PROT_NONE)
+            (self.heap_between(size, self.heap_size), sys::PROT_NONE)
         };
-        if !changed.is_empty() {
-            guest::protect(&changed, protection)?;
-        }
-        self.heap_size = size;
-        Ok(size)
+        let answer = if changed.is_empty() { Ok(0) } else { guest::protect(&changed, protection)? };
+        Ok(answer.inspect(|_| self.heap_size = size))
     }
 
     /// Takes the arguments of `mmap`, with a real file descriptor if any.
-    pub fn map(&mut self, arguments: [usize; 6]) -> Result<Answer> {
-        // MAP_GROWSDOWN and MAP_HUGETLB would escape the table.
-        const UNTRACKABLE: usize = sys::MAP_SHARED | 0x100 | 0x4_0000;
+    pub fn map(&mut self, mut arguments: [usize; 6]) -> Result<Answer> {
+        // MAP_GROWSDOWN and MAP_HUGETLB would escape the table, and MAP_32BIT the layout.
+        const SPECIAL: usize = sys::MAP_SHARED | sys::MAP_FIXED_NOREPLACE | 0x100 | 0x4_0000 | 0x40;
         let [address, length, protection, flags, ..] = arguments;
-        if flags & UNTRACKABLE != 0 {
+        if flags & SPECIAL != 0 {
             return Err(Stop::Unsupported("maps shared or special memory"));
         }
         if flags & sys::MAP_FIXED != 0 {
             self.require_recent(&span_at(address, length))?;
             self.note_peak()?;
+        } else {
+            (arguments[0], arguments[3]) = (self.place(length)?, flags | sys::MAP_FIXED_NOREPLACE);
         }
-        Ok(guest::forward(nr::MMAP, arguments).inspect(|&start| {
+        Ok(guest::forward(nr::MMAP, arguments)?.inspect(|&start| {
             self.recent.insert(Mapping {
                 span: span_at(start, length),
                 protection,
@@ -129,7 +177,7 @@ impl Memory {
             let content = content.get(offset..).unwrap_or_default();
             let content = &content[..content.len().min(page_up(length))];
             self.protect(start, content.len(), sys::READ_WRITE)??;
-            guest::bytes(start, content.len())?.copy_from_slice(content);
+            guest::store(start, content)?;
             self.protect(start, content.len(), protection)??;
         }
         Ok(answer)
@@ -137,9 +185,18 @@ impl Memory {
 
     pub fn protect(&mut self, start: usize, length: usize, protection: usize) -> Result<Answer> {
         let span = span_at(start, length);
+        if !span.is_empty() && self.lasting.covers(&span) && protection & sys::PROT_WRITE == 0 {
+            return self.protect_lasting(&span, protection);
+        }
         self.require_recent(&span)?;
-        let answer = guest::protect(&span, protection);
+        let answer = guest::protect(&span, protection)?;
         Ok(answer.inspect(|_| self.recent.set_protection(&span, protection)))
+    }
+
+    fn protect_lasting(&mut self, span: &Span, protection: usize) -> Result<Answer> {
+        let answer = guest::protect(span, protection)?;
+        let parts = self.lasting.within(span).map(|part| Mapping { protection, ..part });
+        Ok(answer.inspect(|_| self.changed.extend(parts)))
     }
 
     pub fn unmap(&mut self, start: usize, length: usize) -> Result<Answer> {
@@ -148,25 +205,25 @@ impl Memory {
         }
         let span = span_at(start, length);
         if self.lasting.covers(&span) {
-            self.hidden.extend(self.lasting.within(&span));
-            return Ok(guest::protect(&span, sys::PROT_NONE));
+            return self.protect_lasting(&span, sys::PROT_NONE);
         }
         self.require_recent(&span)?;
         self.note_peak()?;
         self.recent.remove(&span);
-        Ok(guest::forward(nr::MUNMAP, [start, length, 0, 0, 0, 0]))
+        guest::unmap(&span)
     }
 
     pub fn remap(&mut self, arguments: [usize; 6]) -> Result<Answer> {
         let [start, length, new_length, flags, ..] = arguments;
         let span = span_at(start, length);
         let old = self.recent.within(&span).next();
-        let Some(old) = old.filter(|_| self.recent.covers(&span) && flags <= sys::MREMAP_MAYMOVE) else {
+        let Some(old) = old.filter(|_| self.recent.covers(&span) && flags == sys::MREMAP_MAYMOVE) else {
             // `realloc` then copies instead.
             return Ok(Err(sys::ENOMEM));
         };
         self.note_peak()?;
-        Ok(guest::forward(nr::MREMAP, arguments).inspect(|&start| {
+        let moved = [start, length, new_length, flags | sys::MREMAP_FIXED, self.place(new_length)?, 0];
+        Ok(guest::forward(nr::MREMAP, moved)?.inspect(|&start| {
             self.recent.remove(&span);
             let span = span_at(start, new_length);
             self.recent.insert(Mapping { span, ..old });
@@ -177,47 +234,70 @@ impl Memory {
         self.recent.covers(span).then_some(()).ok_or(CHANGES_OLD_MAPPING)
     }
 
-    pub fn save(&mut self) -> Result<()> {
-        self.pages = Pages::default();
-        self.lasting = core::mem::take(&mut self.recent);
-        for Mapping { span, protection, from_file } in self.lasting.iter() {
-            if protection & sys::PROT_WRITE == 0 {
-                if *protection != sys::PROT_NONE {
-                    self.read_only_bytes += pages::resident_bytes(span)?;
-                }
-            } else if !from_file {
-                self.pages.save_resident(span)?;
-            } else if span.len() <= MAX_INITIALISED_DATA {
-                self.pages.save_all(span.clone())?;
+    /// All mappings as they are now.
+    fn current(&self) -> Mappings {
+        let mut mappings = self.lasting.clone();
+        for mapping in self.changed.iter().chain(self.recent.iter()) {
+            mappings.insert(mapping.clone());
+        }
+        mappings
+    }
+
+    fn copy_writable(&self) -> Result<Pages> {
+        let mut pages = Pages::default();
+        for mapping in self.current().iter().filter(|mapping| mapping.protection & sys::PROT_WRITE != 0) {
+            if !mapping.from_file {
+                pages.save_resident(&mapping.span)?;
+            } else if mapping.span.len() <= MAX_INITIALISED_DATA {
+                pages.save_all(mapping.span.clone())?;
             } else {
                 return Err(Stop::Unsupported("has very large initialised data"));
             }
         }
         // Last, so that its growth extends the same blank span.
-        self.pages.save_resident(&heap_between(0, self.heap_size))?;
+        pages.save_resident(&self.heap_between(0, self.heap_size))?;
+        Ok(pages)
+    }
+
+    pub fn digest(&self) -> Result<u64> {
+        Ok(self.copy_writable()?.digest())
+    }
+
+    /// Makes the present state the one that `restore` brings back.
+    pub fn save(&mut self) -> Result<()> {
+        self.pages = self.copy_writable()?;
+        self.lasting = self.current();
+        (self.recent, self.changed) = Default::default();
+        self.read_only_bytes = 0;
+        for mapping in self.lasting.iter() {
+            if mapping.protection & sys::PROT_WRITE == 0 && mapping.protection != sys::PROT_NONE {
+                self.read_only_bytes += pages::footprint(&mapping.span, PAGE)?;
+            }
+        }
+        self.saved_next_mapping = self.next_mapping;
         (self.saved_heap_size, self.tracked_heap_size) = (self.heap_size, self.heap_size);
         (self.startup_peak_bytes, self.recent_bytes) = (self.peak_bytes, 0);
         Ok(())
     }
 
     fn scan(&mut self, page_faults: u64) -> Result<()> {
-        self.pages.scan()?;
+        self.pages.scan(self.cold_page_size)?;
         self.recent_bytes = 0;
         for mapping in self.recent.iter() {
-            self.recent_bytes += pages::resident_bytes(&mapping.span)?;
+            self.recent_bytes += pages::footprint(&mapping.span, self.cold_page_size)?;
         }
         self.faults_at_scan = page_faults;
         Ok(())
     }
 
     fn resident_bytes(&self) -> usize {
-        self.read_only_bytes + self.pages.resident_bytes() + self.recent_bytes
+        self.read_only_bytes + self.pages.footprint() + self.recent_bytes
     }
 
     /// Called before memory is freed. A few faults count as a page each, which saves a scan.
     fn note_peak(&mut self) -> Result<()> {
         let page_faults = sys::usage().page_faults;
-        let mut growth = (page_faults - self.faults_at_scan) as usize * PAGE;
+        let mut growth = (page_faults - self.faults_at_scan) as usize * self.cold_page_size;
         if growth > 128 * PAGE + self.resident_bytes() / 16 {
             self.scan(page_faults)?;
             growth = 0;
@@ -236,14 +316,17 @@ impl Memory {
         (self.peak_bytes, self.recent_bytes) = (self.startup_peak_bytes, 0);
 
         while let Some(Mapping { span, .. }) = self.recent.pop() {
-            guest::forward(nr::MUNMAP, [span.start, span.len(), 0, 0, 0, 0])?;
+            guest::unmap(&span)??;
         }
-        for part in self.hidden.drain(..) {
-            guest::protect(&part.span, part.protection)?;
+        self.next_mapping = self.saved_next_mapping;
+        for changed in self.changed.drain(..) {
+            for part in self.lasting.within(&changed.span) {
+                guest::protect(&part.span, part.protection)??;
+            }
         }
-        self.resize_heap(self.heap_size.max(self.saved_heap_size))?;
-        self.pages.restore(&heap_between(self.heap_size, HEAP.len()))?;
-        self.resize_heap(self.saved_heap_size)?;
+        self.resize_heap(self.heap_size.max(self.saved_heap_size))??;
+        self.pages.restore(&self.heap_between(self.heap_size, MAX_HEAP))?;
+        self.resize_heap(self.saved_heap_size)??;
         Ok(peak_bytes)
     }
 }

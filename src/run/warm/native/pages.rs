@@ -9,6 +9,9 @@ use crate::{Result, guest};
 /// call touched stay resident for the next. They add to its reported memory.
 const MAX_KEPT: usize = 8 << 20;
 
+/// The same, where they count as the huge pages that they lie in.
+const MAX_KEPT_FOOTPRINT: usize = 32 << 20;
+
 /// Checking a kept page this often costs about as much as one page fault.
 const CHECKS_PER_FAULT: usize = 32;
 
@@ -44,10 +47,20 @@ fn resident_runs(span: &Span, mut visit: impl FnMut(Span)) -> Result<()> {
     Ok(())
 }
 
-pub fn resident_bytes(span: &Span) -> Result<usize> {
-    let mut total = 0;
-    resident_runs(span, |run| total += run.len())?;
+/// Visits the resident runs, and returns the bytes of `span` that pages of this size would cover.
+fn measure(span: &Span, page_size: usize, mut visit: impl FnMut(Span)) -> Result<usize> {
+    let (mut total, mut counted_to) = (0, span.start);
+    resident_runs(span, |run| {
+        let start = counted_to.max(run.start - run.start % page_size);
+        counted_to = span.end.min(run.end.next_multiple_of(page_size));
+        total += counted_to - start;
+        visit(run);
+    })?;
     Ok(total)
+}
+
+pub fn footprint(span: &Span, page_size: usize) -> Result<usize> {
+    measure(span, page_size, drop)
 }
 
 /// Has no early exit, so that it is vectorised.
@@ -65,13 +78,14 @@ pub struct Pages {
     /// The blank pages that were resident at the last scan.
     touched: Vec<Span>,
     touched_bytes: usize,
+    touched_footprint: usize,
     /// Bytes of kept pages that calls turned out not to need, since the last discard.
     checked_in_vain: usize,
 }
 
 impl Pages {
     pub fn save_all(&mut self, span: Span) -> Result<()> {
-        self.content.extend_from_slice(guest::bytes(span.start, span.len())?);
+        guest::append(span.start, span.len(), &mut self.content)?;
         self.saved.push(span);
         Ok(())
     }
@@ -97,15 +111,27 @@ impl Pages {
         }
     }
 
-    pub fn resident_bytes(&self) -> usize {
-        self.content.len() + self.touched_bytes
+    pub fn footprint(&self) -> usize {
+        self.content.len() + self.touched_footprint
+    }
+
+    /// A hash of the saved content. Zeros do not count, so neither does which pages were resident.
+    pub fn digest(&self) -> u64 {
+        let addresses = self.saved.iter().flat_map(|span| span.clone().step_by(8));
+        let words = self.content.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
+        let mix = |(address, word): (usize, u64)| {
+            let product = u128::from(word) * u128::from((address as u64 | 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+            (product >> 64) as u64 ^ product as u64
+        };
+        addresses.zip(words).map(mix).fold(0, u64::wrapping_add)
     }
 
     /// Must follow any page fault before `restore`.
-    pub fn scan(&mut self) -> Result<()> {
+    pub fn scan(&mut self, page_size: usize) -> Result<()> {
         self.touched.clear();
+        self.touched_footprint = 0;
         for span in &self.blank {
-            resident_runs(span, |run| self.touched.push(run))?;
+            self.touched_footprint += measure(span, page_size, |run| self.touched.push(run))?;
         }
         self.touched_bytes = self.touched.iter().map(Span::len).sum();
         Ok(())
@@ -116,25 +142,24 @@ impl Pages {
         let mut content = &self.content[..];
         for span in &self.saved {
             let (head, rest) = content.split_at(span.len());
-            guest::bytes(span.start, span.len())?.copy_from_slice(head);
+            guest::store(span.start, head)?;
             content = rest;
         }
 
         let stale = self.checked_in_vain > CHECKS_PER_FAULT * self.touched_bytes.max(64 * PAGE);
-        if stale || self.touched_bytes > MAX_KEPT {
+        if stale || self.touched_bytes > MAX_KEPT || self.touched_footprint > MAX_KEPT_FOOTPRINT {
             for span in &self.blank {
-                guest::discard(span)?;
+                guest::discard(span)??;
             }
             self.touched.clear();
-            (self.touched_bytes, self.checked_in_vain) = (0, 0);
+            (self.touched_bytes, self.touched_footprint, self.checked_in_vain) = (0, 0, 0);
         }
         let pages = self.touched.iter().flat_map(|run| run.clone().step_by(PAGE));
         for page in pages {
-            let bytes = guest::bytes(page, PAGE)?;
-            if closed.contains(&page) || bytes.chunks(512).all(is_zero) {
+            if closed.contains(&page) || guest::is_zero_page(page)? {
                 self.checked_in_vain += PAGE;
             } else {
-                bytes.fill(0);
+                guest::clear(&(page..page + PAGE))?;
             }
         }
         Ok(())

@@ -10,6 +10,7 @@ use crate::{Result, Stop, cpu, guest};
 
 const SYSCALL_LENGTH: usize = 2;
 const JUMP_LENGTH: usize = 5;
+const LONGEST_MOVABLE: usize = 7;
 const INT3: isize = 0xcc;
 
 /// The length of the instruction, if it is one of those known to be movable, and whether it
@@ -47,7 +48,9 @@ fn place_stub(site: usize) -> Option<(usize, Span)> {
 /// Returns the address at which the guest now continues.
 pub fn redirect(next: usize, text: &Span) -> Result<usize> {
     let site = next - SYSCALL_LENGTH;
-    let following = guest::bytes(next, text.end - next)?;
+    let mut following = [0; LONGEST_MOVABLE];
+    let following = &mut following[..LONGEST_MOVABLE.min(text.end - next)];
+    guest::read(next, following)?;
     let Some((length, relative)) = movable(following).filter(|_| text.contains(&site)) else {
         return Ok(next);
     };
@@ -60,19 +63,19 @@ pub fn redirect(next: usize, text: &Span) -> Result<usize> {
     // lea rcx, [moved]; mov r11, syscall_entry; jmp r11
     head[9..17].copy_from_slice(&(cpu::syscall_entry as *const () as usize).to_le_bytes());
     let moved = stub + head.len();
-    guest::store(stub, head)?;
-    guest::bytes(moved, length)?.copy_from_slice(&following[..length]);
+    guest::store(stub, &head)?;
+    guest::store(moved, &following[..length])?;
     if relative {
         let offset = i32::from_le_bytes(core::array::from_fn(|index| following[length - 4 + index]));
         let offset = offset.checked_add(next.wrapping_sub(moved) as i32);
-        guest::store(moved + length - 4, offset.ok_or(Stop::Unsupported("has data too far from its code"))?)?;
+        guest::store(moved + length - 4, &offset.ok_or(Stop::Unsupported("has data too far from its code"))?)?;
     }
-    guest::store(moved + length, jump(moved + length, next + length))?;
-    guest::protect(&stub_pages, sys::READ_EXEC)?;
+    guest::store(moved + length, &jump(moved + length, next + length))?;
+    guest::protect(&stub_pages, sys::READ_EXEC)??;
 
     let site_pages = sys::page_down(site)..sys::page_up(site + JUMP_LENGTH);
-    guest::protect(&site_pages, sys::READ_WRITE)?;
-    guest::store(site, jump(site, stub))?;
-    guest::protect(&site_pages, sys::READ_EXEC)?;
+    guest::protect(&site_pages, sys::READ_WRITE)??;
+    guest::store(site, &jump(site, stub))?;
+    guest::protect(&site_pages, sys::READ_EXEC)??;
     Ok(moved)
 }

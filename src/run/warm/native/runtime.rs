@@ -6,7 +6,8 @@ use core::arch::global_asm;
 use core::ffi::CStr;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::sys::{self, nr};
+use crate::layout;
+use crate::sys::{self, Answer, nr};
 
 global_asm!(
     // Nobody else applies the host's relocations, which are all R_X86_64_RELATIVE.
@@ -104,11 +105,18 @@ struct FarMappings(AtomicUsize);
 #[global_allocator]
 static ALLOCATOR: FarMappings = FarMappings(AtomicUsize::new(0));
 
+fn allocated(answer: Answer, size: usize) -> *mut u8 {
+    match answer {
+        Ok(start) if layout::is_for_host(&(start..start + size)) => start as _,
+        _ => sys::exit(1),
+    }
+}
+
 // SAFETY: mappings are page aligned, which suits every type here, and never overlap.
 unsafe impl GlobalAlloc for FarMappings {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let hint = (1 << 44) + ((self.0.fetch_add(1, Relaxed) % 1024) << 34);
-        sys::map_anonymous(hint, layout.size(), sys::READ_WRITE, 0).unwrap_or(0) as _
+        let hint = layout::HOST_HEAP + ((self.0.fetch_add(1, Relaxed) % 1024) << 34);
+        allocated(sys::map_anonymous(hint, layout.size(), sys::READ_WRITE, 0), layout.size())
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
@@ -119,6 +127,6 @@ unsafe impl GlobalAlloc for FarMappings {
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         let arguments = [pointer as usize, layout.size(), size, sys::MREMAP_MAYMOVE];
         // SAFETY: the caller uses only the pointer that is returned.
-        unsafe { sys::call(nr::MREMAP, arguments) }.unwrap_or(0) as _
+        allocated(unsafe { sys::call(nr::MREMAP, arguments) }, size)
     }
 }

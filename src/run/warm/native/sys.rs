@@ -105,6 +105,8 @@ pub const MAP_ANONYMOUS: usize = 0x20;
 pub const MAP_NORESERVE: usize = 0x4000;
 pub const MAP_FIXED_NOREPLACE: usize = 0x10_0000;
 pub const MREMAP_MAYMOVE: usize = 1;
+pub const MREMAP_FIXED: usize = 2;
+pub const ARCH_SET_FS: usize = 0x1002;
 
 pub const fn page_down(address: usize) -> usize {
     address & !(PAGE - 1)
@@ -161,11 +163,21 @@ pub fn map_anonymous(hint: usize, length: usize, protection: usize, flags: usize
     unsafe { call(nr::MMAP, [hint, length, protection, flags, usize::MAX]) }
 }
 
+pub fn random() -> usize {
+    let mut word = 0;
+    // SAFETY: the kernel writes only `word`.
+    let answer = unsafe { call(nr::GETRANDOM, [&raw mut word as usize, size_of::<usize>()]) };
+    assert!(answer.is_ok());
+    word
+}
+
 /// This process's use of the machine so far.
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     pub cpu_micros: u64,
     pub page_faults: u64,
+    /// The page faults that read from a disk or from swap.
+    pub major_faults: u64,
 }
 
 pub fn usage() -> Usage {
@@ -177,5 +189,6 @@ pub fn usage() -> Usage {
     Usage {
         cpu_micros: (fields[0] + fields[2]) * 1_000_000 + fields[1] + fields[3],
         page_faults: fields[8] + fields[9],
+        major_faults: fields[9],
     }
 }

@@ -1,6 +1,6 @@
 //! Decides what each of the guest's system calls does. Whatever is not listed ends the warm run.
 
-use crate::host::Host;
+use crate::host::{Host, Phase};
 use crate::sys::{self, Answer, nr};
 use crate::{Result, Stop, guest};
 
@@ -45,7 +45,7 @@ impl Signals {
 fn exchange<const N: usize>(setting: &mut [usize; N], new: usize, old: usize) -> Result<Answer> {
     let value = if new == 0 { *setting } else { guest::load(new)? };
     if old != 0 {
-        guest::store(old, *setting)?;
+        guest::store(old, setting)?;
     }
     *setting = value;
     Ok(Ok(0))
@@ -54,13 +54,12 @@ fn exchange<const N: usize>(setting: &mut [usize; N], new: usize, old: usize) ->
 impl Host {
     /// Changes nothing before it returns [`Stop::Observes`], so that it can be tried again.
     pub fn emulate(&mut self, number: usize, arguments: [usize; 6]) -> Result<Answer> {
-        const ARCH_SET_FS: usize = 0x1002;
         const ARCH_CET_STATUS: usize = 0x3001;
         const FUTEX_WAKE: usize = 1;
         const GRND_NONBLOCK: usize = 1;
         const MADV_HUGEPAGE: usize = 14;
         let [a, b, c, ..] = arguments;
-        let forward = || Ok(guest::forward(number, arguments));
+        let forward = || guest::forward(number, arguments);
         match number {
             nr::READ
             | nr::READV
@@ -87,8 +86,12 @@ impl Host {
             nr::MUNMAP => self.memory.unmap(a, b),
             nr::MREMAP => self.memory.remap(arguments),
             nr::MPROTECT => self.memory.protect(a, b, c),
-            // Hints on access patterns and huge pages.
-            nr::MADVISE if matches!(c, 0..=3 | MADV_HUGEPAGE) => Ok(Ok(0)),
+            // Hints on access patterns.
+            nr::MADVISE if matches!(c, 0..=3) => Ok(Ok(0)),
+            nr::MADVISE if c == MADV_HUGEPAGE => {
+                self.memory.count_huge_pages();
+                Ok(Ok(0))
+            }
 
             nr::SIGACTION => self.signals.set_action(a, b, c),
             nr::SIGPROCMASK => self.signals.set_mask(a, b, c),
@@ -97,15 +100,19 @@ impl Host {
             nr::CLOCK_GETTIME => self.read_clock(arguments),
             nr::GETRUSAGE if a == 0 => self.read_usage(b),
             // malloc's key against double frees, which no output depends on.
-            nr::GETRANDOM if (b, c) == (8, GRND_NONBLOCK) => forward(),
+            nr::GETRANDOM if (b, c) == (8, GRND_NONBLOCK) && !self.has_malloc_key => {
+                guest::store(a, &self.malloc_key)?;
+                self.has_malloc_key = true;
+                Ok(Ok(b))
+            }
             nr::GETRANDOM | nr::GETTIMEOFDAY | nr::TIME => self.observe().and_then(|()| forward()),
             // Some programs seed with it, so it differs between calls.
             nr::GETPID => self.observe().map(|()| Ok(2 + self.calls_made % 4_000_000)),
 
-            nr::ARCH_PRCTL if a == ARCH_SET_FS && self.observe().is_err() => forward(),
+            nr::ARCH_PRCTL if a == sys::ARCH_SET_FS && self.phase == Phase::Loading => forward(),
             nr::ARCH_PRCTL if a == ARCH_CET_STATUS => Ok(Err(sys::EINVAL)),
-            nr::PRLIMIT if c == 0 => forward(),
-            nr::GETRLIMIT
+            nr::PRLIMIT
+            | nr::GETRLIMIT
             | nr::SCHED_GETAFFINITY
             | nr::SYSINFO
             | nr::UNAME
@@ -115,13 +122,13 @@ impl Host {
             | nr::GETEUID
             | nr::GETGID
             | nr::GETEGID => forward(),
-            nr::SET_TID_ADDRESS => Ok(guest::forward(nr::GETTID, arguments)),
+            nr::SET_TID_ADDRESS => guest::forward(nr::GETTID, arguments),
             nr::SET_ROBUST_LIST => Ok(Ok(0)),
             nr::FUTEX if b & 0x7f == FUTEX_WAKE => Ok(Ok(0)),
             // Their users fall back to older calls.
             nr::RSEQ | nr::STATX => Ok(Err(sys::ENOSYS)),
 
-            // A generator that ignores its seed may have used `rdrand`, which no trap sees.
+            // A generator that ignores its seed has only its addresses to vary by.
             nr::EXIT | nr::EXIT_GROUP if self.observe().is_err() && self.requests.arguments().len() > 0 => {
                 Err(Stop::Unsupported("ignores its arguments"))
             }
@@ -139,10 +146,10 @@ impl Host {
             // The CPU clocks of the process and the thread, which have negative aliases.
             ..0 | 2 | 3 => {
                 let micros = self.call_micros(sys::usage());
-                guest::store(arguments[1], [micros / 1_000_000, micros % 1_000_000 * 1000])?;
+                guest::store(arguments[1], &[micros / 1_000_000, micros % 1_000_000 * 1000])?;
                 Ok(Ok(0))
             }
-            _ => Ok(guest::forward(nr::CLOCK_GETTIME, arguments)),
+            _ => guest::forward(nr::CLOCK_GETTIME, arguments),
         }
     }
 
@@ -151,7 +158,7 @@ impl Host {
         let micros = self.call_micros(sys::usage());
         let mut usage = [0; 18];
         (usage[0], usage[1]) = (micros / 1_000_000, micros % 1_000_000);
-        guest::store(address, usage)?;
+        guest::store(address, &usage)?;
         Ok(Ok(0))
     }
 }
