@@ -1,6 +1,7 @@
 //! Sets up the warm host that suits a built program.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -16,6 +17,12 @@ const JAVA_HOST_CLASS: &str = "TribunalHost";
 /// A new JVM interprets code that a warm one has compiled.
 const JVM_COLD_SLOWDOWN: u32 = 20;
 const COLD_SLOWDOWN: u32 = 2;
+/// Compiled frames can be this many times smaller than interpreted ones. With that much less
+/// stack, a recursion that would overflow cold overflows warm too, and is then run cold.
+const JVM_STACK_SHARE: u64 = 16;
+const JVM_USUAL_STACK: u64 = 1 << 20;
+/// A JVM refuses to start with much less.
+const JVM_LEAST_STACK: u64 = 256 << 10;
 
 /// A host, whose files stay in the cache for as long as this is held.
 #[derive(Debug)]
@@ -46,13 +53,16 @@ impl Builder {
                 let target = command.argv.split_off(run.argv.len() - 2);
                 command.argv.pop();
                 command.argv.extend(JAVA_HOST_FLAGS.lines().map(Into::into));
+                command.argv.extend(java_stack_flags(&run.argv, limits));
                 command.argv.extend(["-cp".into(), files.path.clone().into(), JAVA_HOST_CLASS.into()]);
                 (files, target, JVM_COLD_SLOWDOWN)
             }
             _ => return Ok(None),
         };
         command.readable.push(files.path.clone());
-        Ok(Some(HeldHost { host: Host { command, target, cold_slowdown }, _files: files }))
+        // A new JVM would lose the JIT's code.
+        let renews = !matches!(built.language.warm, Some(HostKind::Jvm));
+        Ok(Some(HeldHost { host: Host { command, target, cold_slowdown, renews }, _files: files }))
     }
 
     fn unpack(&self, name: &str, content: &[u8]) -> Result<(Entry, PathBuf)> {
@@ -85,4 +95,22 @@ impl Builder {
         crate::run::interrupt::check()?;
         Ok(built.ok().map(|built| built.folder))
     }
+}
+
+fn java_stack_flags(cold: &[OsString], limits: Limits) -> [OsString; 3] {
+    let asked = cold.iter().rev().find_map(|word| java_size(word.to_str()?.strip_prefix("-Xss")?));
+    // The host does not measure the stack, so this also keeps it within half the memory limit.
+    let largest = (limits.memory / 2 / JVM_STACK_SHARE).max(JVM_LEAST_STACK);
+    let usual = (asked.unwrap_or(JVM_USUAL_STACK) / JVM_STACK_SHARE).clamp(JVM_LEAST_STACK, largest);
+    [
+        format!("-Xss{}k", usual >> 10).into(),
+        format!("-Dtribunal.stackShare={JVM_STACK_SHARE}").into(),
+        format!("-Dtribunal.largestStack={largest}").into(),
+    ]
+}
+
+/// Such as `512m`.
+fn java_size(text: &str) -> Option<u64> {
+    let binary_unit = if text.ends_with(char::is_alphabetic) { "iB" } else { "" };
+    format!("{text}{binary_unit}").parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64())
 }

@@ -22,6 +22,8 @@ const LONGEST_WARM_CALL: Duration = Duration::from_millis(500);
 const LARGEST_WARM_CALL: usize = 8 << 20;
 const LONGEST_COLD_SPELL: usize = 64;
 const MOST_UNEXPLAINED_DEATHS: u32 = 3;
+/// A host that renews serves for this many times as long as it took to start.
+const LIFE_IN_STARTS: u32 = 30;
 
 /// How to start the host of one program.
 #[derive(Clone, Debug)]
@@ -31,6 +33,8 @@ pub struct Host {
     pub target: Vec<std::ffi::OsString>,
     /// How many times slower than a warm call a cold one may plausibly be.
     pub cold_slowdown: u32,
+    /// Whether it is replaced now and then, to draw new addresses and hash seeds.
+    pub renews: bool,
 }
 
 pub struct WarmRunner<'a> {
@@ -78,10 +82,12 @@ impl<'a> WarmRunner<'a> {
         let patience = LONGEST_WARM_CALL.min(limits.time);
         let replies = machine.in_company(|| session.exchange(calls, patience)).0?;
         let hung = session.is_hung();
-        if replies.len() == calls.len() {
-            self.session = Some(session);
-        } else {
+        if replies.len() < calls.len() {
             drop(session);
+        } else if host.renews && session.has_served(LIFE_IN_STARTS) {
+            session.end()?;
+        } else {
+            self.session = Some(session);
         }
 
         let mut outcomes = Vec::with_capacity(calls.len());

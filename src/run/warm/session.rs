@@ -33,13 +33,19 @@ pub(super) struct Session<'m> {
     requests: PipeWriter,
     replies: PipeReader,
     buffer: Vec<u8>,
-    grace: Duration,
+    began: Instant,
+    /// The time up to the first reply, once that has come.
+    start_up: Option<Duration>,
+    served: Duration,
     hung: bool,
-    _lease: Lease<'m>,
+    /// The host reads its own stdout. This end only keeps the pipe whole until it does.
+    _stdout: PipeReader,
+    lease: Lease<'m>,
 }
 
 impl<'m> Session<'m> {
     pub fn start(machine: &'m Machine, program: &Program, host: &Host) -> Result<Self> {
+        let began = Instant::now();
         let mut lease = machine.lease()?;
         let mut job = lease.job(&host.command, &program.limits);
         job.argv.push(program.limits.output.min(BATCH_OUTPUT_BYTES as u64).to_string().into());
@@ -53,9 +59,32 @@ impl<'m> Session<'m> {
             // A smaller pipe only takes more turns.
             let _ = rustix::pipe::fcntl_setpipe_size(pipe, PIPE_BYTES);
         }
-        let (stdin, stdout) = (memory_file()?, memory_file()?);
+        let (stdin, (_stdout, stdout)) = (memory_file()?, io::pipe()?);
+        let _ = rustix::pipe::fcntl_setpipe_size(&stdout, PIPE_BYTES);
         lease.start(job, &[stdin.as_fd(), stdout.as_fd(), their_requests.as_fd(), their_replies.as_fd()])?;
-        Ok(Self { requests, replies, buffer: vec![0; 64 << 10], grace: START_UP, hung: false, _lease: lease })
+        let buffer = vec![0; 64 << 10];
+        Ok(Self {
+            requests,
+            replies,
+            buffer,
+            began,
+            start_up: None,
+            served: Duration::ZERO,
+            hung: false,
+            _stdout,
+            lease,
+        })
+    }
+
+    /// Whether it has worked for this many times as long as it took to start.
+    pub fn has_served(&self, starts: u32) -> bool {
+        self.start_up.is_some_and(|start_up| self.served >= start_up * starts)
+    }
+
+    /// Unlike dropping it, this leaves its supervising process for the next run.
+    pub fn end(mut self) -> Result<()> {
+        self.lease.stop()?;
+        self.lease.finish().map(drop)
     }
 
     /// Whether the last exchange ended because the host took too long or said too much.
@@ -65,8 +94,23 @@ impl<'m> Session<'m> {
 
     /// The replies that came before the host died or stalled. After a short list it is useless.
     pub fn exchange(&mut self, calls: &[Call], patience: Duration) -> Result<Vec<Reply>> {
+        let mut replies = Vec::new();
+        if self.start_up.is_none() {
+            replies = self.ask(&calls[..1], patience + START_UP)?;
+            self.start_up = Some(self.began.elapsed());
+            if replies.is_empty() || calls.len() == 1 {
+                return Ok(replies);
+            }
+        }
+        let began = Instant::now();
+        replies.extend(self.ask(&calls[replies.len()..], patience)?);
+        self.served += began.elapsed();
+        Ok(replies)
+    }
+
+    fn ask(&mut self, calls: &[Call], patience: Duration) -> Result<Vec<Reply>> {
         let mut replies = Vec::with_capacity(calls.len());
-        let mut deadline = Instant::now() + patience + std::mem::take(&mut self.grace);
+        let mut deadline = Instant::now() + patience;
         if !self.send(&encode(calls), deadline)? {
             return Ok(replies);
         }

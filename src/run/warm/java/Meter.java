@@ -1,9 +1,12 @@
 import com.sun.management.ThreadMXBean;
+import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 
-/** Estimates the time and memory of a call, well enough to rank it among the others. */
+/** Estimates the time and the heap of a call, and errs on the high side. */
 final class Meter {
     private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
 
     @SuppressWarnings("deprecation") // Its replacement needs Java 19.
     private final long mainThread = Thread.currentThread().getId();
@@ -13,6 +16,7 @@ final class Meter {
     private long cpuBefore;
     private long allocatedBefore;
     private long heapBefore;
+    private long collectionsBefore;
 
     void start() {
         threadsBefore = threads.getTotalStartedThreadCount();
@@ -20,6 +24,7 @@ final class Meter {
         cpuBefore = threads.getCurrentThreadCpuTime();
         allocatedBefore = threads.getThreadAllocatedBytes(mainThread);
         heapBefore = heapInUse();
+        collectionsBefore = collections();
     }
 
     boolean sawThreadStart() {
@@ -34,12 +39,21 @@ final class Meter {
         return nanos / 1000;
     }
 
+    /** All that was allocated counts, since the peak between two collections is not known. */
     long memoryKib() {
-        long heap = heapInUse();
-        long allocated = sawThreadStart()
-                ? heap - heapBefore
-                : threads.getThreadAllocatedBytes(mainThread) - allocatedBefore;
-        return (allocated < 0 ? heap : Math.min(allocated, heap)) / 1024;
+        if (!sawThreadStart()) {
+            return (threads.getThreadAllocatedBytes(mainThread) - allocatedBefore) / 1024;
+        }
+        boolean collected = collections() != collectionsBefore;
+        return (collected ? Runtime.getRuntime().totalMemory() : Math.max(0, heapInUse() - heapBefore)) / 1024;
+    }
+
+    private long collections() {
+        long count = 0;
+        for (GarbageCollectorMXBean collector : collectors) {
+            count += collector.getCollectionCount();
+        }
+        return count;
     }
 
     private static long heapInUse() {

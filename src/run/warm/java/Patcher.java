@@ -152,6 +152,8 @@ final class Patcher {
             editor.replace(pc, hook(member.name, redirectedDescriptor(opcode, owner, member.descriptor)));
         } else if (policy == Policy.DISCARD_CLASSES) {
             editor.replace(pc, join(padded(hook("discardClasses", "()V")), editor.instruction(pc)));
+        } else if (policy == Policy.SHRINK_STACK) {
+            editor.replace(pc, join(padded(hook("stackSize", "(J)J")), editor.instruction(pc)));
         } else if (policy == Policy.REFUSE) {
             Bytes trap = new Bytes();
             trap.instruction(Opcodes.LDC_W, constant(ClassFile.STRING, text(reason(owner, member))));

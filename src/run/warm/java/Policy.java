@@ -8,6 +8,8 @@ enum Policy {
     REDIRECT,
     /** Caches the constants of an enum in its class, so the next call needs new classes. */
     DISCARD_CLASSES,
+    /** Takes a stack size as its last argument, which {@link TribunalHooks#stackSize} lowers. */
+    SHRINK_STACK,
     REFUSE;
 
     private static final Set<String> PACKAGES = Set.of(
@@ -72,6 +74,9 @@ enum Policy {
         if (owner.equals("java/lang/Class") && name.equals("forName")) {
             return descriptor.startsWith("(Ljava/lang/String;)") ? REDIRECT : REFUSE;
         }
+        if (owner.equals("java/lang/Thread") && name.equals("<init>") && descriptor.contains(";J")) {
+            return descriptor.endsWith(";J)V") ? SHRINK_STACK : REFUSE;
+        }
         if (owner.startsWith("java/util/Enum") && !owner.equals("java/util/Enumeration")) {
             return DISCARD_CLASSES;
         }
@@ -96,6 +101,6 @@ enum Policy {
             return name.equals("enumSwitch") ? DISCARD_CLASSES : REFUSE;
         }
         Policy policy = of(owner, name, descriptor);
-        return policy == REDIRECT ? REFUSE : policy;
+        return policy == REDIRECT || policy == SHRINK_STACK ? REFUSE : policy;
     }
 }

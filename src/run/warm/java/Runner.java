@@ -21,6 +21,16 @@ final class Runner {
     private List<Thread> hostThreads;
     private volatile boolean shuttingDown;
     private volatile Ending ending;
+    /** Whether the call ran out of stack or heap, of which it has less than a cold one. */
+    private volatile boolean ranOut;
+    private final Thread.UncaughtExceptionHandler onUncaught = new Thread.UncaughtExceptionHandler() {
+        @Override
+        public void uncaughtException(Thread thread, Throwable thrown) {
+            if (thrown instanceof VirtualMachineError) {
+                ranOut = true;
+            }
+        }
+    };
 
     /** The result of a call, fixed at the moment when a cold JVM would be gone. */
     private static final class Ending {
@@ -45,6 +55,7 @@ final class Runner {
         hostThreads = liveThreads();
         for (Channel.Call call = channel.next(); call != null; call = channel.next()) {
             workspace.open(call);
+            Thread.setDefaultUncaughtExceptionHandler(onUncaught);
             meter.start();
             int status = runMain(call.arguments);
             awaitThreads();
@@ -54,7 +65,7 @@ final class Runner {
             long memoryKib = meter.memoryKib();
             Ending result = ending;
             ending = null;
-            if (result.output == null) {
+            if (result.output == null || ranOut) {
                 channel.reply(Channel.RERUN_COLD, 0, cpuMicros, memoryKib, new byte[0]);
             } else {
                 channel.reply(Channel.EXITED, result.status, cpuMicros, memoryKib, result.output);
@@ -66,6 +77,7 @@ final class Runner {
     /** Runs now and then on another thread. */
     void watch() throws IOException {
         channel.flush();
+        workspace.drain();
         Ending result = ending;
         if (result != null && System.nanoTime() - result.nanos > UNWIND_LIMIT_NANOS) {
             refuse("keeps running after System.exit");
@@ -172,8 +184,8 @@ final class Runner {
     private void reset() throws IOException, ReflectiveOperationException {
         shutdownHooks.clear();
         shuttingDown = false;
+        ranOut = false;
         Thread.interrupted();
-        Thread.setDefaultUncaughtExceptionHandler(null);
         Thread main = Thread.currentThread();
         main.setUncaughtExceptionHandler(null);
         main.setPriority(Thread.NORM_PRIORITY);

@@ -3,6 +3,11 @@ import java.io.IOException;
 
 /** What patched code calls, and the only class of the host that a program can see. */
 public final class TribunalHooks {
+    /** A warm thread gets one part in this many of its cold stack. */
+    private static final long STACK_SHARE = Long.getLong("tribunal.stackShare");
+    /** Beyond this, its cold stack could take half of the memory limit. */
+    private static final long LARGEST_STACK = Long.getLong("tribunal.largestStack");
+
     static Runner runner;
 
     private TribunalHooks() {}
@@ -31,6 +36,11 @@ public final class TribunalHooks {
     /** Comes before a use of the JDK that keeps this call's objects with the program's classes. */
     public static void discardClasses() {
         runner.program.discardClasses();
+    }
+
+    /** Comes before a thread is given a stack size. */
+    public static long stackSize(long asked) {
+        return asked <= 0 ? 0 : Math.min(asked / STACK_SHARE + 1, LARGEST_STACK);
     }
 
     /** Replaces {@code System.exit}. */

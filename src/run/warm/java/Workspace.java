@@ -19,9 +19,10 @@ final class Workspace {
     private static final File FOLDER = new File(".");
 
     private final long outputLimit;
-    private final File answer;
+    private final String outputFile;
+    private final Capture capture;
     private final Charset encoding = stdoutEncoding();
-    private final int bufferSize = stdoutBufferSize();
+    private final int bufferSize;
     private final RandomAccessFile inputFile = new RandomAccessFile(STDIN, "rw");
     private final OutputStream stderr = new FileOutputStream(FileDescriptor.err) {
         @Override
@@ -34,7 +35,9 @@ final class Workspace {
 
     Workspace(long outputLimit, String outputFile) throws IOException {
         this.outputLimit = outputLimit;
-        this.answer = outputFile.isEmpty() ? STDOUT : new File(outputFile);
+        this.outputFile = outputFile;
+        this.capture = new Capture(STDOUT, Math.max(outputLimit, 1 << 16));
+        this.bufferSize = stdoutBufferSize();
     }
 
     void open(Channel.Call call) throws IOException {
@@ -68,9 +71,22 @@ final class Workspace {
         return stdout.getFD();
     }
 
-    /** What has reached the file so far, or null if that is too much. */
+    /** Keeps a full pipe from blocking the program. */
+    void drain() throws IOException {
+        capture.drain();
+    }
+
+    /** What has been written so far, or null if that is too much. */
     byte[] output() throws IOException {
-        if (answer.length() >= outputLimit || STDOUT.length() >= outputLimit) {
+        byte[] printed = capture.take();
+        if (printed.length >= outputLimit) {
+            return null;
+        }
+        if (outputFile.isEmpty()) {
+            return printed;
+        }
+        File answer = new File(outputFile);
+        if (answer.length() >= outputLimit) {
             return null;
         }
         if (!answer.isFile()) {
@@ -86,6 +102,7 @@ final class Workspace {
     void close() throws IOException {
         stdin.close();
         stdout.close();
+        capture.take();
         empty(FOLDER);
     }
 
@@ -109,12 +126,13 @@ final class Workspace {
     }
 
     /** The size varies by JDK, and decides how much unflushed output is lost. */
-    private static int stdoutBufferSize() {
-        for (int round = 0; round < 1024 && STDOUT.length() == 0; round++) {
+    private int stdoutBufferSize() throws IOException {
+        capture.take();
+        for (int round = 0; round < 1024 && capture.drain() == 0; round++) {
             for (int i = 0; i < 129; i++) {
                 System.out.write(' ');
             }
         }
-        return (int) STDOUT.length();
+        return capture.take().length;
     }
 }

@@ -32,6 +32,7 @@ EXITED, REFUSED, RERUN_COLD = 0, 1, 2
 BATCH_HEADER = Struct("<II")
 REPLY_HEADER = Struct("<IiQQI")
 FLUSH_INTERVAL_SECONDS = 0.01
+CHUNK_BYTES = 1 << 16
 
 # A program that picks this exit status by itself merely goes cold.
 STARTS_PROCESS_STATUS = 213
@@ -149,9 +150,9 @@ def hide_host_frames() -> None:
     vars(sys).update(setrecursionlimit=setrecursionlimit, getrecursionlimit=lambda: visible)
 
 
-def run(program: Program) -> NoReturn:
+def run(program: Program, pipe: int) -> NoReturn:
     """Runs the program in the child. An exception leaves the exit to the interpreter."""
-    os.closerange(REQUESTS, REPLIES + 1)
+    os.closerange(REQUESTS, pipe + 1)
     try:
         program.body()
     except SystemExit as request:
@@ -267,8 +268,8 @@ def empty(folder: str) -> None:
             os.rmdir(path)
 
 
-def prepare(program: Program) -> None:
-    """Puts the next call's arguments, files and input in place."""
+def prepare(program: Program) -> int:
+    """Puts the next call's arguments, files and streams in place, and returns our end of its stdout."""
     sys.argv = [program.path]
     for _ in range(next_number()):
         sys.argv.append(os.fsdecode(next_bytes()))
@@ -279,30 +280,43 @@ def prepare(program: Program) -> None:
         raise OSError("the input is past the limit on file size")
     os.ftruncate(0, len(data))
     os.lseek(0, 0, os.SEEK_SET)
-    os.ftruncate(1, 0)
-    os.lseek(1, 0, os.SEEK_SET)
+    ours, theirs = os.pipe()
+    os.dup2(theirs, 1)
+    os.close(theirs)
+    return ours
 
 
-def read_output(output_file: str, limit: int) -> bytes | None:
+def read_stdout(pipe: int, limit: int) -> bytes | None:
+    """Reads until the child lets go of the pipe. Returns None if the output has reached the limit."""
+    os.dup2(2, 1)  # Closes our copy, and keeps the number taken.
+    chunks = []
+    while limit > 0:
+        chunk = os.read(pipe, CHUNK_BYTES)
+        if not chunk:
+            break
+        chunks.append(chunk)
+        limit -= len(chunk)
+    os.close(pipe)
+    return b"".join(chunks) if limit > 0 else None
+
+
+def read_output_file(output_file: str, limit: int) -> bytes | None:
     """Returns None if the output has reached the limit."""
-    size = os.lseek(1, 0, os.SEEK_END)
-    if size >= limit:
-        return None
-    if not output_file:
-        return os.pread(1, size, 0)
     if not os.path.isfile(output_file):
         return b""
     with open(output_file, "rb") as file:
         return file.read() if os.path.getsize(output_file) < limit else None
 
 
-def collect(child: int, program: Program, output_file: str, limit: int) -> bytes:
+def collect(child: int, pipe: int, program: Program, output_file: str, limit: int) -> bytes:
     """Waits for a call to end, and returns its reply."""
+    output = read_stdout(pipe, limit)
     _, status, usage = os.wait4(child, 0)
     code = os.WEXITSTATUS(status)
     if code == STARTS_PROCESS_STATUS:
         raise RefusalError("starts a process")
-    output = read_output(output_file, limit)
+    if output_file and output is not None:
+        output = read_output_file(output_file, limit)
     empty(".")
     kind = EXITED
     if output is None or os.WIFSIGNALED(status):
@@ -325,11 +339,11 @@ def serve(limit: int, output_file: str, path: str) -> NoReturn:
             program = program or Program(path)
             flush_at = time.monotonic() + FLUSH_INTERVAL_SECONDS
             for _ in range(count):
-                prepare(program)
+                pipe = prepare(program)
                 child = fork()
                 if child == 0:
-                    run(program)
-                replies += collect(child, program, output_file, limit)
+                    run(program, pipe)
+                replies += collect(child, pipe, program, output_file, limit)
                 if time.monotonic() >= flush_at:
                     write_all(REPLIES, replies)
                     replies = b""
