@@ -48,14 +48,12 @@ impl Grading<'_> {
             Seat { entrant, stamp, result: None }
         };
         let mut seats: Vec<_> = report.shard.deal(report.submission_count, report.case_names.len()).map(seat).collect();
-        let mut uncleared = None;
-        match &self.journal {
-            Some(journal) if self.resume => self.recall(journal, &mut seats),
-            Some(journal) => uncleared = journal.clear().err(),
-            None => {}
+        if let Some(journal) = self.journal.as_ref().filter(|_| self.resume) {
+            self.recall(journal, &mut seats);
         }
         report.kept = seats.iter().filter(|seat| seat.result.is_some()).count();
-        let unsaved = self.judge(seats.iter_mut().filter(|seat| seat.result.is_none()).collect())?.or(uncleared);
+        let unsaved = self.judge(seats.iter_mut().filter(|seat| seat.result.is_none()).collect())?;
+        let unsaved = unsaved.or_else(|| self.journal.as_ref()?.compact().err());
         report.notes.extend(unsaved.map(|error| format!("progress could not be saved for --resume: {error:#}")));
         report.interrupted = interrupt::raised();
         for seat in seats {

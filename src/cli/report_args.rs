@@ -59,8 +59,24 @@ impl ReportArgs {
 
     /// A file that cannot be written costs none of the others.
     pub fn publish(&self, report: &impl Export) -> Result<()> {
-        let written: Vec<_> = self.paths().map(|path| Target::new(path)?.write(report)).collect();
+        let paths: Vec<_> = self.paths().map(|path| destination(path, report.is_interrupted())).collect();
+        let written: Vec<_> = paths.iter().map(|path| Target::new(path)?.write(report)).collect();
         report::print(report, self.json)?;
+        for (named, path) in self.paths().zip(&paths).filter(|(named, path)| named != path) {
+            report::print_remark(&format!(
+                "{} is as it was; this unfinished run is in {}",
+                named.display(),
+                path.display()
+            ));
+        }
         written.into_iter().collect()
     }
+}
+
+/// An unfinished run never replaces a report, which may hold finished results.
+fn destination(named: &Path, is_interrupted: bool) -> PathBuf {
+    if !is_interrupted || !named.exists() {
+        return named.into();
+    }
+    named.with_extension(format!("unfinished.{}", named.extension().unwrap_or_default().display()))
 }

@@ -102,7 +102,14 @@ fn quiet_if_closed(written: io::Result<()>) -> Result<()> {
 }
 
 pub fn print_error(error: &anyhow::Error) {
-    let style = terminal::FAILED;
+    to_stderr(terminal::FAILED, "error:", &format!("{error:#}"));
+}
+
+pub fn print_remark(remark: &str) {
+    to_stderr(terminal::NOTICE, "note:", remark);
+}
+
+fn to_stderr(style: anstyle::Style, lead: &str, text: &str) {
     // With stderr closed there is nowhere left to complain.
-    let _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}", printable(format!("{error:#}").trim_end()));
+    let _ = writeln!(anstream::stderr(), "{style}{lead}{style:#} {}", printable(text.trim_end()));
 }

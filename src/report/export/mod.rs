@@ -17,6 +17,10 @@ use sheet::Sheet;
 
 pub trait Export: Serialize + Show {
     fn sheet(&self) -> Sheet<'_>;
+
+    fn is_interrupted(&self) -> bool {
+        self.sheet().interrupted
+    }
 }
 
 enum Format {
