@@ -11,6 +11,7 @@ use crate::judge::{Fault, Hint, Judgement, Prepared, Test, Verdict};
 use crate::language::{Built, CompileError};
 use crate::run::Usage;
 use crate::shard::Shard;
+use crate::units::counted;
 
 const MESSAGE_LINES: usize = 30;
 const MESSAGE_LINE_CHARACTERS: usize = 300;
@@ -111,6 +112,16 @@ impl SubmissionReport {
         self.cases.iter().filter(|case| case.verdict == Verdict::AC).count()
     }
 
+    /// How many cases an early stop left out.
+    pub fn not_run(&self) -> usize {
+        if self.message.is_some() { 0 } else { self.case_count.saturating_sub(self.cases.len()) }
+    }
+
+    /// Such as `27/41`. Cases that did not run are not counted against it.
+    pub fn tally(&self) -> String {
+        format!("{}/{}", self.passed(), self.case_count - self.not_run())
+    }
+
     /// The case that decided the verdict, if one failed.
     pub fn first_failure(&self) -> Option<&CaseReport> {
         self.cases.iter().find(|case| case.verdict == self.verdict && case.verdict != Verdict::AC)
@@ -130,7 +141,11 @@ impl SubmissionReport {
             let message = self.message.as_ref()?;
             message.lines().find(|line| line.contains("rror")).or(message.lines().next()).map(Into::into)
         };
-        self.first_failure().map(|case| format!("case {}: {}", case.name, case.detail)).or_else(said)
+        let rest = match self.not_run() {
+            0 => String::new(),
+            count => format!("; {} did not run", counted(count as u64, "later case")),
+        };
+        self.first_failure().map(|case| format!("case {}: {}{rest}", case.name, case.detail)).or_else(said)
     }
 
     /// Drops the excerpts of its later failures once it has used its share of memory. The failure

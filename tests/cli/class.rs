@@ -187,6 +187,62 @@ fn a_stopped_run_keeps_what_it_finished() {
 }
 
 #[test]
+fn an_unfinished_run_destroys_no_finished_result() {
+    let desk = doubling();
+    desk.write("c/a", RIGHT).write("c/d", WRONG);
+    gated(&desk, "c/c.c");
+    let words = format!("validate c --cases t -j1 {GATE_OPTIONS} --report r.csv");
+    desk.write("gate", "open").run(&words).code(1);
+    let finished = desk.read("r.csv");
+    let child = start_until_gate(desk.write("gate", ""), &words);
+    signal(&child, Signal::INT);
+    let output = child.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("r.unfinished.csv"), "{output:?}");
+    assert_eq!(desk.read("r.csv"), finished);
+    assert!(desk.read("r.unfinished.csv").contains(r#""d","unfinished""#));
+    assert_eq!(desk.write("gate", "open").json(&format!("{words} --resume"))["kept"], 3);
+}
+
+#[test]
+fn an_edit_that_is_undone_leaves_no_verdict_behind() {
+    let desk = doubling();
+    desk.write("c/d", RIGHT);
+    gated(&desk, "c/c.c");
+    let words = format!("validate c --cases t -j1 {GATE_OPTIONS}");
+    let child = start_until_gate(&desk, &words);
+    desk.write("c/d", WRONG).write("gate", "open");
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(1));
+    assert_eq!(verdicts(&desk.write("c/d", RIGHT).json(&format!("{words} --resume"))), ["c.c AC", "d AC"]);
+}
+
+#[test]
+fn cases_that_fail_fast_left_out_are_not_counted_as_failed() {
+    let desk = doubling();
+    desk.write("c/a", RIGHT).write("c/b", WRONG);
+    desk.run("validate c --cases t --fail-fast")
+        .stdout(contains(" 2/3 "))
+        .stdout(contains("2 later cases did not run"));
+    desk.run("validate c/b --cases t --fail-fast").stdout(contains("2 did not run"));
+}
+
+#[test]
+fn the_page_of_an_interrupted_submission_does_not_call_it_accepted() {
+    let desk = doubling();
+    gated(&desk, "a.c");
+    let child = start_until_gate(&desk, &format!("validate a.c --cases t {GATE_OPTIONS} --report r.html"));
+    signal(&child, Signal::INT);
+    child.wait_with_output().unwrap();
+    assert!(desk.read("r.html").contains("0 of 1 submission accepted, 1 unfinished"));
+}
+
+#[test]
+fn a_link_error_is_shown_by_its_cause() {
+    let desk = doubling();
+    desk.write("c/a", RIGHT).write("c/b.c", "int twice(int); int main() { return twice(0); }");
+    desk.run("validate c --cases t").stdout(contains("undefined reference to `twice'"));
+}
+
+#[test]
 fn resuming_rejudges_what_has_changed() {
     let desk = doubling();
     desk.write("c/a", RIGHT).write("c/b", WRONG);

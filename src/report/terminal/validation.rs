@@ -72,6 +72,10 @@ impl ValidationReport {
                     &format!("{passed}, in at most {} and {}", milliseconds(cpu), kibibytes(memory)),
                 );
             }
+            (verdict, _) if submission.not_run() > 0 => {
+                let rest = show_count(submission.not_run() as u64);
+                page.verdict(verdict, &format!("{passed}; {rest} did not run, because of --fail-fast"));
+            }
             (verdict, _) => page.verdict(verdict, &passed),
         }
     }
@@ -81,7 +85,7 @@ impl ValidationReport {
             vec![
                 (verdict_style(submission.verdict), submission.verdict.to_string()),
                 (PLAIN, submission.name.clone()),
-                (PLAIN, format!("{}/{}", submission.passed(), submission.case_count)),
+                (PLAIN, submission.tally()),
                 (PLAIN, submission.most_cpu_ms().map(milliseconds).unwrap_or_default()),
                 (PLAIN, submission.most_memory_kib().map(kibibytes).unwrap_or_default()),
                 (FAINT, submission.cause().unwrap_or_default()),
@@ -102,7 +106,9 @@ impl ValidationReport {
     }
 
     pub(in crate::report) fn summary(&self) -> String {
-        let accepted = self.submissions.iter().filter(|submission| submission.verdict == Verdict::AC).count();
+        let unfinished = self.submissions.iter().filter(|submission| submission.is_unfinished()).count();
+        let accepted =
+            self.submissions.iter().filter(|submission| submission.verdict == Verdict::AC).count() - unfinished;
         let mut summary = format!(
             "{} of {} accepted",
             show_count(accepted as u64),
@@ -111,6 +117,7 @@ impl ValidationReport {
         summary += &self.shard_remark();
         let others = [
             (self.kept, "kept from the earlier run"),
+            (unfinished, "unfinished"),
             (self.pending.len(), "not judged yet"),
             (self.skipped.len(), "skipped"),
         ];
