@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::files::{self, LARGEST_CASE};
-use crate::judge::{Fault, Jury, Panel, Prepared, Test, Verdict};
+use crate::judge::{AnswerOrigin, Fault, FaultKind, Jury, Panel, Prepared, Test, Verdict};
 use crate::problem::claims::Probe;
 use crate::problem::{Content, Generator};
 use crate::report::{CheckReport, Finding};
@@ -20,6 +20,7 @@ pub struct Inputs<'a> {
     programs: Vec<&'a Prepared>,
     drawn: Option<stress::Inputs<'a>>,
     per_generator: usize,
+    unusable_generator: Option<Fault>,
 }
 
 /// What became of one input before any solution saw it.
@@ -31,7 +32,7 @@ pub struct Inspection {
 impl<'a> Inputs<'a> {
     pub fn stored(jury: &'a Jury<'a>) -> Self {
         let names = jury.problem.cases.iter().map(|case| case.name.clone()).collect();
-        Self { jury, names, programs: Vec::new(), drawn: None, per_generator: 0 }
+        Self { jury, names, programs: Vec::new(), drawn: None, per_generator: 0, unusable_generator: None }
     }
 
     /// Generator programs get the seeds from 0 up, as on testcase.ac.
@@ -45,7 +46,10 @@ impl<'a> Inputs<'a> {
                 inputs.names.extend((1..=count).map(|number| format!("random-{number:04}")));
                 inputs.drawn = Some(stress::Inputs::new(generating, 0)?);
             }
-            Some(_) if count > 0 => inputs.drawn = Some(stress::Inputs::new(jury, 0)?),
+            Some(_) if count > 0 => {
+                let drawn = inputs.drawn.insert(stress::Inputs::new(jury, 0)?);
+                inputs.unusable_generator = drawn.vet_generators(Some(count), 1)?;
+            }
             _ => {}
         }
         Ok(inputs)
@@ -68,6 +72,16 @@ impl<'a> Inputs<'a> {
         if let Some(drawn) = self.drawn.as_ref().filter(|_| self.programs.is_empty()) {
             return Ok(drawn.tests(&mut Panel::cold(drawn.jury), &[index as u64])?.remove(0));
         }
+        let count = self.names.len() - cases.len();
+        let nth = |index| (index < count).then(|| self.printed(index)).transpose();
+        match self.printed(index)? {
+            Ok(test) => panel.vetted(test, AnswerOrigin::Reference, nth),
+            fault => Ok(fault),
+        }
+    }
+
+    fn printed(&self, index: usize) -> Result<Result<Test, Fault>> {
+        let mut panel = Panel::cold(self.jury);
         let call = Call { args: vec![(index % self.per_generator).to_string()], ..Call::default() };
         match panel.generate(self.programs[index / self.per_generator], &[call])?.remove(0) {
             Ok(input) => panel.answer_one(Test { input, ..Test::default() }),
@@ -84,6 +98,9 @@ impl<'a> Inputs<'a> {
         let objection = test.as_ref().map(|test| Panel::cold(self.jury).objection_to(test)).transpose()?.flatten();
         let fault = match (objection, loaded) {
             (Some(objection), _) => Some(("invalid-input", format!("is invalid: {objection}"))),
+            (None, Err(fault)) if fault.kind == FaultKind::LaxChecker => {
+                Some(("lax-checker", format!("cannot be judged: {fault}")))
+            }
             (None, Err(fault)) if fault.input.is_some() => Some(("no-answer", format!("has no answer: {fault}"))),
             (None, Err(fault)) => Some(("unusable-input", format!("cannot be used: {fault}"))),
             (None, Ok(_)) => None,
@@ -111,11 +128,8 @@ impl<'a> Inputs<'a> {
         let digests: Vec<_> = inspections.iter().filter_map(|inspection| inspection.digest).collect();
         let distinct = digests.iter().collect::<HashSet<_>>().len();
         report.notes.extend(repetition_note(self.jury.problem, distinct as u64, digests.len() as u64));
-        if let Some(drawn) = &self.drawn {
-            report
-                .notes
-                .extend(drawn.vet_generators(&mut Panel::cold(drawn.jury))?.into_iter().chain(drawn.size_note()));
-        }
+        report.notes.extend(self.drawn.iter().flat_map(stress::Inputs::notes));
+        report.faults.extend(self.unusable_generator.iter().map(|fault| Finding::new("unusable-input", &fault.detail)));
         Ok(())
     }
 }

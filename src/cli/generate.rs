@@ -68,15 +68,17 @@ impl Args {
     fn generate(&self, problem: &Problem, builder: &Builder, confined: bool) -> Result<GenerationReport> {
         let (seed, shard) = (seed_or_random(self.seed)?, self.shard.unwrap_or(Shard::WHOLE));
         let jury = Jury::for_generated_inputs(problem, builder);
-        let inputs = Inputs::new(&jury, seed)?;
+        let mut inputs = Inputs::new(&jury, seed)?;
         if let Some(size) = inputs.space_size() {
             ensure!(self.count <= size, "this problem has only {} different inputs", show_count(size));
         }
+        if let Some(fault) = inputs.vet_generators(Some(self.count), self.machine.jobs())? {
+            bail!("{fault}");
+        }
         files::make_folder(&self.out)?;
-        let mut notes = inputs.vet_generators(&mut Panel::cold(&jury))?;
         let (distinct, count) = (self.write_cases(&inputs, shard)?, shard.share_of(self.count));
+        let mut notes = inputs.notes();
         notes.extend(repetition_note(problem, distinct, count.min(COMPARED)));
-        notes.extend(inputs.size_note());
         let out = self.out.display().to_string();
         Ok(GenerationReport { heading: Heading::new(problem, confined), seed, count, out, notes })
     }

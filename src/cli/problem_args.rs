@@ -33,7 +33,7 @@ pub struct ProblemArgs {
     /// Narrow a variable of the description, as in n=1..8
     #[arg(long, value_name = "NAME=RANGE")]
     range: Vec<String>,
-    /// lines, tokens, exact, float[:TOLERANCE], or a program [default: lines]
+    /// lines, tokens, exact, ignore-case, float[:TOLERANCE], or a program [default: lines]
     #[arg(long, value_name = "NAME|PROGRAM")]
     checker: Option<PathBuf>,
     /// A program that accepts only valid inputs
@@ -45,6 +45,15 @@ pub struct ProblemArgs {
     /// How the checker, validator and interactor given here are called
     #[arg(long, value_enum, default_value_t, value_name = "NAME")]
     convention: Convention,
+    /// The file that solutions read in place of stdin
+    #[arg(long, value_name = "NAME", value_parser = own::parse_file_name, conflicts_with = "interactor")]
+    input_file: Option<String>,
+    /// The file that solutions write in place of stdout
+    #[arg(long, value_name = "NAME", value_parser = own::parse_file_name, conflicts_with = "interactor")]
+    output_file: Option<String>,
+    /// Printing nothing may be right on every input
+    #[arg(long)]
+    empty_answers: bool,
     #[command(flatten)]
     limits: LimitArgs,
 }
@@ -147,6 +156,9 @@ impl ProblemArgs {
         if let Some(name) = &self.checker {
             problem.checker = Checker::named(name, Path::new(""), self.convention)?;
         }
+        problem.input_file = self.input_file.clone().or(problem.input_file.take());
+        problem.output_file = self.output_file.clone().or(problem.output_file.take());
+        problem.allows_empty_answers |= self.empty_answers;
         problem.validators.extend(self.validator.iter().map(helper));
         problem.interactor = self.interactor.as_ref().map(helper).or(problem.interactor.take());
         Ok(())

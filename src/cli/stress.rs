@@ -7,15 +7,14 @@ use super::machine_args::{MachineArgs, SubmissionArgs};
 use super::problem_args::ProblemArgs;
 use super::report_args::ReportArgs;
 use super::{Status, replay, seed_or_random};
-use crate::files;
 use crate::judge::diagnosis::{self, Depth, Diagnosis, Symptom};
-use crate::judge::{Jury, Verdict};
+use crate::judge::{Failure, Jury, Verdict};
 use crate::language::{Source, Unusable};
 use crate::problem::Generator;
 use crate::report::{Heading, Origin, Progress, StressReport};
 use crate::run::interrupt;
 use crate::shard::Shard;
-use crate::stress::{Finding, Inputs, Plan, Stress};
+use crate::stress::{Counterexample, Finding, Inputs, Plan, Stress, Summary, save_case};
 use crate::units::parse_time;
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
@@ -120,7 +119,12 @@ impl Args {
         };
         drop(waiting);
 
-        let inputs = Inputs::new(jury, report.seed)?;
+        let mut inputs = Inputs::new(jury, report.seed)?;
+        if let Some(fault) = inputs.vet_generators(plan.until, plan.jobs)? {
+            let summary = Summary { next_index: plan.from, ..Summary::default() };
+            report.record(&submission, summary, Some(&Counterexample::new(plan.from, Finding::Fault(fault))));
+            return Ok(());
+        }
         let inputs = if plan.time.is_some() { inputs.rationed() } else { inputs };
         let progress = match plan.time {
             Some(time) => Progress::timed("inputs", time),
@@ -136,15 +140,13 @@ impl Args {
         let waiting = Progress::waiting("shrinking");
         found.iter_mut().try_for_each(|found| stress.refine(found, &mut summary.notes))?;
         report.record(&submission, summary, found.as_ref());
+        if let Some(found) = &found {
+            self.save_counterexample(jury, found, report);
+        }
         let failure = match found.as_ref().map(|found| &found.finding) {
-            Some(Finding::Fault(fault)) => {
-                fault.input.iter().for_each(|input| self.save(input, None, report));
-                return Ok(());
-            }
             Some(Finding::Failure(failure)) => Some(failure),
-            None => None,
+            _ => None,
         };
-        failure.iter().for_each(|failure| self.save(&failure.test.input, Some(&failure.test.answer), report));
         if report.verdict != Verdict::JE {
             drop(waiting);
             let _waiting = Progress::waiting("diagnosing");
@@ -154,33 +156,29 @@ impl Args {
         Ok(())
     }
 
-    /// Named by its content, so that it never replaces another case. A counterexample that
-    /// cannot be saved is still shown.
-    fn save(&self, input: &[u8], answer: Option<&[u8]>, report: &mut StressReport) {
-        let folder = self.save.as_deref().unwrap_or(Path::new(USUAL_FOLDER));
-        let digest =
-            blake3::Hasher::new().update(input).update(b"\0").update(answer.unwrap_or_default()).finalize().to_hex();
-        let attempt = || {
-            files::make_folder(folder)?;
-            let texts = [("in", Some(input)), ("out", answer)];
-            let path = |length: usize, ending: &str| folder.join(format!("case-{}.{ending}", &digest[..length]));
-            let is_free = |&length: &usize| {
-                texts
-                    .iter()
-                    .all(|(ending, text)| !files::holds_something_else(&path(length, ending), text.unwrap_or_default()))
-            };
-            let length = (8..digest.len()).find(is_free).context("every name for it is taken")?;
-            for (ending, text) in texts {
-                text.map(|text| files::write(&path(length, ending), text)).transpose()?;
+    /// A counterexample that cannot be saved is still shown.
+    fn save(&self, input: &[u8], answer: Option<&[u8]>, report: &mut StressReport) -> Option<String> {
+        match save_case(self.save.as_deref().unwrap_or(Path::new(USUAL_FOLDER)), input, answer) {
+            Ok(path) => Some(path.display().to_string()),
+            Err(error) => {
+                report.notes.push(format!("the input was not saved: {error:#}"));
+                None
             }
-            anyhow::Ok(path(length, "in").display().to_string())
+        }
+    }
+
+    fn save_counterexample(&self, jury: &Jury, found: &Counterexample, report: &mut StressReport) {
+        let saved = match &found.finding {
+            Finding::Failure(Failure { test, .. }) => self.save(&test.input, Some(&test.answer), report),
+            Finding::Fault(fault) => fault.input.as_ref().and_then(|input| self.save(input, None, report)),
         };
-        match (attempt(), &mut report.counterexample) {
-            (Ok(saved), Some(found)) => {
-                found.replay = Some(replay::command("validate", &[("cases", saved.clone())]));
-                found.saved = Some(saved);
-            }
-            (result, _) => report.notes.extend(result.err().map(|error| format!("the input was not saved: {error:#}"))),
+        let original = found.original.as_ref().and_then(|test| self.save(&test.input, Some(&test.answer), report));
+        let Some(shown) = &mut report.counterexample else { return };
+        shown.replay = saved.as_ref().map(|saved| replay::command("validate", &[("cases", saved.clone())]));
+        (shown.saved, shown.original_saved) = (saved, original);
+        if found.original.is_some() {
+            shown.held_to.extend(jury.problem.format.as_ref().map(|_| "the description".into()));
+            shown.held_to.extend(jury.problem.validators.iter().map(|validator| validator.source.file_name()));
         }
     }
 }

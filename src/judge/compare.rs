@@ -22,6 +22,8 @@ pub struct TokenRules {
     pub spacing: Spacing,
     pub absolute: Option<f64>,
     pub relative: Option<f64>,
+    /// An error that equals the tolerance in decimal passes, however it rounds in binary.
+    pub forgives_rounding: bool,
 }
 
 /// What the blanks between two tokens must have in common with the answer's.
@@ -42,20 +44,29 @@ pub struct Mismatch {
 }
 
 impl Comparison {
-    /// `lines`, `tokens`, `exact`, `float` or `float:TOLERANCE`.
+    /// `lines`, `tokens`, `exact`, `ignore-case`, `float` or `float:TOLERANCE`.
     pub fn named(name: &str) -> Option<Result<Self>> {
         let within = |tolerance| {
-            Self::Tokens(TokenRules { absolute: Some(tolerance), relative: Some(tolerance), ..TokenRules::default() })
+            Self::Tokens(TokenRules {
+                absolute: Some(tolerance),
+                relative: Some(tolerance),
+                forgives_rounding: true,
+                ..TokenRules::default()
+            })
         };
         Some(match name {
             "lines" => Ok(Self::Lines),
             "exact" => Ok(Self::Exact),
             "tokens" => Ok(Self::Tokens(TokenRules::default())),
+            "ignore-case" => Ok(Self::Tokens(TokenRules { ignore_case: true, ..TokenRules::default() })),
             "float" => Ok(within(DEFAULT_TOLERANCE)),
             _ => {
-                let tolerance =
-                    number(name.strip_prefix("float:")?.trim().as_bytes()).filter(|&tolerance| tolerance >= 0.0);
-                tolerance.map(within).ok_or_else(|| anyhow!("{name:?} needs a tolerance such as float:1e-6"))
+                // More would accept any number: 1e6 is a slip for 1e-6.
+                let tolerance = number(name.strip_prefix("float:")?.trim().as_bytes());
+                let tolerance = tolerance.filter(|tolerance| (0.0..=1.0).contains(tolerance));
+                tolerance
+                    .map(within)
+                    .ok_or_else(|| anyhow!("{name:?} needs a tolerance of at most 1, such as float:1e-6"))
             }
         })
     }
@@ -114,7 +125,9 @@ impl TokenRules {
             return true;
         }
         let Some((wanted, got)) = number(wanted).zip(number(got)) else { return false };
-        let error = (wanted - got).abs();
+        let has_tolerance = self.absolute.is_some_and(|most| most > 0.0);
+        let rounding = if self.forgives_rounding && has_tolerance { 2.0 * f64::EPSILON } else { 0.0 };
+        let error = (wanted - got).abs() - rounding * wanted.abs().max(got.abs());
         self.absolute.is_some_and(|most| error <= most)
             || self.relative.is_some_and(|most| error <= most * wanted.abs())
     }
@@ -231,6 +244,8 @@ mod tests {
             ("1000000", "1000000.9", AC),
             (".5", "+0.50", AC),
             ("1", "1.00001", WA),
+            ("0.100000000", "0.100001000", AC),
+            ("0.100000000", "0.100001001", WA),
             ("0", "nan", WA),
             ("0", "inf", WA),
             ("1e308", "1e999", WA),

@@ -15,6 +15,9 @@ const MESSAGE_CHARACTERS: usize = 300;
 const UNCAUGHT: [&str; 4] =
     ["Traceback (most recent call last):", "Exception in thread \"", "\nNode.js v", "\ngoroutine "];
 
+/// How testlib's `_pc(n)` starts its message. It exits with `n`, so zero points look like a pass.
+const PARTIAL: &str = "partially correct (";
+
 impl Convention {
     pub(super) fn accepting_status(self) -> i32 {
         match self {
@@ -60,6 +63,7 @@ impl Convention {
             misconduct(outcome, &helper.program.limits).is_none_or(|ruling| ruling.verdict == Verdict::RE);
         let (verdict, advice) = match (self, outcome.ending) {
             _ if !kept_limits => (Verdict::JE, ""),
+            (Self::Testlib, Ending::Exited(_)) if is_partial(outcome) => (Verdict::WA, ""),
             (Self::Testlib, Ending::Exited(0)) | (Self::Kattis, Ending::Exited(42)) => return Ruling::ACCEPTED,
             (Self::Testlib, Ending::Exited(1)) if !crashed => (Verdict::WA, ""),
             (Self::Testlib, Ending::Exited(2 | 4 | 8)) if !crashed => (Verdict::PE, ""),
@@ -83,6 +87,21 @@ impl Convention {
             },
         )
     }
+}
+
+pub(super) fn is_partial(outcome: &Outcome) -> bool {
+    outcome.stderr.lines().any(|line| line.starts_with_str(PARTIAL))
+}
+
+/// Such a checker must run cold, since only its stderr tells zero points from a pass.
+pub(super) fn may_give_partial_credit(checker: &Prepared) -> bool {
+    let own = walkdir::WalkDir::new(checker.built.folder()).into_iter().flatten().map(|entry| entry.into_path());
+    let main = checker.built.main_file();
+    // The header, and so every product of it, has these words whether or not they are used.
+    let written = own.filter(|path| *path == main || (path.extension().is_some() && !path.ends_with("testlib.h")));
+    written
+        .filter_map(|path| std::fs::read(path).ok())
+        .any(|text| ["_pc", "_partially", PARTIAL].iter().any(|words| text.contains_str(words)))
 }
 
 /// How a helper ended, and the gist of what it said.

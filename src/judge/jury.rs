@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::conventions;
+use super::soundness::Soundness;
 use crate::language::{Builder, Built, CompileError, HeldHost, Source};
 use crate::parallel;
 use crate::problem::{Checker, Convention, Generator, Helper, Problem, Reference};
@@ -20,11 +22,35 @@ pub struct Prepared {
     pub built: Built,
     pub program: Program,
     host: OnceLock<Option<HeldHost>>,
+    /// Of a submission that was built with sanitizers.
+    unsanitized: Option<Box<Unsanitized>>,
+}
+
+#[derive(Debug)]
+struct Unsanitized {
+    source: Source,
+    limits: Limits,
+    prepared: OnceLock<Prepared>,
 }
 
 impl Prepared {
     pub fn new(built: Built, limits: Limits) -> Self {
-        Self { program: built.program(limits), built, host: OnceLock::new() }
+        Self { program: built.program(limits), built, host: OnceLock::new(), unsanitized: None }
+    }
+
+    /// What a sanitized submission would be held to without its sanitizers.
+    pub(super) fn plain_limits(&self) -> Option<Limits> {
+        self.unsanitized.as_ref().map(|plain| plain.limits)
+    }
+
+    /// The same program without sanitizers, built when it is first needed.
+    pub(super) fn plain(&self, jury: &Jury) -> Result<&Self> {
+        let Some(plain) = &self.unsanitized else { return Ok(self) };
+        if let Some(prepared) = plain.prepared.get() {
+            return Ok(prepared);
+        }
+        let prepared = jury.admit(&plain.source)?;
+        Ok(plain.prepared.get_or_init(|| prepared))
     }
 
     pub fn host(&self, builder: &Builder) -> Result<Option<&HeldHost>> {
@@ -70,6 +96,7 @@ pub struct Jury<'a> {
     pub(super) members: Vec<Member<'a>>,
     /// The reference's timeouts only show which generated sizes are too large for it.
     probes_sizes: bool,
+    pub(super) soundness: Soundness,
 }
 
 impl<'a> Jury<'a> {
@@ -91,7 +118,7 @@ impl<'a> Jury<'a> {
         seat(&problem.validators, Role::Validator);
         let members =
             members.into_iter().map(|(role, source)| Member { role, source, prepared: OnceLock::new() }).collect();
-        Self { problem, builder, members, probes_sizes: false }
+        Self { problem, builder, members, probes_sizes: false, soundness: Soundness::default() }
     }
 
     pub fn for_generated_inputs(problem: &'a Problem, builder: &'a Builder) -> Self {
@@ -104,7 +131,12 @@ impl<'a> Jury<'a> {
         let built =
             self.builder.build(&Source { language, included: self.problem.included.clone(), ..source.clone() })?;
         let limits = self.limits_for(&built);
-        Ok(self.as_solution(built, limits))
+        let mut prepared = self.as_solution(built, limits);
+        if prepared.built.sanitized {
+            let (source, limits) = (Source { sanitize: false, ..source.clone() }, self.plain_limits(&prepared.built));
+            prepared.unsanitized = Some(Unsanitized { source, limits, prepared: OnceLock::new() }.into());
+        }
+        Ok(prepared)
     }
 
     fn preferred_language(&self, source: &Source) -> Option<String> {
@@ -114,9 +146,13 @@ impl<'a> Jury<'a> {
         self.builder.toolchains(pypy).is_ok().then(|| pypy.id.clone())
     }
 
-    pub fn limits_for(&self, built: &Built) -> Limits {
+    fn plain_limits(&self, built: &Built) -> Limits {
         let base = self.problem.limits;
-        let limits = if self.problem.allowance { built.language.allowance.added_to(base) } else { base };
+        if self.problem.allowance { built.language.allowance.added_to(base) } else { base }
+    }
+
+    pub fn limits_for(&self, built: &Built) -> Limits {
+        let limits = self.plain_limits(built);
         match built.sanitized {
             true => Limits { time: limits.time * SANITIZER_SLOWDOWN, memory: limits.memory * 3 + 128 * MIB, ..limits },
             false => limits,
@@ -179,6 +215,9 @@ impl<'a> Jury<'a> {
             Role::Interactor(convention) => convention.kept_file(true),
             _ => None,
         };
+        if role == Role::Checker(Convention::Testlib) && conventions::may_give_partial_credit(&prepared) {
+            prepared.host = None.into();
+        }
         Ok(prepared)
     }
 
@@ -195,6 +234,14 @@ impl<'a> Jury<'a> {
             self.as_solution(built, Limits { time, memory: own.memory.max(helper.memory), output: own.output });
         prepared.program.expect_timeouts();
         prepared
+    }
+
+    /// The reference with only this much time.
+    pub fn hurried_reference(&self, time: Duration) -> Result<Prepared> {
+        let Some(Reference::Program(source)) = &self.problem.reference else { anyhow::bail!("there is no reference") };
+        let mut hurried = self.as_reference(self.builder.build(source)?);
+        hurried.program.limits.time = hurried.program.limits.time.min(time);
+        Ok(hurried)
     }
 
     pub fn prepare_checkers(&self) -> Result<()> {

@@ -9,6 +9,8 @@ mod input_validation;
 mod interaction;
 mod jury;
 mod panel;
+mod sanitized;
+mod soundness;
 mod stored;
 pub mod suite;
 mod verdict;
@@ -19,6 +21,7 @@ pub use compare::{Comparison, Mismatch, Spacing, TokenRules};
 pub use hint::{Figure, Hint};
 pub use jury::{Jury, Prepared};
 pub use panel::Panel;
+pub use soundness::AnswerOrigin;
 pub use verdict::{Verdict, misconduct};
 
 use crate::problem::SharedExtras;
@@ -76,13 +79,20 @@ pub struct Fault {
     pub stderr: String,
     /// The input that the reference failed on.
     pub input: Option<Blob>,
-    /// It ran out of time or memory.
-    pub too_heavy: bool,
+    pub kind: FaultKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FaultKind {
+    /// The reference ran out of time or memory.
+    TooHeavy,
+    LaxChecker,
+    Other,
 }
 
 impl Fault {
     pub fn new(detail: String, input: Option<Blob>) -> Self {
-        Self { detail, stderr: String::new(), input, too_heavy: false }
+        Self { detail, stderr: String::new(), input, kind: FaultKind::Other }
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::jury::Role;
 use super::verdict::misconduct;
-use super::{Fault, Judgement, Jury, Prepared, Ruling, Test, Verdict};
+use super::{Fault, FaultKind, Judgement, Jury, Prepared, Ruling, Test, Verdict};
 use crate::problem::{Checker, Reference};
 use crate::run::{Blob, Call, ColdRunner, Ending, Outcome, Runner, Usage, WarmRunner};
 
@@ -105,6 +105,9 @@ impl<'a> Panel<'a> {
         }
         let reference = self.jury.reference()?;
         let runs = self.perform(reference, &tests)?;
+        if let Some(stray) = self.stray_file(reference, &tests[0], &runs[0].1)? {
+            return Ok(vec![Err(stray)]);
+        }
         let answered = |(test, (ruling, outcome)): (Test, (Option<Ruling>, Outcome))| match ruling {
             None => Ok(Test { answer: outcome.output, reference_time: outcome.usage.cpu, ..test }),
             Some(ruling) => Err(Fault { input: Some(test.input), ..fault("reference", reference, &ruling, &outcome) }),
@@ -122,7 +125,7 @@ impl<'a> Panel<'a> {
             None => Ok(crate::files::clean_input(outcome.output.to_vec()).into()),
             Some(mut ruling) => {
                 ruling.detail.extend(call.args.first().map(|seed| format!(", with seed {seed}")));
-                Err(Fault { too_heavy: false, ..fault("generator", generator, &ruling, &outcome) })
+                Err(Fault { kind: FaultKind::Other, ..fault("generator", generator, &ruling, &outcome) })
             }
         };
         Ok(self.run(generator, calls)?.into_iter().zip(calls).map(printed).collect())
@@ -130,7 +133,15 @@ impl<'a> Panel<'a> {
 
     pub fn judge(&mut self, submission: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
         let runs = self.perform(submission, tests)?;
-        self.rule(runs, tests)
+        let mut judgements = self.rule(runs, tests)?;
+        if submission.built.sanitized {
+            let plain = |(judgement, test)| self.without_sanitizer_cost(submission, test, judgement);
+            judgements = judgements.into_iter().zip(tests).map(plain).collect::<Result<_>>()?;
+        }
+        if judgements[0].passed() && self.interactor_is_lax(&tests[0])? {
+            judgements[0].ruling = Ruling::new(Verdict::JE, self.lax("interactor").detail);
+        }
+        Ok(judgements)
     }
 
     /// What the checkers make of an output that no run gave.
@@ -193,6 +204,10 @@ fn fault(role: &str, program: &Prepared, ruling: &Ruling, outcome: &Outcome) -> 
         detail: format!("the {role} {} failed: {}", program.built.file_name(), ruling.detail),
         stderr: program.built.restore_names(&outcome.stderr),
         input: None,
-        too_heavy: matches!(ruling.verdict, Verdict::TLE | Verdict::MLE),
+        kind: if matches!(ruling.verdict, Verdict::TLE | Verdict::MLE) {
+            FaultKind::TooHeavy
+        } else {
+            FaultKind::Other
+        },
     }
 }

@@ -2,13 +2,24 @@
 
 use anyhow::{Context, Result};
 
-use super::{Fault, Panel, Prepared, Test};
+use super::{AnswerOrigin, Fault, Panel, Prepared, Test};
 use crate::files::{self, LARGEST_CASE};
 use crate::problem::{Case, Content};
 use crate::run::Call;
 
 impl Panel<'_> {
     pub fn load(&mut self, case: &Case) -> Result<Result<Test, Fault>> {
+        let test = match self.load_unvetted(case)? {
+            Ok(test) => test,
+            fault => return Ok(fault),
+        };
+        let origin = if case.answer.is_some() { AnswerOrigin::Stored } else { AnswerOrigin::Reference };
+        let alike = self.jury.problem.cases.iter().filter(|other| other.answer.is_some() == case.answer.is_some());
+        let nth = |position| alike.clone().nth(position).map(|other| Panel::cold(self.jury).load_unvetted(other));
+        self.vetted(test, origin, |position| nth(position).transpose())
+    }
+
+    fn load_unvetted(&mut self, case: &Case) -> Result<Result<Test, Fault>> {
         let input = match self.content(&case.input)? {
             Ok(input) => input,
             Err(fault) => return Ok(Err(fault)),

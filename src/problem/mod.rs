@@ -51,6 +51,8 @@ pub struct Problem {
     pub checker: Checker,
     /// A checker program sees outputs and answers without the blanks that end a line or the text.
     pub trims_for_checker: bool,
+    /// Printing nothing may be right on every test.
+    pub allows_empty_answers: bool,
     pub interactor: Option<Helper>,
     /// The files that take the place of stdin and stdout.
     pub input_file: Option<String>,
@@ -127,6 +129,7 @@ impl Problem {
             validators: Vec::new(),
             checker: Checker::BuiltIn(Comparison::Lines),
             trims_for_checker: false,
+            allows_empty_answers: false,
             interactor: None,
             input_file: None,
             output_file: None,
@@ -191,7 +194,7 @@ impl Checker {
         let path = folder.join(name);
         if !path.exists() {
             bail!(
-                "the checker {} is neither a program nor one of lines, tokens, exact and float[:TOLERANCE]",
+                "the checker {} is neither a program nor one of lines, tokens, exact, ignore-case and float[:TOLERANCE]",
                 name.display()
             );
         }

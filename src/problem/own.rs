@@ -35,6 +35,7 @@ struct Settings {
     output_limit: Option<Spanned<Value>>,
     reference_time_limit: Option<Spanned<Value>>,
     allowance: Option<bool>,
+    empty_answers: bool,
     reference: Option<Name>,
     format: Option<Name>,
     generators: Vec<Name>,
@@ -87,6 +88,7 @@ impl Reader<'_> {
         limits.output = self.amount(&settings.output_limit, parse_size)?.unwrap_or(limits.output);
         problem.reference_time = self.amount(&settings.reference_time_limit, parse_time)?;
         problem.allowance = settings.allowance.unwrap_or(true);
+        problem.allows_empty_answers = settings.empty_answers;
 
         let helper = |name: &Name| anyhow::Ok(Helper { source: self.program(name)?, convention: settings.convention });
         problem.reference = settings.reference.map(|name| self.program(&name).map(Reference::Program)).transpose()?;
@@ -174,10 +176,14 @@ impl Reader<'_> {
 
     /// A file in a run's working folder.
     fn bare_name(&self, name: Name) -> Result<String> {
-        let text = name.get_ref().trim();
-        if Path::new(text).file_name().is_none_or(|file| file != text) || text.contains(['\\', '\0']) {
-            bail!("{}: {text:?} must be a file name without a folder", self.place(name.span()));
-        }
-        Ok(text.into())
+        parse_file_name(name.get_ref()).with_context(|| self.place(name.span()))
     }
+}
+
+pub fn parse_file_name(text: &str) -> Result<String> {
+    let text = text.trim();
+    if Path::new(text).file_name().is_none_or(|file| file != text) || text.contains(['\\', '\0']) {
+        bail!("{text:?} must be a file name without a folder");
+    }
+    Ok(text.into())
 }

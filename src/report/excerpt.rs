@@ -10,6 +10,8 @@ use crate::language::Built;
 
 const MOST_LINES: usize = 12;
 const LINE_BYTES: usize = 160;
+/// An input this small is shown whole, so that it can be copied.
+const SMALL_INPUT_BYTES: usize = 256;
 const LINES_BEFORE: usize = 3;
 const BYTES_BEFORE: usize = 30;
 
@@ -38,7 +40,7 @@ impl Evidence {
         let (mismatch, outcome) = (judgement.ruling.mismatch, &judgement.outcome);
         let stderr = built.restore_names(&outcome.stderr);
         Self {
-            input: Some(Excerpt::new(&test.input, None)),
+            input: Some(Excerpt::of_input(&test.input)),
             expected: Some(Excerpt::new(&test.answer, mismatch.map(|at| at.expected))),
             actual: Some(Excerpt::new(&outcome.output, mismatch.map(|at| at.actual))),
             stderr: Excerpt::of_stderr(if built.sanitized { before_sanitizer_dump(&stderr) } else { &stderr }),
@@ -46,7 +48,7 @@ impl Evidence {
     }
 
     pub(crate) fn of_fault(fault: &Fault) -> Self {
-        let input = fault.input.as_ref().map(|input| Excerpt::new(input, None));
+        let input = fault.input.as_ref().map(|input| Excerpt::of_input(input));
         Self { input, stderr: Excerpt::of_stderr(&fault.stderr), ..Self::default() }
     }
 }
@@ -80,6 +82,14 @@ impl Excerpt {
             marked_line: focus.map(|_| focus_line),
             bytes_after: text.len().saturating_sub(offset),
         }
+    }
+
+    pub fn whole(text: &str) -> Self {
+        Self { lines: text.split_terminator('\n').map(Into::into).collect(), first_line: 1, ..Self::default() }
+    }
+
+    fn of_input(input: &[u8]) -> Self {
+        if input.len() <= SMALL_INPUT_BYTES { Self::whole(&as_text(input)) } else { Self::new(input, None) }
     }
 
     /// Both ends of a long one, since runtimes put the cause at either.

@@ -76,6 +76,11 @@ pub struct CounterexampleReport {
     pub shrunk_from_bytes: Option<usize>,
     pub run: CaseReport,
     pub saved: Option<String>,
+    /// The input as the generator printed it, where shrinking has edited it.
+    pub original_saved: Option<String>,
+    /// All that such an edited input is known to satisfy.
+    #[serde(default)]
+    pub held_to: Vec<String>,
     pub replay: Option<String>,
 }
 
@@ -149,6 +154,15 @@ impl From<Record> for RecordReport {
 }
 
 impl CounterexampleReport {
+    pub(super) fn shrinking_note(&self) -> Option<String> {
+        let original = self.original_saved.as_ref()?;
+        Some(format!(
+            "the shrunk input was held only to {}. If it breaks a rule that the generator keeps, use the generated \
+             input, which is saved as {original}",
+            self.held_to.join(" and ")
+        ))
+    }
+
     fn new(found: &Counterexample, submission: &Prepared) -> Self {
         let name = format!("input #{}", found.index + 1);
         let (run, texts): (_, [&[u8]; 3]) = match &found.finding {
@@ -172,6 +186,8 @@ impl CounterexampleReport {
             input_bytes: texts[0].len(),
             shrunk_from_bytes: found.shrunk_from,
             saved: None,
+            original_saved: None,
+            held_to: Vec::new(),
             replay: None,
         }
     }

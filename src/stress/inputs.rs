@@ -4,9 +4,11 @@ use anyhow::{Context, Result};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
+use super::generators::{self, Behaviour};
+use super::hangs::Hangs;
 use super::sizes::Sizes;
 use crate::format::{Format, MAX_LEVEL};
-use crate::judge::{Fault, Jury, Panel, Prepared, Test};
+use crate::judge::{AnswerOrigin, Fault, FaultKind, Jury, Panel, Prepared, Test};
 use crate::problem::{Generator, InputSpace, Problem};
 use crate::run::{Blob, Call};
 use crate::units::counted;
@@ -15,6 +17,8 @@ use crate::units::counted;
 const BATCH_BYTES: usize = 256 << 10;
 /// A generator may read its seed with `atoi`.
 const SEED_MASK: u64 = i32::MAX as u64;
+/// How often an input is drawn again because the reference hangs on it.
+const REDRAWS: u64 = 200;
 pub const REPEATS_ITSELF: &str = "the generator repeats itself";
 
 pub struct Inputs<'a> {
@@ -22,6 +26,9 @@ pub struct Inputs<'a> {
     pub seed: u64,
     kind: Kind<'a>,
     sizes: Sizes,
+    hangs: Hangs,
+    /// Of each generator program, once they have been observed.
+    behaviours: Vec<Behaviour>,
 }
 
 enum Kind<'a> {
@@ -39,7 +46,7 @@ impl<'a> Inputs<'a> {
             }
             Generator::Programs(_) => Kind::Programs(jury.generators()?),
         };
-        Ok(Self { jury, seed, kind, sizes: Sizes::new(false) })
+        Ok(Self { jury, seed, kind, sizes: Sizes::new(false), hangs: Hangs::default(), behaviours: Vec::new() })
     }
 
     /// How many inputs there are, where they are all different and nothing is left out.
@@ -54,6 +61,18 @@ impl<'a> Inputs<'a> {
 
     /// Tests for a non-empty prefix of `indices`.
     pub fn tests(&self, panel: &mut Panel<'a>, indices: &[u64]) -> Result<Vec<Result<Test, Fault>>> {
+        let nth = |index: usize| Ok(self.unvetted(&mut Panel::cold(self.jury), &[index as u64])?.pop());
+        let mut tests = Vec::with_capacity(indices.len());
+        for test in self.unvetted(panel, indices)? {
+            tests.push(match test {
+                Ok(test) => panel.vetted(test, AnswerOrigin::Reference, nth)?,
+                fault => fault,
+            });
+        }
+        Ok(tests)
+    }
+
+    fn unvetted(&self, panel: &mut Panel<'a>, indices: &[u64]) -> Result<Vec<Result<Test, Fault>>> {
         match &self.kind {
             Kind::Space(space) => {
                 let inputs = indices.iter().map(|&index| space.input(index).map(|input| Test::of(input.into())));
@@ -79,8 +98,7 @@ impl<'a> Inputs<'a> {
     fn described(&self, format: &Format, panel: &mut Panel<'a>, indices: &[u64]) -> Result<Vec<Result<Test, Fault>>> {
         let (mut made, mut levels, mut bytes) = (Vec::new(), Vec::new(), 0);
         for &index in indices {
-            let level = self.sizes.level(index, format.level(self.seed, index, MAX_LEVEL));
-            let input = format.generate(self.seed, index, level).context("the input description")?;
+            let (input, level) = self.draw(format, index)?;
             bytes += input.len();
             made.push(Test::of(input.into()));
             levels.push(level);
@@ -92,7 +110,7 @@ impl<'a> Inputs<'a> {
         for (at, test) in tests.iter().enumerate() {
             match test {
                 Ok(test) => self.sizes.note_time(test.reference_time, levels[at]),
-                Err(fault) if fault.too_heavy && self.sizes.give_up(levels[at]) => {
+                Err(fault) if fault.kind == FaultKind::TooHeavy && self.avoid(format, fault, levels[at])? => {
                     tests.truncate(at);
                     break;
                 }
@@ -100,6 +118,28 @@ impl<'a> Inputs<'a> {
             }
         }
         Ok(tests)
+    }
+
+    /// An input with its level. One that the reference hangs on gives way to another, which may be larger.
+    fn draw(&self, format: &Format, index: u64) -> Result<(Vec<u8>, u32)> {
+        let draw = |seed, index| {
+            let level = self.sizes.level(index, format.level(seed, index, MAX_LEVEL));
+            anyhow::Ok((format.generate(seed, index, level).context("the input description")?, level))
+        };
+        for redraw in 0..REDRAWS {
+            let (input, level) = draw(self.seed.wrapping_add(redraw), index + redraw)?;
+            if !self.hangs.includes(&input) {
+                return Ok((input, level));
+            }
+        }
+        anyhow::bail!("the reference hangs on {REDRAWS} inputs in a row")
+    }
+
+    /// Keeps the input that was too much for the reference, or else its size, from coming again.
+    fn avoid(&self, format: &Format, fault: &Fault, level: u32) -> Result<bool> {
+        let Some(input) = &fault.input else { return Ok(false) };
+        Ok(self.hangs.add_if_hang(self.jury, format, input, level, self.sizes.slow_time())?
+            || self.sizes.give_up(level))
     }
 
     /// What the generator programs print for a prefix of `indices`.
@@ -122,31 +162,50 @@ impl<'a> Inputs<'a> {
         Call { args: vec![(scramble(self.seed).wrapping_add(index) & SEED_MASK).to_string()], ..Call::default() }
     }
 
-    /// Finds generators that ignore their seed, and keeps cold any whose randomness a warm
-    /// start would freeze. Returns what the user should know.
-    pub fn vet_generators(&self, panel: &mut Panel<'a>) -> Result<Vec<String>> {
-        let Kind::Programs(generators) = &self.kind else { return Ok(Vec::new()) };
-        let mut notes = Vec::new();
-        for &generator in generators {
-            let print = |panel: &mut Panel<'a>| {
-                anyhow::Ok(panel.generate(generator, &[self.call(0)])?.remove(0).ok().map(|input| input.to_vec()))
-            };
-            let (cold, first) = (print(&mut Panel::cold(self.jury))?, print(panel)?);
-            if first != cold {
-                if print(panel)? == first {
-                    panel.keep_cold(generator);
-                }
-                let name = generator.built.file_name();
-                notes.push(format!("{name} gives different inputs for one seed, so --seed cannot repeat this run; seed it from its first argument"));
-            }
-        }
-        Ok(notes)
+    /// Observes the generator programs. A fault means that `wanted` different inputs cannot be had.
+    pub fn vet_generators(&mut self, wanted: Option<u64>, jobs: usize) -> Result<Option<Fault>> {
+        let Kind::Programs(programs) = &self.kind else { return Ok(None) };
+        self.behaviours = crate::parallel::map(programs, jobs, |generator| {
+            generators::observe(&mut Panel::cold(self.jury), generator, |index| self.call(index))
+        })?;
+        let none_varies = wanted != Some(1) && self.behaviours.iter().all(|&behaviour| behaviour == Behaviour::Stuck);
+        let mut observed = programs.iter().zip(&self.behaviours);
+        let faulty = observed.find(|&(_, &behaviour)| behaviour == Behaviour::Silent || none_varies);
+        Ok(faulty.map(|(generator, &behaviour)| generators::fault(generator, behaviour)))
     }
 
-    /// Says so if the reference has kept the sizes down.
-    pub fn size_note(&self) -> Option<String> {
-        let Kind::Format(_) = self.kind else { return None };
-        self.sizes.note(self.jury.reference().ok()?.program.limits.time)
+    /// Keeps cold any generator whose own randomness a warm start would freeze.
+    pub(super) fn keep_generators_random(&self, panel: &mut Panel<'a>) -> Result<()> {
+        let Kind::Programs(programs) = &self.kind else { return Ok(()) };
+        for (&generator, _) in programs.iter().zip(&self.behaviours).filter(|(_, seen)| **seen == Behaviour::Random) {
+            let twice = panel.run_all(generator, &[self.call(0), self.call(0)])?;
+            if *twice[0].output == *twice[1].output {
+                panel.keep_cold(generator);
+            }
+        }
+        Ok(())
+    }
+
+    /// What has kept the inputs from being those of the seed.
+    pub fn notes(&self) -> Vec<String> {
+        let Kind::Programs(programs) = &self.kind else {
+            let limit = self.jury.reference().map(|reference| reference.program.limits.time);
+            return limit.ok().and_then(|limit| self.sizes.note(limit)).into_iter().chain(self.hangs.note()).collect();
+        };
+        let note = |(generator, behaviour): (&&Prepared, &Behaviour)| {
+            let what = match behaviour {
+                Behaviour::Random => "gives different inputs for one seed, so --seed cannot repeat this run",
+                Behaviour::Stuck if programs.len() > 1 => "gives the same input for every seed",
+                _ => return None,
+            };
+            Some(format!("{} {what}; seed it from its first argument", generator.built.file_name()))
+        };
+        programs.iter().zip(&self.behaviours).filter_map(note).collect()
+    }
+
+    /// A description knows no rule that only a generator keeps, so its inputs are worth keeping.
+    pub fn are_printed(&self) -> bool {
+        matches!(self.kind, Kind::Programs(_))
     }
 }
 
@@ -157,10 +216,12 @@ pub fn repetition_note(problem: &Problem, distinct: u64, runs: u64) -> Option<St
 
 pub fn repetition(distinct: u64, runs: u64) -> Option<String> {
     let repeats = runs > 1 && distinct <= runs / 2;
-    let advice =
-        if distinct <= 10 { "does it use the seed in its first argument?" } else { "wider ranges would try more" };
     repeats.then(|| {
-        format!("{REPEATS_ITSELF}: {} in {}; {advice}", counted(distinct, "distinct input"), counted(runs, "run"))
+        format!(
+            "{REPEATS_ITSELF}: {} in {}; wider ranges would try more",
+            counted(distinct, "distinct input"),
+            counted(runs, "run")
+        )
     })
 }
 

@@ -1,7 +1,10 @@
 //! Search for a failing input, confirm it cold, and make it small.
 
+mod generators;
+mod hangs;
 mod inputs;
 mod records;
+mod save;
 mod search;
 mod shrink;
 mod sizes;
@@ -13,10 +16,11 @@ use anyhow::Result;
 
 pub use inputs::{Inputs, REPEATS_ITSELF, repetition, repetition_note};
 pub use records::Record;
+pub use save::save_case;
 pub use search::Summary;
 pub use shrink::shrink;
 
-use crate::judge::{Failure, Fault, Panel, Prepared, Verdict};
+use crate::judge::{Failure, Fault, Panel, Prepared, Test, Verdict};
 use crate::run::interrupt;
 use crate::shard::Shard;
 use search::Search;
@@ -52,6 +56,14 @@ pub struct Counterexample {
     pub repeats: bool,
     /// Its size before shrinking, if that changed it.
     pub shrunk_from: Option<usize>,
+    /// What a generator printed, where the smaller input was made by editing it.
+    pub original: Option<Test>,
+}
+
+impl Counterexample {
+    pub fn new(index: u64, finding: Finding) -> Self {
+        Self { index, finding, repeats: true, shrunk_from: None, original: None }
+    }
 }
 
 pub struct Stress<'a> {
@@ -64,7 +76,7 @@ impl Stress<'_> {
     /// `advance` hears how many more inputs are done. An interrupt ends it with what is known.
     pub fn search(&self, advance: &(dyn Fn(u64) + Sync)) -> Result<(Summary, Option<Counterexample>)> {
         let (summary, found) = Search::new(self, advance).run()?;
-        Ok((summary, found.map(|(index, finding)| Counterexample { index, finding, repeats: true, shrunk_from: None })))
+        Ok((summary, found.map(|(index, finding)| Counterexample::new(index, finding))))
     }
 
     /// Checks that a counterexample is valid and repeats, and makes it small. An interrupt
@@ -99,13 +111,15 @@ impl Stress<'_> {
                 return Ok(());
             }
         }
-        let smaller = if jury.problem.format.is_some() || !jury.problem.validators.is_empty() {
+        let can_edit = jury.problem.format.is_some() || !jury.problem.validators.is_empty();
+        let smaller = if can_edit {
             shrink(jury, self.submission, failure, self.plan.warm, SHRINK_TIME, notes)?
         } else {
             self.search_further(found.index, failure)?
         };
         if let Some(smaller) = smaller {
             found.shrunk_from = Some(failure.test.input.len());
+            found.original = (can_edit && self.inputs.are_printed()).then(|| failure.test.clone());
             found.finding = Finding::Failure(smaller);
         }
         Ok(())

@@ -103,7 +103,7 @@ impl<'a> Search<'a> {
         };
         let distinct_is_floor = seen.len() >= MOST_DISTINCT;
         notes.extend(repetition_note(stress.inputs.jury.problem, distinct, runs).filter(|_| !distinct_is_floor));
-        notes.extend(stress.inputs.size_note());
+        notes.extend(stress.inputs.notes());
         let shard = stress.plan.shard;
         let handed_on = seen.iter().filter(|_| shard.count > 1 && seen.len() <= MOST_FINGERPRINTS);
         let mut fingerprints: Vec<_> = handed_on.map(|(&hash, &position)| (shard.item(position), hash)).collect();

@@ -40,8 +40,14 @@ impl Sizes {
         }
     }
 
+    /// A reference that needs longer is slow on that size.
+    pub fn slow_time(&self) -> Duration {
+        self.start_up.get().copied().unwrap_or(SLOW) * 2 + SLOW
+    }
+
     pub fn note_time(&self, time: Duration, level: u32) {
-        if time > *self.start_up.get_or_init(|| time) * 2 + SLOW {
+        self.start_up.get_or_init(|| time);
+        if time > self.slow_time() {
             self.quick.fetch_min(level.saturating_sub(1), Relaxed);
         }
     }

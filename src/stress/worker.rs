@@ -51,7 +51,7 @@ impl<'s, 'a> Worker<'s, 'a> {
 
     pub fn run(&mut self) -> Result<()> {
         let search = self.search;
-        search.note(search.stress.inputs.vet_generators(&mut self.warm)?);
+        search.stress.inputs.keep_generators_random(&mut self.warm)?;
         loop {
             if self.claimed.is_empty() {
                 self.claimed = search.claim(self.batch);

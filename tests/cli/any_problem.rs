@@ -97,7 +97,7 @@ fn a_broken_generator_is_je() {
     desk.c("crash.c", "abort();").c("invalid.c", r#"puts("2\n950");"#).write("syntax.c", "?");
     for (options, cause) in [
         ("-g crash.c", "killed by SIGABRT, with seed "),
-        ("-g invalid.c -f sum.fmt", "invalid input"),
+        ("-g invalid.c -f sum.fmt -n 1", "invalid input"),
         ("-g syntax.c", "does not compile"),
     ] {
         let report = desk.json(&format!("stress picky.c -r sum.c {options}"));
@@ -108,10 +108,10 @@ fn a_broken_generator_is_je() {
 #[test]
 fn a_generator_that_repeats_itself_is_called_out() {
     let desk = desk();
-    desk.c("same.c", r#"printf("1\n%d\n", rand() % 100);"#);
+    desk.c("same.c", r#"printf("1\n%d\n", atoi(argv[1]) % 2);"#);
     let report = desk.json("stress sum.c -r sum.c -g same.c --runs 50");
     assert!(
-        report["distinct"] == 1 && notes_of(&report).contains("repeats itself: 1 distinct input in 50 runs"),
+        report["distinct"] == 2 && notes_of(&report).contains("repeats itself: 2 distinct inputs in 50 runs"),
         "{report:#}"
     );
 }

@@ -165,13 +165,14 @@ fn without_landlock_nothing_runs_unless_it_is_trusted() {
 fn every_role_is_confined_warm_and_cold() {
     let desk = Desk::new();
     let (secret, mark) = (desk.path("secret"), desk.path("mark"));
-    desk.write("secret", "1").c("plain.c", r#"puts("1");"#);
+    desk.write("secret", "1").c("plain.c", r#"puts("1");"#).c("seed.c", "puts(argv[1]);");
     desk.c("spy.c", &format!(r#"if (creat({mark:?}, 0600) >= 0 | open({secret:?}, 0) >= 0) return 3; puts("1");"#));
     desk.write(
         "spy.py",
         format!(
             "for path, mode in ({mark:?}, 'w'), ({secret:?}, 'r'):\n try: open(path, mode)\n except OSError: continue\n \
-             exit(3)\nprint(1)"
+             exit(3)\nimport sys\nprint(sys.argv[1] if len(sys.argv) == 2 else 1)\n\
+             exit(len(sys.argv) == 4 and open(sys.argv[2]).read() != '1\\n')"
         ),
     );
     desk.write(
@@ -182,12 +183,12 @@ fn every_role_is_confined_warm_and_cold() {
         ),
     );
     for (roles, unconfined) in [
-        ("spy.c -r plain.c -g plain.c", "RE"),
-        ("spy.py -r plain.c -g plain.c", "RE"),
-        ("spy.java -r plain.c -g plain.c", "RE"),
-        ("plain.c -r spy.py -g plain.c", "JE"),
+        ("spy.c -r plain.c -g seed.c", "RE"),
+        ("spy.py -r plain.c -g seed.c", "RE"),
+        ("spy.java -r plain.c -g seed.c", "RE"),
+        ("plain.c -r spy.py -g seed.c", "JE"),
         ("plain.c -r plain.c -g spy.py", "JE"),
-        ("plain.c -r plain.c -g plain.c --checker spy.py", "JE"),
+        ("plain.c -r plain.c -g seed.c --checker spy.py", "JE"),
     ] {
         for options in ["--runs 10", "--runs 1 --cold"] {
             let report = desk.json(&format!("stress {roles} {options} -j1"));

@@ -80,7 +80,7 @@ fn nothing_survives_the_harness() {
     let desk = probe::desk();
     desk.c("gen.c", r#"puts("linger lingering");"#).c("reference.c", "");
     let validate = || probe::command(&desk, &trials(&[("linger lingering", "TLE")]), "-t 60s");
-    let stress = || desk.process("stress probe.c -g gen.c -r reference.c -t 60s");
+    let stress = || desk.process("stress probe.c -g gen.c -r reference.c -t 60s -n 1 --empty-answers");
     for (stop, status) in [(Signal::INT, Some(130)), (Signal::KILL, None)] {
         for mut command in [validate(), stress()] {
             let mut harness = command.stdout(Stdio::null()).spawn().unwrap();

@@ -142,7 +142,7 @@ fn a_broken_part_is_named() {
         assert_says(&assert_faults(&desk, "p -n 3", &[id])["faults"], words);
     }
     desk.write("p/problem.toml", "reference = 'double.c'\ngenerators = ['same.c']");
-    assert_says(&assert_faults(&desk, "p -n 3", &[])["notes"], "repeats itself");
+    assert_says(&assert_faults(&desk, "p -n 3", &["unusable-input"])["faults"], "repeats itself");
     assert_faults(desk.write("p/problem.toml", "reference = 'same.c'"), "p", &["reference-disagrees"]);
     desk.write("p/problem.toml", "reference = 'crash.c'\ngenerators = ['seed.c']");
     assert_faults(&desk, "p -n 2", &["no-answer", "reference-disagrees"]);

@@ -81,6 +81,14 @@ fn a_search_is_reported_in_every_format() {
 }
 
 #[test]
+fn the_page_holds_a_counterexample_whole() {
+    let desk = doubling();
+    desk.write("a", RIGHT).write("b", WRONG).write("f", "n: 3..3\nrepeat 200 { x: 7..7 }");
+    desk.run("stress b -r a -f f -n 1 --report r.html").code(1);
+    assert!(desk.read("r.html").contains(&format!("3\n{}</pre>", "7\n".repeat(200))));
+}
+
+#[test]
 fn names_and_output_stay_text() {
     let desk = hostile_class();
     let shown = desk.run(&format!("validate c --cases t {ALL}")).code(1).get_output().stdout.clone();

@@ -33,7 +33,7 @@ fn a_pass_says_what_ran() {
         .success()
         .stdout(contains("50 distinct inputs"))
         .stdout(contains("slowest"))
-        .stdout(contains("largest"))
+        .stdout(contains("most memory"))
         .stderr("");
     assert_eq!(desk.list(""), Vec::<String>::new());
 }

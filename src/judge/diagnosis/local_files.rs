@@ -7,7 +7,9 @@ use regex_lite::Regex;
 
 use super::code::Code;
 use super::{Depth, Diagnosis};
-use crate::judge::{Failure, Hint, Test, Verdict};
+use crate::judge::{Failure, Hint, Jury, Prepared, Test, Verdict};
+use crate::language::Source;
+use crate::problem::{Problem, Reference};
 
 /// A call that opens a file whose name is written out.
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,16 +25,29 @@ static GUARD: LazyLock<Regex> = LazyLock::new(|| {
 });
 const GUARDED_LINES: usize = 4;
 
-struct Opening {
-    line: usize,
-    name: String,
-    writes: bool,
+pub struct Opening {
+    pub line: usize,
+    pub name: String,
+    pub writes: bool,
 }
 
-/// The hint, and whether it is certain to explain the whole failure.
-pub fn examine(diagnosis: &Diagnosis, code: &Code, failure: &Failure) -> Option<(Hint, bool)> {
-    let problem = diagnosis.jury.problem;
-    let given = failure.test.extras.iter().flat_map(|extras| &extras.files).map(|(name, _)| name);
+/// The files in its working folder that a program opens and is not given.
+pub fn opened_by(jury: &Jury, source: &Source, program: &Prepared, test: &Test) -> Vec<Opening> {
+    let code = Code::read(source, &program.built.language, &jury.builder.table);
+    let mut openings = code.map(|code| local_openings(jury.problem, &code, test)).unwrap_or_default();
+    openings.retain(|opening| {
+        is_inside(&opening.name) && program.program.files.iter().all(|(name, _)| *name != opening.name)
+    });
+    openings
+}
+
+fn is_inside(name: &str) -> bool {
+    let name = name.trim_start_matches("./");
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) && !name.contains('\\')
+}
+
+fn local_openings(problem: &Problem, code: &Code, test: &Test) -> Vec<Opening> {
+    let given = test.extras.iter().flat_map(|extras| &extras.files).map(|(name, _)| name);
     let named: Vec<_> = problem.input_file.iter().chain(&problem.output_file).chain(given).collect();
     let is_local = |opening: &Opening| {
         !opening.name.starts_with("/dev/") && named.iter().all(|name| **name != opening.name.trim_start_matches("./"))
@@ -40,16 +55,32 @@ pub fn examine(diagnosis: &Diagnosis, code: &Code, failure: &Failure) -> Option<
     let guards: Vec<_> = code.lines().filter(|(_, text)| GUARD.is_match(text)).map(|(line, _)| line).collect();
     let is_unguarded =
         |opening: &Opening| guards.iter().all(|&guard| !(guard..=guard + GUARDED_LINES).contains(&opening.line));
+    openings(code).filter(is_local).filter(is_unguarded).collect()
+}
+
+/// The hint, and whether it is certain to explain the whole failure.
+pub(super) fn examine(diagnosis: &Diagnosis, code: &Code, failure: &Failure) -> Option<(Hint, bool)> {
+    let problem = diagnosis.jury.problem;
     let (outputs, inputs): (Vec<_>, Vec<_>) =
-        openings(code).filter(is_local).filter(is_unguarded).partition(|opening| opening.writes);
+        local_openings(problem, code, &failure.test).into_iter().partition(|opening| opening.writes);
     let instead = |file: &Option<String>, stream: &str| file.clone().unwrap_or(stream.into());
+    let may_use_files = problem.input_file.is_none()
+        && problem.output_file.is_none()
+        && !matches!(problem.reference, Some(Reference::BuiltIn(_)));
+    let named = [("--input-file", inputs.first()), ("--output-file", outputs.first())];
+    let flags: Vec<_> =
+        named.iter().filter_map(|(flag, opening)| Some(format!("{flag} {}", opening.as_ref()?.name))).collect();
+    let otherwise = match may_use_files {
+        true => format!(" If the problem does use files, pass {}, or set input_file and output_file.", flags.join(" ")),
+        false => String::new(),
+    };
 
     if let Some(Opening { line, name, .. }) = inputs.first() {
         let text = format!(
             "it reads {name}, which a judge does not have. Read {} instead.",
             instead(&problem.input_file, "standard input")
         );
-        let hint = |proof: &str| code.hint("local-input-file", *line, &format!("{text}{proof}"));
+        let hint = |proof: &str| code.hint("local-input-file", *line, &format!("{text}{proof}{otherwise}"));
         match with_file(diagnosis, failure, name) {
             Some(Effect::Passes) => return Some((hint(" With that file, this input passes."), true)),
             Some(Effect::Differs) => return Some((hint(""), true)),
@@ -59,7 +90,7 @@ pub fn examine(diagnosis: &Diagnosis, code: &Code, failure: &Failure) -> Option<
     }
     let Opening { line, name, .. } = outputs.first()?;
     let text = format!(
-        "it writes to {name}, which a judge does not read. Write to {} instead.",
+        "it writes to {name}, which a judge does not read. Write to {} instead.{otherwise}",
         instead(&problem.output_file, "standard output")
     );
     let is_silent = failure.verdict() == Verdict::WA && failure.judgement.outcome.output.is_empty();
@@ -88,9 +119,8 @@ enum Effect {
 /// Runs the failed test with its input in that file. `None` if that cannot be tried.
 fn with_file(diagnosis: &Diagnosis, failure: &Failure, name: &str) -> Option<Effect> {
     let name = name.trim_start_matches("./");
-    let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
     let is_costly = failure.verdict() == Verdict::TLE && diagnosis.effort.depth == Depth::Brief;
-    if !is_inside || name.contains('\\') || is_costly {
+    if !is_inside(name) || is_costly {
         return None;
     }
     let mut extras = failure.test.extras.as_deref().cloned().unwrap_or_default();

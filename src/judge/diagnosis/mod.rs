@@ -4,7 +4,7 @@ mod board;
 mod code;
 mod compilation;
 mod crash;
-mod local_files;
+pub(super) mod local_files;
 mod output;
 mod timeout;
 
@@ -91,7 +91,7 @@ impl Diagnosis<'_> {
         match failure.verdict() {
             Verdict::TLE => hints.extend(timeout::explain(self, failure)),
             Verdict::WA | Verdict::PE | Verdict::OLE if self.jury.problem.interactor.is_none() => {
-                hints.extend(output::explain(failure));
+                hints.extend(output::explain(self.jury.problem, failure));
                 hints.extend(board::explain(self, failure, is_shrunk));
             }
             _ => {}

@@ -2,14 +2,68 @@
 
 use bstr::ByteSlice;
 
-use crate::judge::{Failure, Hint, Verdict};
+use crate::judge::{Comparison, Failure, Hint, Verdict};
+use crate::problem::{Checker, Problem, Reference};
 
-pub fn explain(failure: &Failure) -> Option<Hint> {
+const LETTER_CASE: &str = "letter-case";
+/// The tolerances that statements commonly give, the tightest first.
+const FLOAT_CHECKERS: [&str; 3] = ["float", "float:1e-4", "float:1e-2"];
+
+pub fn explain(problem: &Problem, failure: &Failure) -> Option<Hint> {
     if failure.verdict() == Verdict::OLE {
         let text = "Look for debug prints, and for a loop that prints and never ends.";
         return (!failure.judgement.outcome.output.is_empty()).then(|| Hint::new("too-much-output", text));
     }
-    compare(&failure.test.answer, &failure.judgement.outcome.output)
+    let (expected, actual) = (&failure.test.answer, &failure.judgement.outcome.output);
+    let hint = compare(expected, actual);
+    // Another checker is advice only where the user has not chosen one.
+    let is_default = matches!(problem.checker, Checker::BuiltIn(Comparison::Lines));
+    if !is_default || matches!(problem.reference, Some(Reference::BuiltIn(_))) {
+        return hint;
+    }
+    match hint {
+        Some(Hint { id, text, .. }) if id == LETTER_CASE => {
+            Some(Hint::new(&id, format!("{text} If the judge takes either, pass --checker ignore-case.")))
+        }
+        None => close_numbers(expected, actual).or_else(|| other_answer(expected, actual)),
+        hint => hint,
+    }
+}
+
+fn close_numbers(expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    // Large integers that differ by one are close too, and plainly wrong.
+    let has_fractions = [expected, actual].iter().any(|text| text.contains(&b'.'));
+    let accepts = |name: &&str| {
+        Comparison::named(name)
+            .and_then(Result::ok)
+            .is_some_and(|float| float.rule(expected, actual).verdict == Verdict::AC)
+    };
+    let checker = FLOAT_CHECKERS.into_iter().find(accepts).filter(|_| has_fractions)?;
+    let text =
+        format!("The numbers are equal or close. If the problem allows such an error, pass --checker {checker}.");
+    Some(Hint::new("close-numbers", text))
+}
+
+/// Many wrong answers look like this too, so it only names the possibility.
+fn other_answer(expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    let tally = |text| {
+        let mut counts = [0usize; 256];
+        visible(text).for_each(|&byte| counts[usize::from(byte)] += 1);
+        counts
+    };
+    let widths = |text| <[u8]>::trim_ascii(text).lines().map(|line| tokens(line).count());
+    let starts_alike = tokens(expected).next() == tokens(actual).next() && widths(expected).next() == Some(1);
+    let mut differing = tokens(expected).zip(tokens(actual)).filter(|(wanted, got)| wanted != got);
+    let has_list = widths(expected).any(|width| width > 1);
+    let seen = if tally(expected) == tally(actual) && tokens(expected).count() > 1 {
+        "The output has what the answer has, in another order"
+    } else if has_list && differing.nth(1).is_some() && (starts_alike || widths(expected).eq(widths(actual))) {
+        "The output has the answer's form, with other values"
+    } else {
+        return None;
+    };
+    let advice = "If the problem allows several answers, this may be one: pass --checker PROGRAM to judge it.";
+    Some(Hint::new("another-answer", format!("{seen}. {advice}")))
 }
 
 fn compare(expected: &[u8], actual: &[u8]) -> Option<Hint> {
@@ -29,7 +83,7 @@ fn compare(expected: &[u8], actual: &[u8]) -> Option<Hint> {
         };
         ("whitespace", format!("Only whitespace differs: {difference}."))
     } else if lowered(expected).eq(lowered(actual)) {
-        ("letter-case", "Only upper and lower case differ.".into())
+        (LETTER_CASE, "Only upper and lower case differ.".into())
     } else {
         let place = if starts_with(tokens(actual).rev(), tokens(expected).rev()) {
             "after other output"

@@ -51,7 +51,7 @@ fn suite_of(sheet: &Sheet, submission: &SubmissionReport) -> TestSuite {
     }
     let advice = Page::plain(|page| {
         page.hints(&submission.hints);
-        page.notes(sheet.notes);
+        page.notes(&sheet.notes);
     });
     if !advice.is_empty() {
         suite.set_system_out(advice);

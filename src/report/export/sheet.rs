@@ -4,13 +4,17 @@ use std::borrow::Cow;
 
 use super::Export;
 use crate::judge::Verdict;
-use crate::report::{CaseReport, Heading, Skipped, StressReport, SubmissionReport, ValidationReport};
+use crate::report::{
+    CaseReport, CounterexampleReport, Excerpt, Heading, Skipped, StressReport, SubmissionReport, ValidationReport,
+};
 use crate::shard::Shard;
 use crate::units::{counted, show_count};
 
 pub const UNFINISHED: &str = "unfinished";
 /// A search is one case, whatever it tried.
 const SEARCH: &str = "generated inputs";
+
+const LARGEST_WHOLE_INPUT: usize = 64 << 10;
 
 pub struct Sheet<'r> {
     pub heading: &'r Heading,
@@ -21,7 +25,7 @@ pub struct Sheet<'r> {
     pub submissions: Cow<'r, [SubmissionReport]>,
     pub pending: &'r [String],
     pub skipped: &'r [Skipped],
-    pub notes: &'r [String],
+    pub notes: Vec<String>,
     pub interrupted: bool,
     /// The command that carries on or replays, after what it is for.
     pub command: Option<(&'static str, &'r String)>,
@@ -37,12 +41,24 @@ impl Sheet<'_> {
 
 impl SubmissionReport {
     /// An interrupt came before its last case, and before any failure.
-    pub(super) fn is_unfinished(&self) -> bool {
+    pub(in crate::report) fn is_unfinished(&self) -> bool {
         self.verdict == Verdict::AC && self.cases.len() < self.case_count
     }
 
     pub(super) fn standing(&self) -> String {
         if self.is_unfinished() { UNFINISHED.into() } else { self.verdict.to_string() }
+    }
+}
+
+impl CounterexampleReport {
+    /// So that it can be copied from the page.
+    fn with_whole_input(&self) -> CaseReport {
+        let mut run = self.run.clone();
+        if let Some(evidence) = run.evidence.as_mut().filter(|_| (1..=LARGEST_WHOLE_INPUT).contains(&self.input_bytes))
+        {
+            evidence.input = Some(Excerpt::whole(&self.input));
+        }
+        run
     }
 }
 
@@ -61,7 +77,7 @@ impl Export for ValidationReport {
             submissions: (&self.submissions).into(),
             pending: &self.pending,
             skipped: &self.skipped,
-            notes: &self.notes,
+            notes: self.notes.clone(),
             interrupted: self.interrupted,
             command: self.resume.as_ref().map(|resume| ("To carry on", resume)),
         }
@@ -81,7 +97,7 @@ impl Export for StressReport {
             detail: String::new(),
             evidence: None,
         });
-        let failure = found.map(|found| CaseReport { name: SEARCH.into(), ..found.run.clone() });
+        let failure = found.map(|found| CaseReport { name: SEARCH.into(), ..found.with_whole_input() });
         let submission = SubmissionReport {
             name: self.submission.clone(),
             verdict: self.verdict,
@@ -109,7 +125,7 @@ impl Export for StressReport {
             submissions: vec![submission].into(),
             pending: &[],
             skipped: &[],
-            notes: &self.notes,
+            notes: found.and_then(CounterexampleReport::shrinking_note).into_iter().chain(self.notes.clone()).collect(),
             interrupted: self.interrupted,
             command: replay.or(self.resume.as_ref().map(|resume| ("To carry on", resume))),
         }

@@ -51,6 +51,7 @@ impl StressReport {
         };
         let kind = if self.verdict == Verdict::JE { "Stopped at" } else { "Counterexample:" };
         page.failure(&format!("{kind} {}{origin}", found.run.name), &found.run);
+        page.notes(found.shrinking_note().as_slice());
         if !found.repeats {
             let note = "this failure does not repeat: the same input passed when it was run again. \
                         Look for uninitialised memory, a race, or a use of chance or the clock";
@@ -73,7 +74,7 @@ impl StressReport {
         };
         let slowest =
             self.slowest.iter().map(|record| row("slowest", show_time(Duration::from_micros(record.cpu_us)), record));
-        let largest = self.largest.iter().map(|record| row("largest", kibibytes(record.memory_kib), record));
+        let largest = self.largest.iter().map(|record| row("most memory", kibibytes(record.memory_kib), record));
         page.table(&[Left, Right, Left, Left], &slowest.chain(largest).collect::<Vec<_>>());
     }
 

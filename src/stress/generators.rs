@@ -1,0 +1,51 @@
+//! Finds out whether generator programs give different inputs, before a search relies on it.
+
+use anyhow::Result;
+
+use crate::judge::{Fault, Panel, Prepared};
+use crate::run::{Blob, Call};
+
+/// A generator that prints one text for this many seeds has no other.
+const SEEDS: u64 = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Behaviour {
+    /// A seed decides its output. One that fails is counted here, and is reported by the search.
+    Seeded,
+    /// It has randomness of its own.
+    Random,
+    /// Its output changes with the clock's seconds at most.
+    Stuck,
+    Silent,
+}
+
+/// `call` gives the call for an input's index.
+pub fn observe<'a>(panel: &mut Panel<'a>, generator: &'a Prepared, call: impl Fn(u64) -> Call) -> Result<Behaviour> {
+    let mut print = |index| anyhow::Ok(panel.generate(generator, &[call(index)])?.remove(0).ok());
+    let Some(mut latest): Option<Blob> = print(0)? else { return Ok(Behaviour::Seeded) };
+    for index in 1..SEEDS {
+        let Some(next) = print(index)? else { return Ok(Behaviour::Seeded) };
+        if *next != *latest {
+            match print(index - 1)? {
+                // The clock has ticked, and the seed makes no difference.
+                Some(again) if *again == *next => {}
+                Some(again) if *again != *latest => return Ok(Behaviour::Random),
+                _ => return Ok(Behaviour::Seeded),
+            }
+        }
+        latest = next;
+    }
+    Ok(if latest.trim_ascii().is_empty() { Behaviour::Silent } else { Behaviour::Stuck })
+}
+
+pub fn fault(generator: &Prepared, behaviour: Behaviour) -> Fault {
+    let name = generator.built.file_name();
+    let detail = match behaviour {
+        Behaviour::Silent => format!("the generator {name} prints nothing. It must write its input to stdout"),
+        _ => format!(
+            "the generator {name} ignores its seed and repeats itself. Seed it from its first argument, not from the \
+             clock. For one fixed input, pass -n 1"
+        ),
+    };
+    Fault::new(detail, None)
+}

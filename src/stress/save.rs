@@ -1,0 +1,26 @@
+//! Keeps a counterexample as a case.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::files;
+
+/// Names the case by its content, so that it never replaces another. Gives the input's path.
+pub fn save_case(folder: &Path, input: &[u8], answer: Option<&[u8]>) -> Result<PathBuf> {
+    let digest =
+        blake3::Hasher::new().update(input).update(b"\0").update(answer.unwrap_or_default()).finalize().to_hex();
+    files::make_folder(folder)?;
+    let texts = [("in", Some(input)), ("out", answer)];
+    let path = |length: usize, ending: &str| folder.join(format!("case-{}.{ending}", &digest[..length]));
+    let is_free = |&length: &usize| {
+        texts.iter().all(|(ending, text)| !files::holds_something_else(&path(length, ending), text.unwrap_or_default()))
+    };
+    let length = (8..digest.len()).find(is_free).context("every name for it is taken")?;
+    for (ending, text) in texts {
+        if let Some(text) = text {
+            files::write(&path(length, ending), text)?;
+        }
+    }
+    Ok(path(length, "in"))
+}
