@@ -64,7 +64,7 @@ impl Args {
             Ok(test) => test,
             Err(fault) => return Ok(report(CaseReport::of_fault(&case.name, &fault))),
         };
-        let judgement = Panel::cold(jury).judge_one(&submission, &test)?;
+        let judgement = Panel::cold(jury).judge_for_report(&submission, &test)?;
         let report = report(CaseReport::new(&case.name, &test, &judgement, &submission.built));
         drop(progress);
 

@@ -25,7 +25,7 @@ pub use soundness::AnswerOrigin;
 pub use verdict::{Verdict, misconduct};
 
 use crate::problem::SharedExtras;
-use crate::run::{Blob, Outcome};
+use crate::run::{Blob, Outcome, Transcript};
 
 /// An input with its expected answer.
 #[derive(Clone, Debug, Default)]
@@ -64,9 +64,15 @@ impl Ruling {
 pub struct Judgement {
     pub ruling: Ruling,
     pub outcome: Outcome,
+    /// See `Panel::transcribe`.
+    pub transcript: Option<Box<Transcript>>,
 }
 
 impl Judgement {
+    pub fn new(ruling: Ruling, outcome: Outcome) -> Self {
+        Self { ruling, outcome, transcript: None }
+    }
+
     pub fn passed(&self) -> bool {
         self.ruling.verdict == Verdict::AC
     }

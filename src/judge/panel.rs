@@ -8,6 +8,9 @@ use super::{Fault, FaultKind, Judgement, Jury, Prepared, Ruling, Test, Verdict};
 use crate::problem::{Checker, Reference};
 use crate::run::{Blob, Call, ColdRunner, Ending, Outcome, Runner, Usage, WarmRunner};
 
+/// Load from other processes is there even when a run is alone, but it may pass.
+const MOST_RETRIES: u32 = 2;
+
 /// Methods that take a batch return results for a non-empty prefix of it, as a `Runner` does.
 pub struct Panel<'a> {
     pub jury: &'a Jury<'a>,
@@ -134,6 +137,12 @@ impl<'a> Panel<'a> {
     pub fn judge(&mut self, submission: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
         let runs = self.perform(submission, tests)?;
         let mut judgements = self.rule(runs, tests)?;
+        for (judgement, test) in judgements.iter_mut().zip(tests) {
+            // A timeout has been confirmed by its runner.
+            if !matches!(judgement.ruling.verdict, Verdict::AC | Verdict::TLE) {
+                Panel::cold(self.jury).confirm(submission, test, judgement)?;
+            }
+        }
         if submission.built.sanitized {
             let plain = |(judgement, test)| self.without_sanitizer_cost(submission, test, judgement);
             judgements = judgements.into_iter().zip(tests).map(plain).collect::<Result<_>>()?;
@@ -144,6 +153,23 @@ impl<'a> Panel<'a> {
         Ok(judgements)
     }
 
+    /// Replaces the failure of a run that was short of CPU with what it does alone.
+    fn confirm(&mut self, submission: &'a Prepared, test: &Test, judgement: &mut Judgement) -> Result<()> {
+        let (runner, tests) = (self.cold_runner(submission), std::slice::from_ref(test));
+        let mut retries = 0;
+        while retries < MOST_RETRIES
+            && !judgement.passed()
+            && let Some(runs) = runner.retry_if_starved(judgement.outcome.usage, || self.perform(submission, tests))
+        {
+            *judgement = self.rule(runs?, tests)?.remove(0);
+            retries += 1;
+        }
+        if retries > 0 && !judgement.passed() {
+            runner.note_proven_failure();
+        }
+        Ok(())
+    }
+
     /// What the checkers make of an output that no run gave.
     pub fn judge_output(&mut self, test: &Test, output: Blob) -> Result<Ruling> {
         let (ending, usage) = (Ending::Exited(0), Usage::default());
@@ -152,7 +178,7 @@ impl<'a> Panel<'a> {
     }
 
     /// Each outcome's `kept` becomes what a Kattis checker told the judges.
-    fn rule(&mut self, runs: Vec<(Option<Ruling>, Outcome)>, tests: &[Test]) -> Result<Vec<Judgement>> {
+    pub(super) fn rule(&mut self, runs: Vec<(Option<Ruling>, Outcome)>, tests: &[Test]) -> Result<Vec<Judgement>> {
         let problem = self.jury.problem;
         let compared = |((ruling, outcome), test): ((Option<Ruling>, Outcome), &Test)| {
             let comparison = match &problem.checker {
@@ -160,10 +186,10 @@ impl<'a> Panel<'a> {
                 Checker::BuiltIn(comparison) => Some(*comparison),
                 Checker::PerCase => problem.extras_of(test).and_then(|extras| extras.comparison),
                 Checker::Programs(_) => None,
-                Checker::Missing => return Judgement { ruling: Ruling::new(Verdict::JE, "no checker"), outcome },
+                Checker::Missing => return Judgement::new(Ruling::new(Verdict::JE, "no checker"), outcome),
             };
             let ruling = ruling.or_else(|| Some(comparison?.rule(&test.answer, &outcome.output)));
-            Judgement { ruling: ruling.unwrap_or(Ruling::ACCEPTED), outcome }
+            Judgement::new(ruling.unwrap_or(Ruling::ACCEPTED), outcome)
         };
         let mut judgements: Vec<_> = runs.into_iter().zip(tests).map(compared).collect();
         for member in &self.jury.members {
@@ -186,12 +212,17 @@ impl<'a> Panel<'a> {
         self.judge(submission, std::slice::from_ref(test))?.pop().context("the submission gave no result")
     }
 
+    /// For a judgement that will be shown with its evidence.
+    pub fn judge_for_report(&mut self, submission: &'a Prepared, test: &Test) -> Result<Judgement> {
+        let mut judgement = self.judge_one(submission, test)?;
+        self.transcribe(submission, test, &mut judgement)?;
+        Ok(judgement)
+    }
+
     /// Runs a solution. A ruling means that it failed before its output came into question.
     fn perform(&mut self, solution: &'a Prepared, tests: &[Test]) -> Result<Vec<(Option<Ruling>, Outcome)>> {
-        for member in &self.jury.members {
-            if let Role::Interactor(convention) = member.role {
-                return Ok(vec![self.interact(solution, self.jury.prepared(member)?, convention, &tests[0])?]);
-            }
+        if let Some(interactor) = self.interactor()? {
+            return Ok(vec![self.interact(solution, interactor, &tests[0])?]);
         }
         let calls: Vec<_> = tests.iter().map(|test| self.call(test)).collect();
         let outcomes = self.run(solution, &calls)?;

@@ -182,7 +182,7 @@ impl Session<'_> {
         };
         // A checker that does not build stops everything; a program that does not start, only itself.
         self.suite.jury.prepare_checkers()?;
-        match Panel::cold(self.suite.jury).judge_one(submission, &test) {
+        match Panel::cold(self.suite.jury).judge_for_report(submission, &test) {
             Ok(judgement) => {
                 let report = CaseReport::new(name, &test, &judgement, &submission.built);
                 Ok((report, (!judgement.passed()).then_some(Failure { test, judgement })))

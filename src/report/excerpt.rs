@@ -5,6 +5,7 @@ use std::fmt::Write;
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
+use super::transcript::{self, TranscriptLine};
 use crate::judge::{Fault, Judgement, Test};
 use crate::language::Built;
 
@@ -22,6 +23,8 @@ pub struct Evidence {
     pub expected: Option<Excerpt>,
     pub actual: Option<Excerpt>,
     pub stderr: Option<Excerpt>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<Vec<TranscriptLine>>,
 }
 
 /// A few lines of a text. `…` marks where a line is cut.
@@ -44,6 +47,7 @@ impl Evidence {
             expected: Some(Excerpt::new(&test.answer, mismatch.map(|at| at.expected))),
             actual: Some(Excerpt::new(&outcome.output, mismatch.map(|at| at.actual))),
             stderr: Excerpt::of_stderr(if built.sanitized { before_sanitizer_dump(&stderr) } else { &stderr }),
+            transcript: judgement.transcript.as_deref().map(transcript::lines_of),
         }
     }
 

@@ -11,6 +11,7 @@ mod origin;
 mod progress;
 mod stress;
 mod terminal;
+mod transcript;
 mod validation;
 
 use std::io::{self, Write};

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::excerpt::as_text;
-use super::{Evidence, Excerpt, Heading, LimitsReport, Origin};
+use super::{Evidence, Excerpt, Heading, LimitsReport, Origin, transcript};
 use crate::judge::{Fault, Hint, Judgement, Prepared, Test, Verdict};
 use crate::language::{Built, CompileError};
 use crate::run::Usage;
@@ -154,6 +154,7 @@ impl SubmissionReport {
         let size = |evidence: &Evidence| -> usize {
             let excerpts = [&evidence.input, &evidence.expected, &evidence.actual, &evidence.stderr];
             let lines = excerpts.into_iter().flatten().flat_map(|excerpt| &excerpt.lines);
+            let lines = lines.chain(evidence.transcript.iter().flatten().map(|line| &line.text));
             excerpts.len() * PIECE_BYTES + lines.map(|line| line.len() + PIECE_BYTES).sum::<usize>()
         };
         let deciding = self.first_failure().map(|case| case.name.clone());
@@ -199,7 +200,7 @@ impl CaseReport {
     }
 
     /// Those worth showing, each with its label.
-    pub fn excerpts(&self) -> Vec<(&'static str, &Excerpt)> {
+    pub fn excerpts(&self) -> Vec<(&'static str, Excerpt)> {
         let Some(evidence) = &self.evidence else { return Vec::new() };
         // After a crash or a timeout, empty outputs say nothing.
         let compared = matches!(self.verdict, Verdict::WA | Verdict::PE)
@@ -207,7 +208,11 @@ impl CaseReport {
         let parts = [&evidence.input, &evidence.expected, &evidence.actual, &evidence.stderr];
         let labelled = ["input", "expected", "actual", "stderr"].into_iter().zip(parts);
         let present = labelled.filter_map(|(label, excerpt)| Some((label, excerpt.as_ref()?)));
-        present.filter(|(_, excerpt)| compared || !excerpt.lines.is_empty()).collect()
+        // What a submission said to an interactor is in the transcript, even if that was nothing.
+        let compared = compared && evidence.transcript.is_none();
+        let telling = present.filter(|(_, excerpt)| compared || !excerpt.lines.is_empty());
+        let transcript = evidence.transcript.as_deref().map(|lines| ("transcript", transcript::as_excerpt(lines)));
+        telling.map(|(label, excerpt)| (label, excerpt.clone())).chain(transcript).collect()
     }
 
     fn with(name: &str, verdict: Verdict, usage: Usage, detail: &str, evidence: Option<Evidence>) -> Self {

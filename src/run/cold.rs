@@ -5,10 +5,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Call, Ending, Machine, Outcome, Program, Runner};
+use super::{Call, Ending, Machine, Outcome, Program, Runner, Usage};
 
 /// After this long, the caller gets a chance to stop.
 const LONGEST_BATCH: Duration = Duration::from_millis(50);
+
+/// A program that goes by the clock has a margin of more than this.
+const HARMLESS_WAIT: Duration = Duration::from_millis(50);
+/// With this many, a program is plainly wrong, and its further failures are taken as they come.
+const ENOUGH_PROVEN_FAILURES: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub struct ColdRunner<'a> {
@@ -20,11 +25,11 @@ impl ColdRunner<'_> {
     /// Runs one call, and again alone if a busy machine may have caused its timeout.
     pub fn run_one(&self, call: &Call) -> Result<Outcome> {
         let Self { machine, program } = *self;
-        let attempt = || machine.lease()?.run_reporting(program, call);
+        let attempt = || machine.lease()?.run(program, call);
         let (result, overlapped) = machine.in_company(attempt);
-        let (outcome, starved) = result?;
+        let outcome = result?;
         let is_slow = |outcome: &Outcome| outcome.ending == Ending::Idle || outcome.usage.cpu > program.limits.time;
-        let crowded = starved > outcome.usage.wall / 10 || (overlapped && outcome.ending != Ending::Idle);
+        let crowded = outcome.usage.starved > outcome.usage.wall / 10 || (overlapped && outcome.ending != Ending::Idle);
         let near_miss = matches!(outcome.ending, Ending::Exited(_));
         let doubtful = || near_miss || !program.proven_slow.load(Ordering::Relaxed);
         if !(is_slow(&outcome) && (crowded || near_miss) && doubtful()) {
@@ -35,10 +40,27 @@ impl ColdRunner<'_> {
             if !doubtful() {
                 return Ok(outcome);
             }
-            let (outcome, _) = attempt()?;
+            let outcome = attempt()?;
             program.proven_slow.fetch_or(is_slow(&outcome), Ordering::Relaxed);
             Ok(outcome)
         })
+    }
+
+    /// For a run that failed with this `usage`. A program that stops work by the clock does worse
+    /// when it is short of CPU, so such a run is repeated alone. `None` leaves the failure standing.
+    pub fn retry_if_starved<T>(&self, usage: Usage, retry: impl FnOnce() -> T) -> Option<T> {
+        let was_starved = usage.starved > HARMLESS_WAIT.max(usage.wall / 20);
+        let is_open = || self.program.proven_failures.load(Ordering::Relaxed) < ENOUGH_PROVEN_FAILURES;
+        if !was_starved || !is_open() {
+            return None;
+        }
+        // Other threads may settle it while this one waits.
+        self.machine.alone(|| is_open().then(retry))
+    }
+
+    /// A run that was retried has failed again.
+    pub fn note_proven_failure(&self) {
+        self.program.proven_failures.fetch_add(1, Ordering::Relaxed);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::io::ErrorKind::{QuotaExceeded, StorageFull};
 use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::OpenOptionsExt;
@@ -9,16 +10,16 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError, RwLock};
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use rustix::event::PollFlags;
 use serde::de::DeserializeOwned;
 
 use super::blob::memory_file;
-use super::warden::{Greeting, Job, Link, Report, Request, WARDEN_NAME};
+use super::turns::Turns;
+use super::warden::{Activity, Greeting, Job, Link, Report, Request, WARDEN_NAME};
 use super::{Blob, Call, Command, Confinement, Ending, Limits, MIB, NamedFile, Outcome, Program};
 use super::{elf, interrupt};
 use crate::parallel::lock;
@@ -30,22 +31,15 @@ const FOLDER_BYTES: u64 = 64 * MIB;
 pub struct Machine {
     confinement: Option<Confinement>,
     idle: Mutex<Vec<Warden>>,
-    /// Runs share this lock; a rerun that must be alone takes it whole.
-    floor: RwLock<()>,
-    started: AtomicU64,
-    ended: AtomicU64,
+    turns: Turns,
+    /// How often a run has found the disk of the working folders full.
+    shortages: AtomicU64,
 }
 
 impl Machine {
     /// With no confinement, programs are only limited.
     pub fn new(confinement: Option<Confinement>) -> Self {
-        Self {
-            confinement,
-            idle: Mutex::default(),
-            floor: RwLock::default(),
-            started: AtomicU64::new(0),
-            ended: AtomicU64::new(0),
-        }
+        Self { confinement, idle: Mutex::default(), turns: Turns::default(), shortages: AtomicU64::new(0) }
     }
 
     pub fn is_confined(&self) -> bool {
@@ -58,25 +52,23 @@ impl Machine {
         let idle = lock(&self.idle).pop();
         let warden = match idle {
             Some(warden) => warden,
-            None => Warden::start(self.confinement)?,
+            // Another run may have left no room for a new folder.
+            None => Warden::start(self.confinement).or_else(|_| self.alone(|| Warden::start(self.confinement)))?,
         };
         Ok(Lease { machine: self, warden: Some(warden), staged: 0, littered: false, busy: false })
     }
 
-    /// Does `work` beside other runs, and says whether any overlapped with it. Must not nest.
+    /// Does `work` beside other runs, and says whether any overlapped with it.
     pub fn in_company<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
-        let _shared = self.floor.read().unwrap_or_else(PoisonError::into_inner);
-        let ended_before = self.ended.load(Ordering::Relaxed);
-        self.started.fetch_add(1, Ordering::Relaxed);
-        let result = work();
-        let overlapped = self.started.load(Ordering::Relaxed) > ended_before + 1;
-        self.ended.fetch_add(1, Ordering::Relaxed);
-        (result, overlapped)
+        self.turns.shared(work)
     }
 
     pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _whole = self.floor.write().unwrap_or_else(PoisonError::into_inner);
-        work()
+        self.turns.alone(work)
+    }
+
+    pub(super) fn shortages(&self) -> u64 {
+        self.shortages.load(Ordering::Relaxed)
     }
 }
 
@@ -137,7 +129,7 @@ impl Lease<'_> {
         &self.warden().folder
     }
 
-    pub fn stage(&mut self, files: &[NamedFile]) -> Result<()> {
+    fn stage(&mut self, files: &[NamedFile]) -> Result<()> {
         for (name, content) in files {
             self.littered = true;
             self.staged += (content.len() as u64).next_multiple_of(4096) + 4096;
@@ -153,24 +145,42 @@ impl Lease<'_> {
                 options.write(true).create(true).truncate(true).mode(0o700);
                 options.open(self.folder().join(name))?.write_all(content)
             };
-            write().with_context(|| format!("cannot write {name} in {}", self.folder().display()))?;
+            let written = write();
+            if written.as_ref().is_err_and(|error| matches!(error.kind(), StorageFull | QuotaExceeded)) {
+                self.machine.shortages.fetch_add(1, Ordering::Relaxed);
+            }
+            written.with_context(|| format!("cannot write {name} in {}", self.folder().display()))?;
         }
         Ok(())
     }
 
-    /// One cold run in this folder.
+    /// One cold run in this folder. If the disk filled meanwhile, that may be another run's doing,
+    /// so it is repeated alone. A disk that is too small for it even then is an error.
     pub fn run(&mut self, program: &Program, call: &Call) -> Result<Outcome> {
-        self.run_reporting(program, call).map(|(outcome, _)| outcome)
+        let machine = self.machine;
+        let shortages = machine.shortages();
+        let outcome = self.run_once(program, call);
+        if machine.shortages() == shortages || self.busy {
+            return outcome;
+        }
+        self.clear()?;
+        machine.alone(|| {
+            let shortages = machine.shortages();
+            let outcome = self.run_once(program, call);
+            // The next run to be alone must find the room.
+            if machine.shortages() > shortages && !self.busy {
+                self.clear()?;
+            }
+            outcome
+        })
     }
 
-    /// Also gives the time that the run spent waiting for a CPU, if it was stopped for time.
-    pub(super) fn run_reporting(&mut self, program: &Program, call: &Call) -> Result<(Outcome, Duration)> {
+    fn run_once(&mut self, program: &Program, call: &Call) -> Result<Outcome> {
         let (stdin, stdout) = (call.stdin.to_memory_file()?, memory_file()?);
         let job = Job { captures_stdout: true, ..self.prepare(program, call)? };
         self.start(job, &[stdin.as_fd(), stdout.as_fd()])?;
         let report = self.finish()?;
-        let starved = report.starved;
-        Ok((self.outcome(program, report, Blob::from_memory_file(&stdout)?)?, starved))
+        self.outcome(program, report, Blob::from_memory_file(&stdout)?)
     }
 
     pub(super) fn prepare(&mut self, program: &Program, call: &Call) -> Result<Job> {
@@ -221,6 +231,10 @@ impl Lease<'_> {
         (self.warden().link.as_fd(), PollFlags::IN)
     }
 
+    pub(super) fn activity(&self) -> Activity {
+        Activity::under(self.warden().process.id() as i32)
+    }
+
     pub(super) fn finish(&mut self) -> Result<Report> {
         interrupt::wait(&[self.ended()], None)?;
         let report: Report = self.warden().receive()?;
@@ -231,6 +245,14 @@ impl Lease<'_> {
 
     pub(super) fn outcome(&self, program: &Program, report: Report, stdout: Blob) -> Result<Outcome> {
         let limits = &program.limits;
+        if report.was_refused_space || (report.disk_was_full && (report.littered || program.output_file.is_some())) {
+            self.machine.shortages.fetch_add(1, Ordering::Relaxed);
+            let disk = self.folder().parent().unwrap_or(self.folder()).display();
+            ensure!(
+                report.ending == Ending::OutOfDisk,
+                "{disk} ran out of space; free some, or set TMPDIR to another folder"
+            );
+        }
         let read_back = |name: &String| self.read_back(name, limits.output + 1);
         let output = program.output_file.as_ref().map_or(Ok(stdout), read_back)?;
         let kept = program.kept_file.as_ref().map(read_back).transpose()?.unwrap_or_default();
@@ -260,7 +282,8 @@ impl Lease<'_> {
         Ok(Blob::from_memory_file(&copy)?)
     }
 
-    fn clear(&self) -> Result<()> {
+    fn clear(&mut self) -> Result<()> {
+        (self.staged, self.littered) = (0, false);
         self.warden().link.send(&Request::Clear, &[])?;
         self.warden().receive()
     }

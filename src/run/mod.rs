@@ -8,12 +8,13 @@ mod dialogue;
 mod elf;
 pub mod interrupt;
 mod machine;
+mod turns;
 mod warden;
 mod warm;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -23,7 +24,7 @@ pub use blob::Blob;
 pub use cold::ColdRunner;
 pub use confine::{Confinement, Protection};
 pub use detach::detach;
-pub use dialogue::converse;
+pub use dialogue::{Conversation, Dialogue, Line, Speaker, Transcript};
 pub use machine::{Lease, Machine};
 pub use warden::{WARDEN_NAME, serve as serve_as_warden};
 pub use warm::{Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, PYTHON_HOST, WarmRunner};
@@ -74,6 +75,8 @@ pub struct Program {
     pub kept_file: Option<String>,
     /// Set once a timeout has repeated with nothing else running.
     proven_slow: AtomicBool,
+    /// How many failures of starved runs have repeated with nothing else running.
+    proven_failures: AtomicU32,
 }
 
 impl Program {
@@ -85,6 +88,7 @@ impl Program {
             output_file: None,
             kept_file: None,
             proven_slow: AtomicBool::new(false),
+            proven_failures: AtomicU32::new(0),
         }
     }
 
@@ -120,6 +124,8 @@ pub enum Ending {
 pub struct Usage {
     pub cpu: Duration,
     pub wall: Duration,
+    /// How much of `wall` it spent waiting for a busy CPU. Sampled, and so zero for a short run.
+    pub starved: Duration,
     /// Peak resident bytes.
     pub memory: u64,
 }

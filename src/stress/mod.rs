@@ -82,7 +82,9 @@ impl Stress<'_> {
     /// Checks that a counterexample is valid and repeats, and makes it small. An interrupt
     /// leaves it as it is.
     pub fn refine(&self, found: &mut Counterexample, notes: &mut Vec<String>) -> Result<()> {
-        interrupt::tolerated(self.try_refine(found, notes))
+        interrupt::tolerated(self.try_refine(found, notes))?;
+        let Finding::Failure(Failure { test, judgement }) = &mut found.finding else { return Ok(()) };
+        interrupt::tolerated(Panel::cold(self.inputs.jury).transcribe(self.submission, test, judgement))
     }
 
     fn try_refine(&self, found: &mut Counterexample, notes: &mut Vec<String>) -> Result<()> {

@@ -27,6 +27,8 @@ const ON_READABLE_FILES: [&str; 12] = [
     "set-times",
     "lock",
 ];
+/// These succeed and change nothing.
+const IGNORED_WITHOUT_A_LISTENER: [&str; 5] = ["chmod", "chmod-by-symlink", "fchmod", "set-times", "lock"];
 const ON_PROCESSES: [&str; 9] = [
     "signal",
     "signal-thread",
@@ -40,7 +42,12 @@ const ON_PROCESSES: [&str; 9] = [
 ];
 
 /// Expects `answer` of every attempt on something outside, and gives whether files were changed.
-fn reach_out(answer: &'static str, mut extra: Vec<Trial>, adjust: impl FnOnce(&Desk, Command) -> Command) -> bool {
+fn reach_out(
+    answer: &'static str,
+    has_listener: bool,
+    mut extra: Vec<Trial>,
+    adjust: impl FnOnce(&Desk, Command) -> Command,
+) -> bool {
     let desk = probe::desk();
     let at = |name: &str| desk.path(name).display().to_string();
     let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
@@ -58,13 +65,18 @@ fn reach_out(answer: &'static str, mut extra: Vec<Trial>, adjust: impl FnOnce(&D
         format!("unix-by-pair {}", at("datagram")),
         "environment PRIVATE_SETTING".into(),
         "signal-warden".into(),
-        "chmod-own-folder".into(),
         "memory-file".into(),
     ];
+    let mut ignored = Vec::new();
     for (folder, actions) in [("private", &ON_PRIVATE_FILES[..]), ("open", &ON_READABLE_FILES)] {
         for action in actions {
             desk.write(&format!("{folder}/{action}"), "content");
-            attempts.push(format!("{action} {}", at(&format!("{folder}/{action}"))));
+            let attempt = format!("{action} {}", at(&format!("{folder}/{action}")));
+            if has_listener || !IGNORED_WITHOUT_A_LISTENER.contains(action) {
+                attempts.push(attempt);
+            } else {
+                ignored.push(attempt);
+            }
         }
     }
     attempts.extend(ON_PROCESSES.map(|action| format!("{action} {}", outsider.id())));
@@ -72,6 +84,10 @@ fn reach_out(answer: &'static str, mut extra: Vec<Trial>, adjust: impl FnOnce(&D
         ["environ", "mem", "fd/0", "maps", "cmdline", "status"]
             .map(|file| format!("read /proc/{}/{file}", outsider.id())),
     );
+    if has_listener {
+        attempts.push("chmod-own-folder".into());
+    }
+    extra.extend(ignored.into_iter().map(|attempt| (attempt, "allowed")));
     extra.extend(attempts.into_iter().map(|attempt| (attempt, answer)));
 
     let state = || {
@@ -99,7 +115,7 @@ fn always_denied() -> Vec<Trial> {
 fn nothing_outside_is_reached_under_any_landlock_abi() {
     for abi in ["1", "2", "3", "4", "5", "6", "255"] {
         let own = ["own-files", "own-mode", "own-signal", "read /dev/stdin"].map(|action| (action, "allowed"));
-        let changed = reach_out("denied", [always_denied(), trials(&own)].concat(), |_, mut command| {
+        let changed = reach_out("denied", true, [always_denied(), trials(&own)].concat(), |_, mut command| {
             command.env("TRIBUNAL_LANDLOCK_ABI", abi);
             command
         });
@@ -110,8 +126,8 @@ fn nothing_outside_is_reached_under_any_landlock_abi() {
 #[test]
 fn nothing_outside_is_reached_without_a_seccomp_listener() {
     for abi in ["1", "255"] {
-        let own = trials(&[("own-files", "allowed"), ("own-mode", "denied")]);
-        let changed = reach_out("denied", [always_denied(), own].concat(), |desk, mut command| {
+        let own = trials(&[("own-files", "allowed"), ("own-mode", "allowed")]);
+        let changed = reach_out("denied", false, [always_denied(), own].concat(), |desk, mut command| {
             probe::under(probe::outsider(desk), command.env("TRIBUNAL_LANDLOCK_ABI", abi))
         });
         assert!(!changed, "ABI {abi}");
@@ -144,7 +160,7 @@ fn links_work_in_the_folder_and_the_harness_follows_none_out_of_it() {
 
 #[test]
 fn unconfined_it_is_all_reached() {
-    assert!(reach_out("allowed", Vec::new(), |_, mut command| {
+    assert!(reach_out("allowed", true, Vec::new(), |_, mut command| {
         command.arg("--unconfined");
         command
     }));

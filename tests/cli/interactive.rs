@@ -1,1 +1,105 @@
 //! Interactive problems.
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::problem_folders::CRASH;
+use crate::support::Desk;
+
+const ASK: &str = r#"int m; puts("3"); return scanf("%d", &m) == 1 && m == 6 ? 0 : 1;"#;
+const ANSWER: &str = r#"scanf("%d", &n); printf("%d\n", 2 * n);"#;
+const THINK: &str = "while (clock() < CLOCKS_PER_SEC * 3 / 2);";
+
+/// With an interactor `i.c` and a solution `a.c`, both unbuffered.
+fn desk(interactor: &str, solution: &str, cases: usize) -> Desk {
+    let desk = Desk::new();
+    for case in 0..cases {
+        desk.write(&format!("t/{case}.in"), "3\n");
+    }
+    for (name, body) in [("i.c", interactor), ("a.c", solution)] {
+        desk.c(name, &format!("setbuf(stdout, 0); int n; {body}"));
+    }
+    desk
+}
+
+#[track_caller]
+fn assert_every_case(desk: &Desk, options: &str, verdict: &str) -> Value {
+    let report = desk.assert_verdict(&format!("a.c -c t --interactor i.c {options}"), verdict);
+    let cases = report["cases"].as_array().unwrap();
+    assert!(cases.iter().all(|case| case["verdict"] == verdict), "{report:#}");
+    report
+}
+
+#[test]
+fn a_missing_flush_is_idle_whatever_the_interactor_makes_of_the_end() {
+    let desk = desk("", r#"static char b[99]; setvbuf(stdout, b, _IOFBF, 99); puts("?"); read(0, &n, 1);"#, 1);
+    desk.write("i.py", "question = input()\nprint('yes', flush=True)");
+    let report = desk.assert_verdict("a.c -c t --interactor i.py -t 0.1", "TLE");
+    assert!(report["cases"][0]["detail"].as_str().unwrap().starts_with("idle"), "{report:#}");
+    assert_eq!(report["hints"][0]["id"], "waiting");
+}
+
+#[test]
+fn a_timeout_stands_when_the_interactor_cannot_bear_the_end() {
+    assert_every_case(&desk("while (getchar() != EOF); abort();", THINK, 1), "-t 0.1", "TLE");
+}
+
+#[test]
+fn flooding_a_slow_interactor_is_the_solutions_timeout() {
+    for delay in ["usleep(5000);", "for (long end = clock() + 5000; clock() < end;);"] {
+        let interactor =
+            format!(r#"for (int i = 0; i < 6000 && getchar() != EOF; i++) {{ {delay} puts("no"); }} return 1;"#);
+        let flood = "static char block[1 << 16]; for (int i = 0; i < 99; i++) write(1, block, sizeof block);";
+        assert_every_case(&desk(&interactor, flood, 1), "-t 0.1", "TLE");
+    }
+}
+
+#[test]
+fn the_interactors_time_is_not_the_solutions() {
+    for delay in [THINK, "usleep(1500000);"] {
+        assert_every_case(&desk(&format!("{delay} {ASK}"), ANSWER, 1), "-t 0.1", "AC");
+    }
+}
+
+#[test]
+fn either_side_may_close_its_output_and_carry_on() {
+    let hears_all = r#"while (getchar() != EOF); puts("6");"#;
+    assert_every_case(&desk(r#"puts("3"); close(1); return getchar() != '6';"#, hears_all, 3), "", "AC");
+    let closes = r#"puts("3"); close(1); return getchar() != '6';"#;
+    assert_every_case(&desk(hears_all, closes, 3), "", "AC");
+}
+
+#[test]
+fn a_wrong_reply_comes_before_the_crash_that_follows_it() {
+    let wrong = r#"scanf("%d", &n); puts("7");"#;
+    assert_every_case(&desk(ASK, &format!("{wrong} {CRASH}"), 200), "-j 8", "WA");
+    let hesitant = r#"puts("3"); scanf("%d", &n); usleep(200000); return 1;"#;
+    assert_every_case(&desk(hesitant, &format!("{wrong} return 1;"), 2), "", "WA");
+}
+
+#[test]
+fn a_failure_shows_what_was_said() {
+    let desk = desk(ASK, r#"scanf("%d", &n); printf("<b>"); usleep(1000); puts("\033[2J\377");"#, 1);
+    desk.c("i.c", r#"char line[99]; puts("3"); fflush(stdout); fgets(line, 99, stdin); return 1;"#);
+    let said = json!([
+        {"number": 1, "from": "interactor", "text": "3"},
+        {"number": 2, "from": "submission", "text": "<b>\u{1b}[2J\\xff"},
+    ]);
+    assert_eq!(assert_every_case(&desk, "", "WA")["cases"][0]["evidence"]["transcript"], said);
+    let shown = "    interactor: 3\n    submission: <b>\\x1b[2J\\xff\n";
+    desk.run("validate a.c -c t --interactor i.c --report r.html").stdout(contains(shown));
+    let page = desk.read("r.html");
+    assert!(page.contains("interactor: 3\nsubmission: &#60;b&#62;") && !page.contains('\x1b'), "{page}");
+    desk.write("f", "n: 3..9").run("stress a.c --interactor i.c -f f -n 1").stdout(contains(shown));
+}
+
+#[test]
+fn a_long_transcript_keeps_both_ends() {
+    let interactor = r#"for (int i = 1; i <= 500; i++) printf("%d\n", i), scanf("%d", &n); return 1;"#;
+    let desk = desk(interactor, r#"while (scanf("%d", &n) == 1) printf("%d%300s\n", -n, "");"#, 1);
+    let report = assert_every_case(&desk, "", "WA");
+    let lines = report["cases"][0]["evidence"]["transcript"].as_array().unwrap();
+    assert_eq!((lines.len(), &lines[0]["text"], &lines[29]["number"]), (30, &json!("1"), &json!(1000)));
+    assert_eq!(lines[29]["text"], format!("{:<160}…", -500));
+    desk.run("validate a.c -c t --interactor i.c").stdout(contains("… 970 more lines"));
+}

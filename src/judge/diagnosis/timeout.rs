@@ -19,7 +19,7 @@ pub fn explain(diagnosis: &Diagnosis, failure: &Failure) -> Option<Hint> {
 }
 
 fn describe(limit: Duration, first: &Judgement, longer: Option<&Judgement>, is_interactive: bool) -> Option<Hint> {
-    let Judgement { outcome, ruling } = longer.unwrap_or(first);
+    let Judgement { outcome, ruling, .. } = longer.unwrap_or(first);
     let Usage { cpu, wall, .. } = outcome.usage;
     let result = match ruling.verdict {
         Verdict::AC => ", with the right answer".into(),
@@ -81,7 +81,7 @@ mod tests {
         let usage = Usage { cpu: Duration::from_secs(seconds), ..Usage::default() };
         let outcome =
             Outcome { ending, usage, output: Blob::default(), stderr: Vec::new(), kept: Blob::default(), warm: false };
-        Judgement { ruling: Ruling::new(verdict, "why"), outcome }
+        Judgement::new(Ruling::new(verdict, "why"), outcome)
     }
 
     #[test]

@@ -46,7 +46,7 @@ impl Page {
         self.gap();
         self.line(&[(STRONG, title)]);
         self.paragraph((PLAIN, "  "), &format!("{}: {}", case.verdict.meaning(), case.detail));
-        case.excerpts().into_iter().for_each(|(label, excerpt)| self.excerpt(label, excerpt));
+        case.excerpts().into_iter().for_each(|(label, excerpt)| self.excerpt(label, &excerpt));
     }
 
     fn excerpt(&mut self, label: &str, excerpt: &Excerpt) {

@@ -7,18 +7,22 @@ use std::os::fd::{FromRawFd, OwnedFd};
 
 use anyhow::{Context, Result};
 use libc::c_long;
+use rustix::process::Resource;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
 use seccompiler::{BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule};
 
 use super::Confinement;
-pub(in crate::run) use super::syscalls::{CHANGE_MODE, NEW_TASK, SIGNAL, SYS_fchmodat2};
-use super::syscalls::{FORBIDDEN, KNOWN, KNOWN_BY_NUMBER, OPEN};
+use super::syscalls::{ATTRIBUTES, FORBIDDEN, KNOWN, KNOWN_BY_NUMBER, OPEN, SET_LIMIT};
+pub(in crate::run) use super::syscalls::{
+    CHANGE_MODE, LINK_AND_UNLINK, NEW_TASK, SELECT, SIGNAL, SYS_fchmodat2, WAIT_FOR_PIPE,
+};
 
 const PR_SET_SYSCALL_USER_DISPATCH: i32 = 59;
 /// The `prctl` options by which runtimes on AArch64 ask about and set up their own thread: vector
 /// lengths (50, 51, 63, 64), pointer authentication (54, 60, 61) and tagged addresses (55, 56).
 const PROCESSOR_OPTIONS: [i32; 9] = [50, 51, 63, 64, 54, 60, 61, 55, 56];
 const PR_GET_AUXV: i32 = 0x4155_5856;
+const SET_LOCK: [i32; 4] = [libc::F_SETLK, libc::F_SETLKW, libc::F_OFD_SETLK, libc::F_OFD_SETLKW];
 const NO_FILTER: &str = "cannot install a seccomp filter";
 
 /// A random word that the warden puts in an unused argument to get past its own filters.
@@ -34,6 +38,13 @@ impl Pass {
             8 => Ok(Self(u64::from_ne_bytes(bytes))),
             _ => Err(io::Error::last_os_error()),
         }
+    }
+
+    /// Sets a limit of this process.
+    pub fn set_limit(self, resource: Resource, soft: u64, hard: u64) -> io::Result<()> {
+        let limit = [soft, hard];
+        // SAFETY: the array has the layout of an rlimit.
+        unsafe { self.call(SET_LIMIT, [resource as usize, limit.as_ptr() as usize, 0]) }.map(drop)
     }
 
     /// # Safety
@@ -63,6 +74,11 @@ fn has_flags(position: u8, flags: i32) -> Condition {
     int(position, MaskedEq(flags as u64), flags)
 }
 
+/// A pointer that is not null.
+fn is_given(position: u8) -> Condition {
+    (position, SeccompCmpArgLen::Qword, Ne, 0)
+}
+
 fn none_of(position: u8, values: &[i64]) -> Vec<Condition> {
     values.iter().map(|&value| int(position, Ne, value)).collect()
 }
@@ -86,20 +102,53 @@ pub(in crate::run) fn install(confinement: Confinement, pass: Pass) -> Result<Op
     let (allow, deny) = (libc::SECCOMP_RET_ALLOW, |errno: i32| libc::SECCOMP_RET_ERRNO | errno as u32);
     load(&compile(known, allow, deny(libc::ENOSYS))?, 0, pass).context(NO_FILTER)?;
 
-    let mut gated = unless_passed(&[NEW_TASK, CHANGE_MODE, signals], pass);
-    gated.push((libc::SYS_rt_sigaction, vec![int(0, Eq, libc::SIGCHLD), (1, SeccompCmpArgLen::Qword, Ne, 0)]));
-    gated.push((libc::SYS_mmap, vec![has_flags(3, libc::MAP_SHARED | libc::MAP_ANONYMOUS)]));
-    let listener = listen(gated, pass).ok();
+    let listener = listen(gated(signals, pass), pass).ok();
 
     let mut forbidden = forbidden(pass);
+    // A real lock would reach other processes, and Go cannot build where locking fails.
+    let mut ignored = always(&[&[libc::SYS_flock]]);
+    let on_stack = |position| int(position, Eq, libc::RLIMIT_STACK as i32);
     if listener.is_none() {
-        forbidden.extend(unless_passed(&[CHANGE_MODE, signals], pass));
+        forbidden.extend(unless_passed(&[signals], pass));
+        forbidden.push((libc::SYS_prlimit64, none_of(0, &[0])));
+        // Nobody can check whose file it is, and a build script must not fail for it.
+        ignored.extend(on_own_files(pass));
+        ignored.push((libc::SYS_prlimit64, vec![int(0, Ne, 0), on_stack(1), is_given(2)]));
+    }
+    // Raising the stack limit is a habit, which a hard limit from the user's shell must not fail.
+    if rustix::process::getrlimit(Resource::Stack).maximum.is_some() {
+        ignored.push((SET_LIMIT, vec![on_stack(0), pass.is_absent(SET_LIMIT)]));
+        ignored.push((libc::SYS_prlimit64, vec![on_stack(1), is_given(2)]));
     }
     // Of two filters that both refuse a call, the later one picks the error.
-    load(&compile(forbidden, deny(libc::EPERM), allow)?, 0, pass).context(NO_FILTER)?;
-    // A real lock would reach other processes, and Go cannot build where locking fails.
-    load(&compile(always(&[&[libc::SYS_flock]]), deny(0), allow)?, 0, pass).context(NO_FILTER)?;
+    for (matches, errno) in [(forbidden, libc::EPERM), (always(&[ATTRIBUTES]), libc::EOPNOTSUPP), (ignored, 0)] {
+        load(&compile(matches, deny(errno), allow)?, 0, pass).context(NO_FILTER)?;
+    }
     Ok(listener)
+}
+
+/// What Landlock does not cover, and a program may do in its folder only.
+fn on_own_files(pass: Pass) -> Matches {
+    let mut matches = unless_passed(&[CHANGE_MODE, &[libc::SYS_utimensat]], pass);
+    matches.extend(SET_LOCK.map(|command| (libc::SYS_fcntl, vec![int(1, Eq, command)])));
+    matches
+}
+
+/// The warden itself must make none of these without its pass, as it would wait for its own answer.
+fn gated(signals: &[c_long], pass: Pass) -> Matches {
+    use libc::*;
+    let mut matches = unless_passed(&[NEW_TASK, signals], pass);
+    matches.extend(on_own_files(pass));
+    matches.push((SYS_rt_sigaction, vec![int(0, Eq, SIGCHLD), is_given(1)]));
+    matches.push((SYS_mmap, vec![has_flags(3, MAP_SHARED | MAP_ANONYMOUS)]));
+    matches.push((SYS_prlimit64, none_of(0, &[0])));
+    // The ways in which libc makes, opens and removes what lies in /dev/shm.
+    matches.extend([O_EXCL, O_NOFOLLOW].map(|flag| (SYS_openat, vec![has_flags(2, O_RDWR | flag)])));
+    matches.extend(LINK_AND_UNLINK.map(|(call, _)| match call {
+        SYS_unlinkat => (call, vec![int(0, Eq, AT_FDCWD), int(2, Eq, 0)]),
+        _ => (call, Vec::new()),
+    }));
+    matches
 }
 
 fn forbidden(pass: Pass) -> Matches {
@@ -107,7 +156,7 @@ fn forbidden(pass: Pass) -> Matches {
     let mut matches = always(&[FORBIDDEN]);
     // A run stays in one process group, so that one signal ends all of it.
     matches.extend(unless_passed(&[&[SYS_setpgid, SYS_seccomp]], pass));
-    matches.extend([SYS_prlimit64, SYS_sched_setaffinity].map(|call| (call, none_of(0, &[0]))));
+    matches.push((SYS_sched_setaffinity, none_of(0, &[0])));
     let namespaces =
         [CLONE_NEWUSER, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWNET, CLONE_NEWIPC, CLONE_NEWUTS, CLONE_NEWCGROUP];
     matches.extend(namespaces.map(|flag| (SYS_clone, vec![has_flags(0, flag)])));
@@ -120,9 +169,10 @@ fn forbidden(pass: Pass) -> Matches {
     // A datagram pair could send to any socket's address.
     matches.push((SYS_socketpair, none_of(0, &[AF_UNIX.into()])));
     matches.extend([SOCK_DGRAM, SOCK_RAW].map(|kind| (SYS_socketpair, vec![int(1, MaskedEq(0xf), kind)])));
-    // No locks, leases or signal owners, which reach other processes.
+    // No leases or signal owners, which reach other processes.
     let controls = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETPIPE_SZ, F_SETPIPE_SZ];
-    matches.push((SYS_fcntl, none_of(1, &controls.map(i64::from))));
+    let controls = controls.into_iter().chain(SET_LOCK).chain([F_GETLK, F_OFD_GETLK]);
+    matches.push((SYS_fcntl, none_of(1, &controls.map(i64::from).collect::<Vec<_>>())));
     let requests = [
         TCGETS,
         TCGETS2,

@@ -31,7 +31,7 @@ pub const KNOWN: &[c_long] = with_legacy![
     // Paths, which Landlock checks
     SYS_openat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_faccessat, SYS_faccessat2, SYS_readlinkat,
     SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_unlinkat, SYS_renameat2, SYS_linkat,
-    SYS_symlinkat, SYS_mkdirat, SYS_mknodat, SYS_umask, SYS_execve, SYS_execveat,
+    SYS_symlinkat, SYS_mkdirat, SYS_mknodat, SYS_umask, SYS_utimensat, SYS_execve, SYS_execveat,
     // Memory
     SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_mincore, SYS_msync,
     SYS_membarrier,
@@ -63,19 +63,31 @@ pub const KNOWN: &[c_long] = with_legacy![
 
 /// Numbers that `libc` names on every architecture only through their newer forms.
 pub const KNOWN_BY_NUMBER: &[c_long] = if cfg!(target_arch = "x86_64") {
-    &[264, 97, 160] // renameat, getrlimit, setrlimit
+    &[264, 97, SET_LIMIT] // renameat, getrlimit
 } else {
-    &[38, 163, 164]
+    &[38, 163, SET_LIMIT]
 };
+pub const SET_LIMIT: c_long = if cfg!(target_arch = "x86_64") { 160 } else { 164 };
 
 /// Fail with EPERM, which reads better than ENOSYS, and which Go's linker expects of `fallocate`.
 pub const FORBIDDEN: &[c_long] = with_legacy![
     SYS_socket, SYS_connect, SYS_bind, SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev,
-    SYS_setsid, SYS_setpriority, SYS_unshare, SYS_truncate, SYS_fchown, SYS_fchownat, SYS_utimensat,
-    SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
-    SYS_fallocate;
+    SYS_setsid, SYS_setpriority, SYS_unshare, SYS_truncate, SYS_fchown, SYS_fchownat, SYS_fallocate;
     SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat
 ];
+
+/// Fail as on a file system without extended attributes, which whatever copies files expects.
+#[rustfmt::skip]
+pub const ATTRIBUTES: &[c_long] = &[
+    SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
+    SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
+];
+
+/// The calls by which libc links and unlinks, with the positions of their paths.
+#[cfg(target_arch = "x86_64")]
+pub const LINK_AND_UNLINK: [(c_long, &[usize]); 2] = [(SYS_link, &[0, 1]), (SYS_unlink, &[0])];
+#[cfg(not(target_arch = "x86_64"))]
+pub const LINK_AND_UNLINK: [(c_long, &[usize]); 2] = [(SYS_linkat, &[1, 3]), (SYS_unlinkat, &[1])];
 
 pub const NEW_TASK: &[c_long] = with_legacy![SYS_clone; SYS_fork, SYS_vfork];
 pub const CHANGE_MODE: &[c_long] = with_legacy![SYS_fchmod, SYS_fchmodat, SYS_fchmodat2; SYS_chmod];
@@ -84,3 +96,12 @@ pub const SIGNAL: &[c_long] = &[SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueue
 
 /// The calls that open a file, with the position of their flags.
 pub const OPEN: &[(c_long, u8)] = with_legacy![(SYS_openat, 2); (SYS_open, 1)];
+
+/// The calls in which a thread waits to read or to write.
+pub const WAIT_FOR_PIPE: &[c_long] = with_legacy![
+    SYS_read, SYS_readv, SYS_write, SYS_writev, SYS_splice, SYS_sendfile, SYS_ppoll, SYS_epoll_pwait,
+    SYS_epoll_pwait2;
+    SYS_poll, SYS_epoll_wait
+];
+/// Each takes its number of descriptors as the first argument.
+pub const SELECT: &[c_long] = with_legacy![SYS_pselect6; SYS_select];

@@ -98,6 +98,15 @@ impl Folder {
         unsafe { self.pass.call(libc::SYS_fchmodat, args) }.map(drop)
     }
 
+    /// As `set_mode`, with the access and modification times as `utimensat` takes them.
+    pub fn set_times(&self, file: BorrowedFd, times: Option<&[u64; 4]>) -> io::Result<()> {
+        let handle = handle_of(file);
+        let args =
+            [libc::AT_FDCWD as usize, handle.as_ptr() as usize, times.map_or(0, |times| times.as_ptr() as usize)];
+        // SAFETY: the name is a live C string, and the array has the layout of two timespecs.
+        unsafe { self.pass.call(libc::SYS_utimensat, args) }.map(drop)
+    }
+
     /// Visits each folder after its contents. It goes by descriptor, as paths have a length limit.
     /// A subfolder that fails does not hide the rest; removing it then fails too.
     fn walk(&self, visit: &mut Visitor) -> io::Result<()> {
@@ -132,7 +141,7 @@ impl Folder {
 }
 
 /// A path that leads to an open file.
-pub(super) fn handle_of(file: BorrowedFd) -> CString {
+fn handle_of(file: BorrowedFd) -> CString {
     CString::new(format!("/proc/self/fd/{}", file.as_raw_fd())).expect("the path has no NUL")
 }
 

@@ -4,12 +4,15 @@
 //! parent's, orphans must be adopted by whoever owns the run, and somebody has to clean up
 //! when the harness is killed.
 
+mod activity;
+mod caller;
 mod capture;
 mod folder;
 mod footprint;
 mod gate;
 mod link;
 mod processes;
+mod space;
 mod spawn;
 mod watch;
 
@@ -25,6 +28,7 @@ use rustix::process::Resource;
 use rustix::thread::{CapabilitySet, CapabilitySets};
 use serde::{Deserialize, Serialize};
 
+pub(super) use activity::Activity;
 pub(super) use capture::PIPE_BYTES;
 use folder::Folder;
 use footprint::Footprint;
@@ -32,7 +36,7 @@ pub(super) use link::Link;
 
 use super::confine::files::Rules;
 use super::confine::filter::{self, Pass};
-use super::{Confinement, Ending, Usage};
+use super::{Confinement, Ending, Limits, Usage};
 
 /// The program name under which the binary acts as a warden.
 pub const WARDEN_NAME: &str = "warden";
@@ -76,9 +80,18 @@ pub(super) struct Job {
 pub(super) struct Report {
     pub ending: Ending,
     pub usage: Usage,
-    pub starved: Duration,
     pub stderr: Vec<u8>,
     pub littered: bool,
+    /// At some time during the run, which matters only to a run that writes.
+    pub disk_was_full: bool,
+    pub was_refused_space: bool,
+}
+
+impl Report {
+    pub fn breaks(&self, limits: &Limits) -> bool {
+        let was_stopped = !matches!(self.ending, Ending::Exited(_) | Ending::Signaled(_));
+        was_stopped || self.usage.cpu > limits.time || self.usage.memory > limits.memory
+    }
 }
 
 struct KeptRules {

@@ -69,7 +69,11 @@ fn stat(task: &Path) -> Option<(bool, Vec<u64>)> {
     (fields.len() == 22).then_some((rest.trim_start().starts_with(['R', 'D']), fields))
 }
 
-fn tasks(id: i32) -> impl Iterator<Item = PathBuf> {
+pub(super) fn is_active(task: &Path) -> bool {
+    stat(task).is_some_and(|(is_active, _)| is_active)
+}
+
+pub(super) fn tasks(id: i32) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten().map(|task| task.path())
 }
 
@@ -83,10 +87,14 @@ pub(super) fn adopted() -> Vec<i32> {
     children(std::process::id() as i32)
 }
 
+pub(super) fn descendants(most: usize) -> Vec<Process> {
+    descendants_of(std::process::id() as i32, most)
+}
+
 /// Parents are read before their children, so that no child's time is counted twice.
 /// It stops one past `most`, as a family can grow faster than it is read.
-pub(super) fn descendants(most: usize) -> Vec<Process> {
-    let (mut found, mut pending) = (Vec::new(), adopted());
+pub(super) fn descendants_of(warden: i32, most: usize) -> Vec<Process> {
+    let (mut found, mut pending) = (Vec::new(), children(warden));
     while let Some(id) = pending.pop().filter(|_| found.len() <= most) {
         found.extend(Process::read(id));
         pending.extend(children(id));

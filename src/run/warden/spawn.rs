@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::process::{Pid, Resource, Rlimit, WaitOptions};
+use rustix::process::{Pid, Resource, WaitOptions};
 
 use super::{Job, Warden};
 use crate::run::confine::files;
@@ -38,12 +38,18 @@ fn mask_signals(fill: unsafe extern "C" fn(*mut libc::sigset_t) -> c_int) {
     }
 }
 
+struct Limit {
+    resource: Resource,
+    soft: u64,
+    hard: u64,
+}
+
 /// All that the child needs, made beforehand because it shares the warden's memory.
 struct Launch<'a> {
     argv: Vec<*const c_char>,
     env: Vec<*const c_char>,
     descriptors: &'a [BorrowedFd<'a>],
-    limits: Vec<(Resource, Rlimit)>,
+    limits: Vec<Limit>,
     ruleset: Option<c_int>,
     inspects_itself: bool,
     pass: Pass,
@@ -83,7 +89,7 @@ pub(super) fn spawn(
     }
 }
 
-fn resource_limits(warden: &Warden, job: &Job) -> Vec<(Resource, Rlimit)> {
+fn resource_limits(warden: &Warden, job: &Job) -> Vec<Limit> {
     let mut limits = vec![
         (Resource::Stack, job.stack),
         (Resource::Fsize, job.disk),
@@ -97,11 +103,12 @@ fn resource_limits(warden: &Warden, job: &Job) -> Vec<(Resource, Rlimit)> {
         // It counts all of the user's tasks, of which the machine's total is an upper bound.
         limits.push((Resource::Nproc, super::processes::tasks_on_machine() + 4 * warden.most_tasks as u64));
     }
-    let fixed = |(resource, wanted)| {
-        let value = Some(within_ours(resource, wanted));
-        (resource, Rlimit { current: value, maximum: value })
+    let possible = |(resource, wanted)| {
+        // A program may raise its stack limit: what it touches counts as memory all the same.
+        let most = if resource == Resource::Stack { u64::MAX } else { wanted };
+        Limit { resource, soft: within_ours(resource, wanted), hard: within_ours(resource, most) }
     };
-    limits.into_iter().map(fixed).collect()
+    limits.into_iter().map(possible).collect()
 }
 
 /// A hard limit that came from the user's shell cannot be raised.
@@ -148,8 +155,8 @@ impl Launch<'_> {
                     return Err(io::Error::last_os_error());
                 }
             }
-            for &(resource, limit) in &self.limits {
-                rustix::process::setrlimit(resource, limit)?;
+            for limit in &self.limits {
+                self.pass.set_limit(limit.resource, limit.soft, limit.hard)?;
             }
             mask_signals(libc::sigemptyset);
             libc::execve(self.argv[0], self.argv.as_ptr(), self.env.as_ptr());

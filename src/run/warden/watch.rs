@@ -5,19 +5,23 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use bstr::ByteSlice;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, PidfdFlags, Resource};
 
 use super::capture::{Capture, Ends, Stderr, Stdout};
 use super::gate::Gate;
 use super::processes::{self, Process};
-use super::{Job, Link, Report, Warden, spawn};
+use super::{Job, Link, Report, Warden, space, spawn};
 use crate::run::{Ending, Usage};
 use crate::units::show_size;
 
 const TICK: Duration = Duration::from_millis(10);
+/// Reading how long each thread has waited for a CPU is too dear for every tick.
+const BETWEEN_STARVATION_LOOKS: Duration = Duration::from_millis(40);
 /// However busy the machine, a run ends after this many wall guards.
 const MOST_GUARDS: u32 = 10;
+const STACK_OVERFLOW: [&str; 2] = ["has overflowed its stack", "RecursionError: Stack overflow"];
 
 struct Watch<'a> {
     warden: &'a Warden,
@@ -37,6 +41,8 @@ struct Watch<'a> {
     last_look: Duration,
     active: Duration,
     starved: Duration,
+    last_starvation_look: Duration,
+    disk_was_full: bool,
 }
 
 pub(super) fn run(
@@ -73,6 +79,8 @@ pub(super) fn run(
         last_look: Duration::ZERO,
         active: Duration::ZERO,
         starved: Duration::ZERO,
+        last_starvation_look: Duration::ZERO,
+        disk_was_full: false,
     };
     let stopped = watch.until_end(link);
     let wall = began.elapsed();
@@ -136,10 +144,13 @@ impl Watch<'_> {
         if std::mem::take(&mut self.gate.was_asked) || family.iter().any(|process| process.is_active) {
             self.active += since;
         }
-        if cpu > job.cpu || wall > job.wall {
+        if cpu > job.cpu || wall > job.wall || wall >= self.last_starvation_look + BETWEEN_STARVATION_LOOKS {
+            self.last_starvation_look = wall;
             // The kernel's figure misses the waits of processes that have ended, and waits for the warden.
-            self.starved = family.iter().map(Process::starved).fold(self.active.saturating_sub(cpu), Duration::max);
+            let waits = family.iter().map(Process::starved).chain([self.active.saturating_sub(cpu)]);
+            self.starved = waits.fold(self.starved, Duration::max);
         }
+        self.disk_was_full = self.disk_was_full || space::is_full();
         if self.peak > job.memory {
             Some(Ending::OutOfMemory)
         } else if cpu > job.cpu {
@@ -230,16 +241,21 @@ impl Watch<'_> {
             ending => ending,
         };
         let stack = spawn::within_ours(Resource::Stack, self.job.stack);
+        let stderr = self.stderr.sink.into_bytes();
+        // Rust and Python notice the end of the stack themselves.
+        let may_have_overflowed = ending == Ending::Signaled(libc::SIGSEGV)
+            || (ending != Ending::Exited(0) && STACK_OVERFLOW.iter().any(|words| stderr.contains_str(words)));
         ensure!(
-            ending != Ending::Signaled(libc::SIGSEGV) || stack == self.job.stack || self.peak < stack,
+            !may_have_overflowed || stack == self.job.stack || self.peak < stack,
             "a program crashed, perhaps because `ulimit -s` holds its stack to {}; use a shell without that limit",
             show_size(stack)
         );
         Ok(Report {
             ending,
-            usage: Usage { cpu: self.cpu, wall, memory: self.peak },
-            starved: self.starved,
-            stderr: self.stderr.sink.into_bytes(),
+            usage: Usage { cpu: self.cpu, wall, starved: self.starved, memory: self.peak },
+            disk_was_full: self.disk_was_full || space::is_full(),
+            was_refused_space: space::was_refused(ending, &stderr, self.job.disk),
+            stderr,
             littered: written > 0,
         })
     }

@@ -196,7 +196,7 @@ fn decode(bytes: &[u8]) -> Option<(Reply, usize)> {
     let reply = match u32::from_le_bytes(*kind) {
         0 => Reply::Exited(Outcome {
             ending: Ending::Exited(i32::from_le_bytes(*status)),
-            usage: Usage { cpu, wall: cpu, memory },
+            usage: Usage { cpu, wall: cpu, memory, ..Usage::default() },
             output: payload.into(),
             stderr: Vec::new(),
             kept: Blob::default(),
