@@ -144,10 +144,10 @@ fn gated(signals: &[c_long], pass: Pass) -> Matches {
     matches.push((SYS_prlimit64, none_of(0, &[0])));
     // The ways in which libc makes, opens and removes what lies in /dev/shm.
     matches.extend([O_EXCL, O_NOFOLLOW].map(|flag| (SYS_openat, vec![has_flags(2, O_RDWR | flag)])));
-    matches.extend(LINK_AND_UNLINK.map(|(call, _)| match call {
-        SYS_unlinkat => (call, vec![int(0, Eq, AT_FDCWD), int(2, Eq, 0)]),
-        _ => (call, Vec::new()),
-    }));
+    for (call, _) in LINK_AND_UNLINK {
+        let is_plain_unlink = vec![int(0, Eq, AT_FDCWD), int(2, Eq, 0)];
+        matches.push((call, if call == SYS_unlinkat { is_plain_unlink } else { Vec::new() }));
+    }
     matches
 }
 
