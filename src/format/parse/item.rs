@@ -11,6 +11,7 @@ impl<'a> Parser<'a> {
     pub(super) fn line(&mut self, vertices: Option<&[Expr; 2]>) -> Result<Node> {
         let mut items = Vec::new();
         loop {
+            self.rewrite_inequality()?;
             let at = self.here();
             if let Token::Text(_) = self.peek() {
                 items.extend(self.text()?.split_whitespace().map(|word| Node::Literal(word.to_owned())));
@@ -32,6 +33,61 @@ impl<'a> Parser<'a> {
                 return Ok(Node::Line(items));
             }
         }
+    }
+
+    /// The first of `symbols` from token `start` on that is outside brackets, or the end of the line.
+    fn find(&self, start: usize, symbols: &[&str]) -> usize {
+        let mut depth = 0;
+        let is_found = |(token, _): &(Token, Position)| {
+            match token {
+                Token::Symbol("(" | "[") => depth += 1,
+                Token::Symbol(")" | "]") => depth -= 1,
+                Token::Symbol(symbol) | Token::Name(symbol) => return depth == 0 && symbols.contains(symbol),
+                Token::LineEnd | Token::End => return true,
+                _ => {}
+            }
+            false
+        };
+        start + self.tokens[start..].iter().position(is_found).unwrap_or(0)
+    }
+
+    /// Turns `1 <= n, m < 9` into `n: 1..9-1, m: 1..9-1`.
+    fn rewrite_inequality(&mut self) -> Result<()> {
+        let is_less = |at: usize| matches!(self.tokens[at].0, Token::Symbol("<" | "<="));
+        let first = self.find(self.next, &["<", "<=", ":", ",", "}"]);
+        if !is_less(first) {
+            return Ok(());
+        }
+        let second = self.find(first + 1, &["<", "<=", ":", "}"]);
+        if !is_less(second) {
+            return Err(self.here().error("a value needs both bounds, as in 1 <= n <= 100"));
+        }
+        let end = self.find(second + 1, &["<", "<=", ",", "}", "distinct", "sorted", "contains", "where"]);
+        if is_less(end) {
+            let message = "a chain does not show the order of the input: write 1 <= n <= 100, 1 <= k <= n";
+            return Err(self.tokens[end].1.error(message));
+        }
+        let mut range = Vec::new();
+        for (bound, sign, step) in [(self.next..first, first, "+"), (second + 1..end, second, "-")] {
+            let (sign, at) = &self.tokens[sign];
+            range.push((Token::Symbol(if step == "+" { ":" } else { ".." }), *at));
+            range.extend_from_slice(&self.tokens[bound]);
+            if *sign == Token::Symbol("<") {
+                range.extend([(Token::Symbol(step), *at), (Token::Number { value: 1, digits: 0 }, *at)]);
+            }
+        }
+        let (mut items, mut start) = (Vec::new(), first + 1);
+        while start <= second {
+            let stop = self.find(start, &[",", "<", "<="]);
+            items.extend_from_slice(&self.tokens[start..stop]);
+            items.extend_from_slice(&range);
+            if stop < second {
+                items.push(self.tokens[stop].clone());
+            }
+            start = stop + 1;
+        }
+        self.tokens.splice(self.next..end, items);
+        Ok(())
     }
 
     /// Only the end of the line shows how long the item is.

@@ -11,6 +11,12 @@ const SYMBOLS: [&str; 23] = [
     "=",
 ];
 
+/// How statements and other languages spell some symbols. An en dash is not a minus: `1–9` is a range.
+const SPELLINGS: [(&str, &str); 5] = [("≤≦⩽", "<="), ("≥≧⩾", ">="), ("≠", "!="), ("×·⋅∗", "*"), ("−", "-")];
+const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+/// Editors curl quotes either way, so any quote of a family closes a text.
+const QUOTES: [&str; 4] = ["\"", "'", "“”„\"", "‘’'"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Name(&'a str),
@@ -52,6 +58,9 @@ pub(super) fn tokens(mut rest: &str) -> Result<Vec<(Token<'_>, Position)>> {
                 (Some(token), length)
             }
         };
+        if SUPERSCRIPTS.contains(first) {
+            tokens.push((Token::Symbol("^"), at));
+        }
         tokens.extend(token.map(|token| (token, at)));
         at = match first {
             '\r' | '\n' => Position { line: at.line + 1, column: 1 },
@@ -69,8 +78,19 @@ fn run(text: &str, wanted: impl Fn(char) -> bool) -> usize {
 }
 
 fn token(rest: &str, first: char) -> Result<(Token<'_>, usize), String> {
+    if let Some(quotes) = QUOTES.iter().find(|quotes| quotes.contains(first)) {
+        return text(rest, quotes);
+    }
+    if let Some((_, symbol)) = SPELLINGS.iter().find(|(spellings, _)| spellings.contains(first)) {
+        return Ok((Token::Symbol(symbol), first.len_utf8()));
+    }
     match first {
-        '"' => text(rest),
+        '*' if rest.starts_with("**") => Ok((Token::Symbol("^"), 2)),
+        _ if SUPERSCRIPTS.contains(first) => {
+            let digits = rest.chars().map_while(|c| SUPERSCRIPTS.chars().position(|digit| digit == c));
+            let value = digits.fold(0i128, |value, digit| value.saturating_mul(10).saturating_add(digit as i128));
+            Ok((Token::Number { value, digits: 0 }, run(rest, |c| SUPERSCRIPTS.contains(c))))
+        }
         '0'..='9' => number(rest).ok_or_else(|| "this number is malformed or too large".to_owned()),
         'a'..='z' | 'A'..='Z' | '_' => match run(rest, |c| c.is_ascii_alphanumeric() || c == '_') {
             length @ ..=MAX_NAME => Ok((Token::Name(&rest[..length]), length)),
@@ -84,15 +104,17 @@ fn token(rest: &str, first: char) -> Result<(Token<'_>, usize), String> {
     }
 }
 
-fn text(rest: &str) -> Result<(Token<'_>, usize), String> {
+fn text<'a>(rest: &str, quotes: &str) -> Result<(Token<'a>, usize), String> {
     let mut text = String::new();
     let mut chars = rest.char_indices().skip(1).peekable();
     while let Some((at, c)) = chars.next() {
         match c {
-            '"' => return Ok((Token::Text(text), at + 1)),
-            '\\' => text.push(chars.next_if(|(_, c)| matches!(c, '"' | '\\')).map_or(c, |(_, c)| c)),
+            _ if quotes.contains(c) => return Ok((Token::Text(text), at + c.len_utf8())),
+            '\\' => text
+                .push(chars.next_if(|(_, c)| *c == '\\' || quotes.contains(*c) && c.is_ascii()).map_or(c, |(_, c)| c)),
             ' '..='~' => text.push(c),
             '\r' | '\n' => break,
+            '\u{a0}' | '\u{202f}' => text.push(' '),
             _ => return Err(format!("{} is not printable ASCII", quote(c.to_string()))),
         }
     }

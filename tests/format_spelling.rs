@@ -1,0 +1,42 @@
+//! Descriptions as people copy them from a statement.
+
+use tribunal::format::{Format, MAX_LEVEL};
+
+fn inputs(description: &str) -> Vec<Vec<u8>> {
+    let format = Format::parse(description).unwrap_or_else(|error| panic!("{description}: {error}"));
+    (0..240).step_by(4).map(|index| format.generate(1, index, MAX_LEVEL).unwrap()).collect()
+}
+
+#[test]
+fn other_spellings_mean_the_same() {
+    for (typed, plain) in [
+        ("1 <= n <= 10^5", "n: 1..1e5"),
+        ("1\u{a0}≤\u{202f}n ≦ 2×10⁵", "n: 1..2e5"),
+        ("−10**9 ⩽ x ≤ 3·10¹⁸", "x: -1e9..3e18"),
+        ("1 ≤ n ≤ 9, 0 ≤ x, y < n", "n: 1..9, x: 0..n-1, y: 0..n-1"),
+        ("0 < n < 9\nmin(n, 3) < k <= n² + 1", "n: 1..8\nk: min(n, 3)+1..n^2+1"),
+        ("1 ≤ n ≤ 9\n1 ≤ p[n] ≤ n distinct", "n: 1..9\np[n]: 1..n distinct"),
+        ("0 ≤ a[2][3] ≤ 9 where a ≠ 4 and a ≥ 2", "a[2][3]: 0..9 where a != 4 and a >= 2"),
+        ("0.01 <= p <= 0.99", "p: 0.01..0.99"),
+        ("tree(5) { u, v, 1 ≤ w ≤ 9 }", "tree(5) { u, v, w: 1..9 }"),
+        ("repeat 3 { 1 ≤ n ≤ 9 }\nsum n ≤ 12", "repeat 3 { n: 1..9 }\nsum n <= 12"),
+        ("d: 'L' | “R” | ‘U’ | ”D”, “0\u{a0}0”", "d: \"L\" | \"R\" | \"U\" | \"D\", \"0 0\""),
+        (r#"s: string(9, '#"\'')"#, r##"s: string(9, "#\"'")"##),
+    ] {
+        assert_eq!(inputs(typed), inputs(plain), "{typed}");
+    }
+}
+
+#[test]
+fn what_could_mean_two_things_is_refused() {
+    for (description, part) in [
+        ("1 <= k <= n <= 100", "order of the input"),
+        ("n <= 100", "both bounds"),
+        ("1 <= n", "both bounds"),
+        ("n: 1–100", "unexpected character"),
+        ("n: 1..9\n1 <= a[i] <= 9", "unknown name i"),
+    ] {
+        let error = Format::parse(description).unwrap_err();
+        assert!(error.message.contains(part), "{description}: {error}");
+    }
+}
