@@ -51,8 +51,10 @@ pub fn read_settings(path: &Path) -> Result<String> {
 
 /// Undoes what an editor adds: a byte-order mark with its encoding, and CRLF or CR line ends. Other bytes stay.
 pub fn clean(mut bytes: Vec<u8>) -> Vec<u8> {
-    if Encoding::for_bom(&bytes).is_some() {
-        bytes = decode(&bytes).into_owned().into_bytes();
+    match Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) if encoding == UTF_8 => drop(bytes.drain(..mark)),
+        Some(_) => bytes = decode(&bytes).into_owned().into_bytes(),
+        None => {}
     }
     if bytes.contains_str("\r\n") && !is_binary(&bytes) {
         let mut kept = 0;
@@ -144,6 +146,7 @@ mod tests {
         for kept in [&b""[..], b"\xb0\xa1 \n\n", b"\0\r\n\x01"] {
             assert_eq!(clean_input(kept.to_vec()), kept);
         }
+        assert_eq!(clean_input(b"\xef\xbb\xbf\xb0\xa1\n".to_vec()), b"\xb0\xa1\n");
     }
 
     #[test]

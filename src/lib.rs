@@ -5,6 +5,7 @@
 
 #![deny(unsafe_code)]
 
+mod archive;
 mod check;
 mod class;
 pub mod cli;

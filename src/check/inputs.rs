@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::files::{self, LARGEST_CASE};
-use crate::judge::{AnswerOrigin, Fault, FaultKind, Jury, Panel, Prepared, Test, Verdict};
+use crate::judge::{AnswerOrigin, Fault, FaultKind, Jury, Objection, Panel, Prepared, Test, Verdict};
 use crate::problem::claims::Probe;
 use crate::problem::{Content, Generator};
 use crate::report::{CheckReport, Finding};
-use crate::run::{Call, interrupt};
+use crate::run::{Blob, Call, interrupt};
 use crate::stress::{self, repetition_note};
 use crate::units::counted;
 
@@ -23,10 +23,18 @@ pub struct Inputs<'a> {
     unusable_generator: Option<Fault>,
 }
 
+#[derive(Clone)]
+pub struct Loaded {
+    /// As it is stored or printed, which is what a judge would get.
+    raw: Option<Blob>,
+    pub test: Result<Test, Fault>,
+}
+
 /// What became of one input before any solution saw it.
 pub struct Inspection {
     fault: Option<(&'static str, String)>,
     digest: Option<blake3::Hash>,
+    pub was_judged: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -42,6 +50,8 @@ impl<'a> Inputs<'a> {
             inputs.names.extend((0..count).map(|seed| format!("{} {seed}", generator.built.file_name())));
         }
         match jury.problem.generator {
+            // A description's own inputs are valid, and without answers they show nothing more.
+            Some(Generator::Format) if !jury.problem.can_answer() => {}
             Some(Generator::Format) => {
                 inputs.names.extend((1..=count).map(|number| format!("random-{number:04}")));
                 inputs.drawn = Some(stress::Inputs::new(generating, 0)?);
@@ -59,45 +69,66 @@ impl<'a> Inputs<'a> {
         position < self.jury.problem.cases.len()
     }
 
-    pub fn load(&self, position: usize) -> Result<Result<Test, Fault>> {
+    pub fn load(&self, position: usize) -> Result<Loaded> {
         // What cannot be read or answered is the problem's fault, and the check goes on.
         let loaded = self.try_load(position);
         interrupt::check()?;
-        Ok(loaded.unwrap_or_else(|error| Err(Fault::new(format!("{error:#}"), None))))
+        Ok(loaded.unwrap_or_else(|error| Loaded { raw: None, test: Err(fault_of(&error)) }))
     }
 
-    fn try_load(&self, position: usize) -> Result<Result<Test, Fault>> {
-        let (cases, mut panel) = (&self.jury.problem.cases, Panel::cold(self.jury));
-        let Some(index) = position.checked_sub(cases.len()) else { return panel.load(&cases[position]) };
-        if let Some(drawn) = self.drawn.as_ref().filter(|_| self.programs.is_empty()) {
-            return Ok(drawn.tests(&mut Panel::cold(drawn.jury), &[index as u64])?.remove(0));
-        }
-        let count = self.names.len() - cases.len();
-        let nth = |index| (index < count).then(|| self.printed(index)).transpose();
-        match self.printed(index)? {
-            Ok(test) => panel.vetted(test, AnswerOrigin::Reference, nth),
+    fn try_load(&self, position: usize) -> Result<Loaded> {
+        let (problem, mut panel) = (self.jury.problem, Panel::cold(self.jury));
+        let (case, index) = (problem.cases.get(position), position.saturating_sub(problem.cases.len()));
+        let raw = match (case, &self.drawn) {
+            (Some(case), _) => panel.content(&case.input)?.map(Blob::from),
+            (None, Some(drawn)) if self.programs.is_empty() => {
+                let test = drawn.tests(&mut Panel::cold(drawn.jury), &[index as u64])?.remove(0);
+                let raw = test.as_ref().map_or_else(|fault| fault.input.clone(), |test| Some(test.input.clone()));
+                return Ok(Loaded { raw, test });
+            }
+            (None, _) => self.printed(index)?,
+        };
+        let raw = match raw {
+            Ok(raw) => raw,
+            Err(fault) => return Ok(Loaded { raw: None, test: Err(fault) }),
+        };
+        let test = match case {
+            _ if case.is_none_or(|case| case.answer.is_none()) && !problem.can_answer() => {
+                Ok(Err(Fault::new("the problem has no reference solution to give one".into(), Some(raw.clone()))))
+            }
+            Some(case) => panel.load_with_input(case, raw.to_vec()),
+            None => self.vetted(&raw),
+        };
+        Ok(Loaded { raw: Some(raw), test: test.unwrap_or_else(|error| Err(fault_of(&error))) })
+    }
+
+    fn printed(&self, index: usize) -> Result<Result<Blob, Fault>> {
+        let call = Call { args: vec![(index % self.per_generator).to_string()], ..Call::default() };
+        Ok(Panel::cold(self.jury).generate_raw(self.programs[index / self.per_generator], &[call])?.remove(0))
+    }
+
+    /// The test of a generated input.
+    fn vetted(&self, raw: &Blob) -> Result<Result<Test, Fault>> {
+        let answer = |raw: &Blob| Panel::cold(self.jury).answer_one(Test::of(files::clean_input(raw.to_vec()).into()));
+        let load = |index| match self.printed(index)? {
+            Ok(raw) => answer(&raw),
+            Err(fault) => Ok(Err(fault)),
+        };
+        let count = self.names.len() - self.jury.problem.cases.len();
+        let nth = |index| (index < count).then(|| load(index)).transpose();
+        match answer(raw)? {
+            Ok(test) => Panel::cold(self.jury).vetted(test, AnswerOrigin::Reference, nth),
             fault => Ok(fault),
         }
     }
 
-    fn printed(&self, index: usize) -> Result<Result<Test, Fault>> {
-        let mut panel = Panel::cold(self.jury);
-        let call = Call { args: vec![(index % self.per_generator).to_string()], ..Call::default() };
-        match panel.generate(self.programs[index / self.per_generator], &[call])?.remove(0) {
-            Ok(input) => panel.answer_one(Test { input, ..Test::default() }),
-            Err(fault) => Ok(Err(fault)),
-        }
-    }
-
-    pub fn inspect(&self, position: usize, loaded: &Result<Test, Fault>) -> Result<Inspection> {
-        let test = match loaded {
-            Ok(test) => Some(test.clone()),
-            // A reference may fail only because the input is invalid.
-            Err(fault) => fault.input.clone().map(Test::of),
-        };
-        let objection = test.as_ref().map(|test| Panel::cold(self.jury).objection_to(test)).transpose()?.flatten();
-        let fault = match (objection, loaded) {
-            (Some(objection), _) => Some(("invalid-input", format!("is invalid: {objection}"))),
+    pub fn inspect(&self, position: usize, loaded: &Loaded) -> Result<Inspection> {
+        let extras = self.jury.problem.cases.get(position).and_then(|case| case.extras.clone());
+        let raw = loaded.raw.clone().map(|input| Test { input, extras, ..Test::default() });
+        let objection = raw.as_ref().map(|raw| Panel::cold(self.jury).objection_to(raw)).transpose()?.flatten();
+        // A reference may fail only because the input is invalid.
+        let fault = match (objection, &loaded.test) {
+            (Some(objection), _) => Some(describe(objection)),
             (None, Err(fault)) if fault.kind == FaultKind::LaxChecker => {
                 Some(("lax-checker", format!("cannot be judged: {fault}")))
             }
@@ -105,8 +136,8 @@ impl<'a> Inputs<'a> {
             (None, Err(fault)) => Some(("unusable-input", format!("cannot be used: {fault}"))),
             (None, Ok(_)) => None,
         };
-        let digest = test.filter(|_| !self.is_stored(position)).map(|test| blake3::hash(&test.input));
-        Ok(Inspection { fault, digest })
+        let digest = raw.filter(|_| !self.is_stored(position)).map(|test| blake3::hash(&test.input));
+        Ok(Inspection { fault, digest, was_judged: loaded.test.is_ok() })
     }
 
     /// One finding for each kind of fault among the stored inputs, and one among the generated.
@@ -131,6 +162,18 @@ impl<'a> Inputs<'a> {
         report.notes.extend(self.drawn.iter().flat_map(stress::Inputs::notes));
         report.faults.extend(self.unusable_generator.iter().map(|fault| Finding::new("unusable-input", &fault.detail)));
         Ok(())
+    }
+}
+
+fn fault_of(error: &anyhow::Error) -> Fault {
+    Fault::new(format!("{error:#}"), None)
+}
+
+/// The fault's id, and what to say after the input's name.
+fn describe(objection: Objection) -> (&'static str, String) {
+    match objection {
+        Objection::Invalid(cause) => ("invalid-input", format!("is invalid: {cause}")),
+        Objection::ValidatorFailed(cause) => ("judge-error", format!("could not be validated: {cause}")),
     }
 }
 
@@ -159,7 +202,8 @@ pub fn probe(panel: &mut Panel, probe: &Probe) -> Result<Option<Finding>> {
     let Some(output) = &probe.output else {
         return Ok(match (panel.objection_to(&test)?, probe.is_valid) {
             (Some(objection), true) => {
-                Some(Finding::new("invalid-input", format!("the input {name} is invalid: {objection}")))
+                let (id, text) = describe(objection);
+                Some(Finding::new(id, format!("the input {name} {text}")))
             }
             (None, false) if !panel.jury.problem.validators.is_empty() => {
                 Some(Finding::new("lax-validator", format!("no validator rejects the input {name}")))

@@ -7,10 +7,11 @@ use super::inputs::Inputs;
 use super::runs::{Candidate, Run};
 use crate::judge::Verdict;
 use crate::problem::claims::{Bound, Expectation};
-use crate::report::{CheckReport, Finding, LabelReport, SubmissionReport};
+use crate::report::{CaseReport, CheckReport, Finding, LabelReport, Skipped, SubmissionReport};
 use crate::units::show_time;
 
 pub const COMPILE_ERROR: &str = "compile-error";
+const UNCAUGHT: &str = "uncaught";
 /// Where a problem asks for no margin, an accepted solution past this share of its limit gets a note.
 const CLOSE_PERCENT: u64 = 50;
 
@@ -20,12 +21,19 @@ struct Review<'r> {
     runs: Vec<(usize, Run)>,
 }
 
-pub fn report(candidate: &Candidate, inputs: &Inputs, report: &mut CheckReport) {
+pub fn report(candidate: &Candidate, inputs: &Inputs, is_every_input_judged: bool, report: &mut CheckReport) {
     let (labelled, claims) = (candidate.labelled, &inputs.jury.problem.claims);
     let review = Review { candidate, inputs, runs: candidate.runs(claims.cover_every_case) };
     let mut fault = review.judge_error().or_else(|| labelled.expectations.iter().find_map(|rule| review.breach(rule)));
+    if !is_every_input_judged && fault.as_ref().is_some_and(|fault| fault.id == UNCAUGHT) {
+        let reason = "an input that could not be judged may be the one that catches it".into();
+        report.skipped.push(Skipped { name: labelled.name.clone(), reason });
+        return;
+    }
     let cases = review.runs.iter().map(|(_, run)| run.report.clone()).collect();
-    let submission = SubmissionReport::new(&labelled.name, &candidate.prepared, cases);
+    let mut submission = SubmissionReport::new(&labelled.name, &candidate.prepared, cases);
+    let deciding = fault.as_ref().map_or_else(|| review.bearing_out(), |fault| fault.case.as_ref());
+    submission.verdict = deciding.map_or(submission.verdict, |case| case.verdict);
     let limit_ms = candidate.limit().as_millis() as u64;
     let time_percent = submission.most_cpu_ms().filter(|_| labelled.label != REFERENCE).map(|cpu| cpu * 100 / limit_ms);
 
@@ -54,6 +62,15 @@ pub fn report(candidate: &Candidate, inputs: &Inputs, report: &mut CheckReport) 
 impl Review<'_> {
     fn covered<'s>(&'s self, rule: &'s Expectation) -> impl Iterator<Item = &'s (usize, Run)> + Clone {
         self.runs.iter().filter(|(_, run)| rule.covers(&run.report.name))
+    }
+
+    /// The first failure that the label calls for.
+    fn bearing_out(&self) -> Option<&CaseReport> {
+        let is_required = |case: &&CaseReport| {
+            let mut rules = self.candidate.labelled.expectations.iter().filter(|rule| rule.covers(&case.name));
+            rules.any(|rule| rule.required.as_ref().is_some_and(|required| required.contains(&case.verdict)))
+        };
+        self.runs.iter().map(|(_, run)| &run.report).filter(|case| case.verdict != Verdict::AC).find(is_required)
     }
 
     fn judge_error(&self) -> Option<Finding> {
@@ -88,10 +105,10 @@ impl Review<'_> {
             Some((position, _)) if counts_generated || self.inputs.is_stored(*position) => None,
             Some((_, run)) => {
                 let text = format!("the stored cases fail to catch {name} ({label}); store this generated input");
-                Some(Finding { case: Some(run.report.clone()), ..Finding::new("uncaught", text) })
+                Some(Finding { case: Some(run.report.clone()), ..Finding::new(UNCAUGHT, text) })
             }
             None if runs.clone().all(|(_, run)| run.report.verdict == Verdict::AC) => {
-                Some(Finding::new("uncaught", format!("the cases{scope} fail to catch {name} ({label})")))
+                Some(Finding::new(UNCAUGHT, format!("the cases{scope} fail to catch {name} ({label})")))
             }
             None => {
                 let wanted: Vec<_> = rule.required.iter().flatten().map(Verdict::to_string).collect();

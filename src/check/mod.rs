@@ -34,6 +34,7 @@ pub fn check(mut problem: Problem, builder: &Builder, generated: u64, jobs: usiz
         notes: Vec::new(),
         skipped: std::mem::take(&mut problem.claims.skipped),
     };
+    report.skipped.append(&mut problem.unused_files);
     for unknown in problem.validators.extract_if(.., |validator| !builder.table.knows(&validator.source)) {
         report.skipped.push(Skipped { name: unknown.source.file_name(), reason: UNKNOWN_LANGUAGE.into() });
     }
@@ -70,11 +71,12 @@ pub fn check(mut problem: Problem, builder: &Builder, generated: u64, jobs: usiz
     }
     candidates.iter_mut().try_for_each(|candidate| candidate.allow_margin(&jury))?;
     let inspections = trials.run(&candidates, true, |_, _| true)?;
+    let is_every_input_judged = inspections.iter().all(|inspection| inspection.was_judged);
     inputs.report(inspections, &mut report)?;
     let probed = parallel::map(&problem.claims.probes, jobs, |probe| inputs::probe(&mut Panel::cold(&jury), probe))?;
     report.faults.extend(probed.into_iter().flatten());
     for candidate in &candidates {
-        labels::report(candidate, &inputs, &mut report);
+        labels::report(candidate, &inputs, is_every_input_judged, &mut report);
     }
     report.submissions.sort_by_key(|done| labelled.iter().position(|one| one.name == done.submission.name));
     Ok(report)

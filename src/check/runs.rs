@@ -8,7 +8,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::REFERENCE;
-use super::inputs::{Inputs, Inspection};
+use super::inputs::{Inputs, Inspection, Loaded};
 use crate::judge::{Fault, Jury, Panel, Prepared, Ruling, Test, Verdict};
 use crate::parallel::{self, lock};
 use crate::problem::claims::{Bound, Labelled};
@@ -119,7 +119,7 @@ pub struct Trials<'a> {
 /// An input, held from its first task to its last.
 #[derive(Default)]
 struct Slot {
-    loaded: Option<Result<Test, Fault>>,
+    loaded: Option<Loaded>,
     tasks_left: usize,
 }
 
@@ -152,7 +152,9 @@ impl Trials<'_> {
             drop(slot);
             match (candidate, loaded.filter(|_| is_needed)) {
                 (None, Some(loaded)) => inputs.inspect(position, &loaded).map(Some),
-                (Some(candidate), Some(Ok(test))) => candidate.judge(inputs, position, &test).map(|()| None),
+                (Some(candidate), Some(Loaded { test: Ok(test), .. })) => {
+                    candidate.judge(inputs, position, &test).map(|()| None)
+                }
                 _ => Ok(None),
             }
         })?;

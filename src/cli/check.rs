@@ -10,7 +10,7 @@ use crate::{check, report};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder with a problem.toml, an ICPC/Kattis package, or a testcase.ac folder
+    /// A folder with a problem.toml, an ICPC/Kattis package, or a testcase.ac folder; or a zip of one
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
     /// How many inputs to take from each generator [default: 20; 100 for testcase.ac]

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Status;
 use super::machine_args::{MachineArgs, SubmissionArgs};
-use super::problem_args::ProblemArgs;
+use super::problem_args::{ProblemArgs, StoredCases, ensure_answers};
 use crate::judge::diagnosis::{self, Depth, Diagnosis, Symptom};
 use crate::judge::{Failure, Jury, Panel, Verdict};
 use crate::language::Unusable;
@@ -35,7 +35,10 @@ impl Args {
         ensure!(!self.path.is_dir(), "{} is a folder; explain takes one submission", self.path.display());
         let input = self.input.metadata().with_context(|| format!("cannot read {}", self.input.display()))?;
         ensure!(input.is_file(), "{} is not a file; explain takes one input", self.input.display());
-        let problem = self.problem.load_for_judging(Some(&self.input), &self.machine)?;
+        let stored = StoredCases { paths: std::slice::from_ref(&self.input), submissions: &[] };
+        let problem = self.problem.load_for_judging(Some(stored), &self.machine)?;
+        ensure!(problem.cases.len() == 1, "{} holds several cases; explain takes one input", self.input.display());
+        ensure_answers(&problem)?;
         self.machine.with_builder(|builder| {
             let judged = self.explain(&Jury::new(&problem, builder))?;
             interrupt::check()?;

@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::machine_args::MachineArgs;
 use crate::format::Format;
+use crate::judge::{Jury, Panel};
 use crate::language::Source;
+use crate::problem::cases::Found;
 use crate::problem::{Checker, Convention, Generator, Helper, Problem, Reference, cases, own, princesses};
 use crate::report::Progress;
+use crate::run::Call;
 use crate::units::{parse_memory, parse_size, parse_time};
 use crate::{check, files};
 
@@ -18,7 +21,7 @@ const UNNAMED: &str = "custom";
 #[derive(clap::Args)]
 #[command(next_help_heading = "Problem")]
 pub struct ProblemArgs {
-    /// `princesses`, or a problem folder [default: ./problem.toml, else princesses]
+    /// `princesses`, or a problem folder or zip [default: ./problem.toml, else princesses]
     #[arg(short, long, value_name = "NAME|DIR")]
     problem: Option<PathBuf>,
     /// A program whose answers are trusted
@@ -78,6 +81,14 @@ pub struct LimitArgs {
     reference_time_limit: Option<Duration>,
 }
 
+/// The cases that a command was given.
+#[derive(Clone, Copy)]
+pub struct StoredCases<'a> {
+    pub paths: &'a [PathBuf],
+    /// Their names choose, where a folder holds the cases of several problems.
+    pub submissions: &'a [PathBuf],
+}
+
 impl LimitArgs {
     pub fn apply(&self, problem: &mut Problem) {
         let limits = &mut problem.limits;
@@ -92,12 +103,12 @@ impl LimitArgs {
 
 impl ProblemArgs {
     /// With `stored`, those cases replace the problem's own.
-    pub fn load(&self, stored: Option<&Path>) -> Result<Problem> {
+    pub fn load(&self, stored: Option<StoredCases>) -> Result<Problem> {
         self.load_with(stored, |_| Ok(()))
     }
 
     /// As `load`, with the time limit of a package that leaves it to be measured.
-    pub fn load_for_judging(&self, stored: Option<&Path>, machine: &MachineArgs) -> Result<Problem> {
+    pub fn load_for_judging(&self, stored: Option<StoredCases>, machine: &MachineArgs) -> Result<Problem> {
         let problem = self.load_with(stored, |problem| {
             if problem.claims.timing.as_ref().is_some_and(|timing| timing.is_derived) {
                 let _waiting = Progress::waiting("deriving the time limit");
@@ -107,44 +118,73 @@ impl ProblemArgs {
             Ok(())
         })?;
         problem.ensure_checker()?;
+        if stored.is_none() && matches!(problem.reference, Some(Reference::BuiltIn(_))) && !self.generator.is_empty() {
+            machine.with_builder(|builder| ensure_generators_print_boards(&Jury::new(&problem, builder)))?;
+        }
         Ok(problem)
     }
 
     /// `measure` sees the problem with its own cases and programs.
-    fn load_with(&self, stored: Option<&Path>, measure: impl FnOnce(&mut Problem) -> Result<()>) -> Result<Problem> {
-        let cases = stored.map(cases::discover).transpose()?;
+    fn load_with(
+        &self,
+        stored: Option<StoredCases>,
+        measure: impl FnOnce(&mut Problem) -> Result<()>,
+    ) -> Result<Problem> {
+        let found = stored.map(|stored| cases::discover(stored.paths, stored.submissions)).transpose()?;
+        let format = self.format.as_deref().map(read_format).transpose()?;
         let mut problem = match &self.problem {
             Some(name) => Problem::load(name)?,
             None if Path::new(own::FILE).exists() => Problem::load(Path::new("."))?,
-            None if self.reference.is_some()
-                || self.interactor.is_some()
-                || princesses::are_foreign(cases.as_deref().unwrap_or_default())? =>
-            {
-                let origin = stored.map(|folder| format!("cases in {}", folder.display()));
-                let title =
-                    origin.or(self.reference.as_ref().map(|reference| format!("reference {}", reference.display())));
-                Problem { title, ..Problem::new(UNNAMED) }
+            None if self.brings_another_problem(found.as_ref(), format.as_ref()) => {
+                let mut problem = Problem { title: self.title(stored), ..Problem::new(UNNAMED) };
+                if let Some(found) = &found {
+                    found.apply_settings(&mut problem);
+                }
+                problem
             }
-            None => princesses::problem()?,
+            None => {
+                let is_assumed = found.is_none() && format.is_none() && self.generator.is_empty();
+                Problem { is_assumed, ..princesses::problem()? }
+            }
         };
         if self.limits.time_limit.is_none() {
             measure(&mut problem)?;
         }
-        problem.cases = cases.unwrap_or(problem.cases);
+        if let Some(found) = found {
+            found.give_to(&mut problem);
+        }
+        if format.is_some() {
+            (problem.format, problem.generator) = (format, Some(Generator::Format));
+        }
         self.limits.apply(&mut problem);
         self.apply(&mut problem)?;
+        ensure!(
+            !(problem.is_assumed && matches!(problem.checker, Checker::Programs(_))),
+            "--checker needs inputs and answers: pass --cases, or --reference with --generator or --format \
+             (or --problem princesses for the built-in problem)"
+        );
         Ok(problem)
+    }
+
+    fn brings_another_problem(&self, found: Option<&Found>, format: Option<&Format>) -> bool {
+        self.reference.is_some()
+            || self.interactor.is_some()
+            || found.is_some_and(|found| !found.cases.iter().all(princesses::includes))
+            || format.is_some_and(|format| !princesses::describes_boards(format))
+    }
+
+    fn title(&self, stored: Option<StoredCases>) -> Option<String> {
+        let Some(stored) = stored else {
+            return self.reference.as_ref().map(|reference| format!("reference {}", reference.display()));
+        };
+        let places: Vec<_> = stored.paths.iter().map(|path| path.display().to_string()).collect();
+        Some(format!("cases in {}", places.join(", ")))
     }
 
     fn apply(&self, problem: &mut Problem) -> Result<()> {
         let helper = |path: &PathBuf| Helper { source: Source::of_problem(path), convention: self.convention };
         if let Some(path) = &self.reference {
             problem.reference = Some(Reference::Program(Source::of_problem(path)));
-        }
-        if let Some(path) = &self.format {
-            problem.format =
-                Some(Format::parse(&files::read_settings(path)?).with_context(|| path.display().to_string())?);
-            problem.generator = Some(Generator::Format);
         }
         for range in &self.range {
             let format = problem.format.as_mut().context("--range needs an input description; pass --format")?;
@@ -163,4 +203,33 @@ impl ProblemArgs {
         problem.interactor = self.interactor.as_ref().map(helper).or(problem.interactor.take());
         Ok(())
     }
+}
+
+fn read_format(path: &Path) -> Result<Format> {
+    Format::parse(&files::read_settings(path)?).with_context(|| path.display().to_string())
+}
+
+/// Before any case is judged.
+pub fn ensure_answers(problem: &Problem) -> Result<()> {
+    let unanswered = problem.cases.iter().filter(|case| case.answer.is_none() && !problem.can_answer());
+    // A board among them would have had an answer but for the others.
+    if let Some(case) = unanswered.min_by_key(|case| princesses::includes(case)) {
+        bail!("{} has no answer; save one beside it, as NAME.out for NAME.in, or pass --reference", case.origin());
+    }
+    Ok(())
+}
+
+/// A generator that does not build or run is reported by the search.
+fn ensure_generators_print_boards(jury: &Jury) -> Result<()> {
+    let _waiting = Progress::waiting("building");
+    for generator in jury.generators().unwrap_or_default() {
+        let call = Call { args: vec!["1".into()], ..Call::default() };
+        let printed = Panel::cold(jury).generate(generator, &[call])?;
+        ensure!(
+            printed.iter().flatten().all(|input| princesses::resembles_board(input)),
+            "{} prints no board of the built-in problem; for another problem, pass --reference",
+            generator.built.file_name()
+        );
+    }
+    Ok(())
 }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Status;
 use super::machine_args::MachineArgs;
 use super::problem_args::ProblemArgs;
 use crate::files::{self, LARGEST_CASE};
 use crate::judge::{Jury, Panel};
-use crate::problem::Reference;
+use crate::problem::{Reference, princesses};
 use crate::report;
 
 /// A typed board is 30 bytes; this leaves room for any amount of spacing.
@@ -35,6 +35,7 @@ impl Args {
             Some(file) => (file.display().to_string(), files::read(&file, most)?),
             None => ("stdin".into(), files::read_stream(std::io::stdin(), 0, most).context("cannot read stdin")?),
         };
+        ensure!(!problem.is_assumed || princesses::resembles_board(&input), "{origin}: {}", princesses::NO_BOARD);
         let test = problem.typed(input).with_context(|| origin.clone())?;
         let answer = match problem.reference {
             // It runs no program, so it needs neither confinement nor a cache.

@@ -140,9 +140,6 @@ impl Args {
         let waiting = Progress::waiting("shrinking");
         found.iter_mut().try_for_each(|found| stress.refine(found, &mut summary.notes))?;
         report.record(&submission, summary, found.as_ref());
-        if let Some(found) = &found {
-            self.save_counterexample(jury, found, report);
-        }
         let failure = match found.as_ref().map(|found| &found.finding) {
             Some(Finding::Failure(failure)) => Some(failure),
             _ => None,
@@ -152,6 +149,10 @@ impl Args {
             let _waiting = Progress::waiting("diagnosing");
             let diagnosis = Diagnosis { jury, source, submission: &submission, effort };
             report.hints = diagnosis.hints(failure.map_or(Symptom::Passed(None), Symptom::Shrunk));
+        }
+        let is_misdirected = report.hints.iter().any(|hint| hint.id == diagnosis::ANOTHER_PROBLEM);
+        if let Some(found) = found.as_ref().filter(|_| !is_misdirected) {
+            self.save_counterexample(jury, found, report);
         }
         Ok(())
     }

@@ -3,14 +3,14 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::machine_args::{MachineArgs, SubmissionArgs};
-use super::problem_args::ProblemArgs;
+use super::problem_args::{ProblemArgs, StoredCases, ensure_answers};
 use super::report_args::ReportArgs;
 use super::{Status, replay};
 use crate::class::{Census, Grading, Journal, Roster};
 use crate::judge::Jury;
 use crate::judge::diagnosis::Depth;
 use crate::language::Key;
-use crate::report::{Heading, Origin, ValidationReport};
+use crate::report::{Heading, Origin, ValidationReport, unused_files_note};
 use crate::shard::Shard;
 
 #[derive(clap::Args)]
@@ -18,9 +18,9 @@ pub struct Args {
     /// Sources, executables or jars, or folders of them
     #[arg(required = true, value_name = "SUBMISSION")]
     submissions: Vec<PathBuf>,
-    /// A folder of cases, or one input file [default: the problem's own]
+    /// A folder or zip of cases, or one input file; may be repeated [default: the problem's own]
     #[arg(short, long, value_name = "DIR")]
-    cases: Option<PathBuf>,
+    cases: Vec<PathBuf>,
     /// Stop judging a submission at its first failed case
     #[arg(long)]
     fail_fast: bool,
@@ -42,11 +42,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let problem = self.problem.load_for_judging(self.cases.as_deref(), &self.machine)?;
+        let stored =
+            (!self.cases.is_empty()).then_some(StoredCases { paths: &self.cases, submissions: &self.submissions });
+        let problem = self.problem.load_for_judging(stored, &self.machine)?;
         ensure!(!problem.cases.is_empty(), "this problem has no cases; pass --cases");
+        ensure_answers(&problem)?;
         self.machine.with_builder(|builder| {
             let jury = Jury::new(&problem, builder);
-            let unlisted = self.reports.paths().chain(self.cases.as_deref()).collect();
+            let unlisted = self.reports.paths().chain(self.cases.iter().map(PathBuf::as_path)).collect();
             let roster =
                 Census { jury: &jury, pattern: self.submission.source("", &jury), unlisted }.take(&self.submissions)?;
             self.reports.check(jury.files())?;
@@ -87,7 +90,8 @@ impl Args {
             submissions: Vec::new(),
             skipped: roster.skipped.clone(),
             kept: 0,
-            notes: Vec::new(),
+            unused_files: jury.problem.unused_files.clone(),
+            notes: Vec::from_iter(unused_files_note(&jury.problem.unused_files)),
             interrupted: false,
             pending: Vec::new(),
             resume: None,

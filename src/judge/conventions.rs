@@ -12,7 +12,7 @@ const FEEDBACK_FOLDER: &str = "feedback/";
 const INTERACTOR_OUTPUT: &str = "output";
 const MESSAGE_CHARACTERS: usize = 300;
 /// An uncaught exception exits with a status that testlib reads as a rejection.
-const UNCAUGHT: [&str; 4] =
+pub(super) const UNCAUGHT: [&str; 4] =
     ["Traceback (most recent call last):", "Exception in thread \"", "\nNode.js v", "\ngoroutine "];
 
 /// How testlib's `_pc(n)` starts its message. It exits with `n`, so zero points look like a pass.

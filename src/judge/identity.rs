@@ -21,7 +21,7 @@ impl Jury<'_> {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let contents = self.problem.cases.iter().flat_map(|case| [&case.input].into_iter().chain(&case.answer));
         let stored = contents.filter_map(|content| match content {
-            Content::Embedded(_) => None,
+            Content::Held(_) => None,
             Content::File(path) => Some(path.as_path()),
             Content::Printed(source) => Some(source.path.as_path()),
         });
@@ -67,7 +67,7 @@ impl Jury<'_> {
 
     fn digest_of_case(&self, case: &Case) -> Result<String> {
         let bytes = |content: &Content, clean: fn(Vec<u8>) -> Vec<u8>| match content {
-            Content::Embedded(bytes) => Ok(bytes.to_vec()),
+            Content::Held(bytes) => Ok(bytes.to_vec()),
             Content::File(path) if files::is_special(path) => Ok(Vec::new()),
             Content::File(path) => files::read(path, LARGEST_CASE).map(clean),
             Content::Printed(source) => self.builder.digest(source).map(String::into_bytes),

@@ -141,9 +141,10 @@ impl<'a> Jury<'a> {
 
     fn preferred_language(&self, source: &Source) -> Option<String> {
         let table = &self.builder.table;
-        table.by_extension(&source.path).filter(|usual| self.problem.prefers_pypy && usual.id == "python")?;
-        let pypy = table.by_id("pypy").ok()?;
-        self.builder.toolchains(pypy).is_ok().then(|| pypy.id.clone())
+        let usual = table.by_extension(&source.path)?;
+        let dialect = self.problem.dialects.iter().find(|dialect| dialect.usual == usual.id)?;
+        let preferred = table.by_id(dialect.preferred).ok()?;
+        self.builder.toolchains(preferred).is_ok().then(|| preferred.id.clone())
     }
 
     fn plain_limits(&self, built: &Built) -> Limits {

@@ -19,6 +19,7 @@ use std::time::Duration;
 
 pub use compare::{Comparison, Mismatch, Spacing, TokenRules};
 pub use hint::{Figure, Hint};
+pub use input_validation::Objection;
 pub use jury::{Jury, Prepared};
 pub use panel::Panel;
 pub use soundness::AnswerOrigin;

@@ -124,8 +124,13 @@ impl<'a> Panel<'a> {
 
     /// What a generator prints for each call, as a clean input.
     pub fn generate(&mut self, generator: &'a Prepared, calls: &[Call]) -> Result<Vec<Result<Blob, Fault>>> {
+        let clean = |raw: Blob| crate::files::clean_input(raw.to_vec()).into();
+        Ok(self.generate_raw(generator, calls)?.into_iter().map(|printed| printed.map(clean)).collect())
+    }
+
+    pub fn generate_raw(&mut self, generator: &'a Prepared, calls: &[Call]) -> Result<Vec<Result<Blob, Fault>>> {
         let printed = |(outcome, call): (Outcome, &Call)| match misconduct(&outcome, &generator.program.limits) {
-            None => Ok(crate::files::clean_input(outcome.output.to_vec()).into()),
+            None => Ok(outcome.output),
             Some(mut ruling) => {
                 ruling.detail.extend(call.args.first().map(|seed| format!(", with seed {seed}")));
                 Err(Fault { kind: FaultKind::Other, ..fault("generator", generator, &ruling, &outcome) })

@@ -4,12 +4,20 @@ use anyhow::{Context, Result};
 
 use super::{AnswerOrigin, Fault, Panel, Prepared, Test};
 use crate::files::{self, LARGEST_CASE};
-use crate::problem::{Case, Content};
+use crate::problem::{Case, Content, Problem, Reference};
 use crate::run::Call;
 
 impl Panel<'_> {
     pub fn load(&mut self, case: &Case) -> Result<Result<Test, Fault>> {
-        let test = match self.load_unvetted(case)? {
+        match self.content(&case.input)? {
+            Ok(input) => self.load_with_input(case, input),
+            Err(fault) => Ok(Err(fault)),
+        }
+    }
+
+    /// For an input that has been read or printed already.
+    pub fn load_with_input(&mut self, case: &Case, input: Vec<u8>) -> Result<Result<Test, Fault>> {
+        let test = match self.test_of(case, input)? {
             Ok(test) => test,
             fault => return Ok(fault),
         };
@@ -20,33 +28,29 @@ impl Panel<'_> {
     }
 
     fn load_unvetted(&mut self, case: &Case) -> Result<Result<Test, Fault>> {
-        let input = match self.content(&case.input)? {
-            Ok(input) => input,
-            Err(fault) => return Ok(Err(fault)),
-        };
+        match self.content(&case.input)? {
+            Ok(input) => self.test_of(case, input),
+            Err(fault) => Ok(Err(fault)),
+        }
+    }
+
+    fn test_of(&mut self, case: &Case, input: Vec<u8>) -> Result<Result<Test, Fault>> {
+        let (problem, extras) = (self.jury.problem, case.extras.clone());
         let Some(answer) = &case.answer else {
-            let origin =
-                if let Content::File(path) = &case.input { path.display().to_string() } else { case.name.clone() };
-            let test =
-                Test { extras: case.extras.clone(), ..self.jury.problem.typed(input).with_context(|| origin.clone())? };
-            return self.answer_one(test).with_context(|| origin);
+            let test = Test { extras, ..problem.typed(input).with_context(|| case.origin())? };
+            return self.answer_one(test).with_context(|| case.origin());
         };
-        // A case with an answer is judged as it stands, even if the description cannot read it.
-        let input = files::clean_input(input);
-        let tidy = self.jury.problem.format.as_ref().and_then(|format| format.normalize(&input).ok());
-        let (input, extras) = (tidy.unwrap_or(input).into(), case.extras.clone());
-        Ok(self.content(answer)?.map(|answer| Test {
-            input,
-            answer: files::clean(answer).into(),
-            extras,
-            ..Test::default()
+        Ok(self.content(answer)?.map(|answer| {
+            let answer = files::clean(answer);
+            let input = tidy(problem, files::clean_input(input), &answer);
+            Test { input: input.into(), answer: answer.into(), extras, ..Test::default() }
         }))
     }
 
-    /// The bytes as they are stored.
+    /// The bytes as they are stored or printed.
     pub fn content(&self, content: &Content) -> Result<Result<Vec<u8>, Fault>> {
         match content {
-            Content::Embedded(bytes) => Ok(Ok(bytes.to_vec())),
+            Content::Held(bytes) => Ok(Ok(bytes.to_vec())),
             Content::File(path) => files::read(path, LARGEST_CASE).map(Ok),
             Content::Printed(source) => {
                 let built = self
@@ -56,9 +60,23 @@ impl Panel<'_> {
                     .map_err(|error| anyhow::anyhow!("{}: {error:#}", source.path.display()));
                 crate::run::interrupt::check()?;
                 let generator = Prepared::new(built?, self.jury.problem.helper_limits);
-                let printed = Panel::cold(self.jury).generate(&generator, &[Call::default()])?.pop();
+                let printed = Panel::cold(self.jury).generate_raw(&generator, &[Call::default()])?.pop();
                 Ok(printed.context("the generator gave no result")?.map(|input| input.to_vec()))
             }
         }
     }
+}
+
+/// The input in the description's layout, unless that could part it from its answer.
+fn tidy(problem: &Problem, input: Vec<u8>, answer: &[u8]) -> Vec<u8> {
+    let Some(Ok(tidy)) = problem.format.as_ref().map(|format| format.normalize(&input)) else { return input };
+    let is_answer_of = |input: &[u8]| match problem.reference {
+        Some(Reference::BuiltIn(solve)) => solve(input).is_ok_and(|own| own.trim_ascii() == answer.trim_ascii()),
+        _ => false,
+    };
+    if tidy == input || tokens(&tidy).eq(tokens(&input)) || is_answer_of(&tidy) { tidy } else { input }
+}
+
+fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
 }

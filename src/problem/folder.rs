@@ -7,19 +7,25 @@ use serde::de::DeserializeOwned;
 use walkdir::{DirEntry, WalkDir};
 
 use super::cases::MOST_ENTRIES;
+use crate::archive::{self, Bounds, Unpacked};
 use crate::files;
+use crate::run::{MIB, interrupt};
+
+const ZIP_BOUNDS: Bounds = Bounds { bytes: 4096 * MIB, entries: 100_000, depth: 32 };
 
 pub(super) struct Folder {
     /// As the user named it.
     pub root: PathBuf,
     pub real: PathBuf,
+    /// What it was unpacked from.
+    pub zip: Option<PathBuf>,
 }
 
 impl Folder {
     pub fn open(root: &Path) -> Result<Self> {
         let real = root.canonicalize().ok().filter(|real| real.is_dir());
         let real = real.with_context(|| format!("there is no problem or folder named {}", root.display()))?;
-        Ok(Self { root: root.into(), real })
+        Ok(Self { root: root.into(), real, zip: None })
     }
 
     pub fn name(&self) -> String {
@@ -56,6 +62,15 @@ impl Folder {
         ensure!(real.is_file() || real.is_dir(), "{} is neither a file nor a folder", path.display());
         Ok(())
     }
+}
+
+/// A zip of a problem or of cases.
+pub(super) fn unpack(zip: &Path) -> Result<Unpacked> {
+    // Ctrl-C must not leave the files behind.
+    interrupt::watch()?;
+    let unpacked = archive::unpack(zip, ZIP_BOUNDS)?;
+    interrupt::check()?;
+    Ok(unpacked)
 }
 
 /// Everything below `path`, in order, through links and without clutter.

@@ -17,10 +17,12 @@ use serde::Deserialize;
 
 pub use cases::{Case, Content, Extras};
 
+use crate::archive::{self, Unpacked};
 use crate::files;
 use crate::format::Format;
 use crate::judge::{Comparison, Test};
 use crate::language::{Included, Source};
+use crate::report::Skipped;
 use crate::run::{Limits, MIB};
 use claims::Claims;
 use folder::Folder;
@@ -37,19 +39,25 @@ pub struct Problem {
     pub allowance: bool,
     /// Whether its judge starts Java only from a class `Main` in no package.
     pub wants_main_class: bool,
-    /// A `.py` submission runs under PyPy where that is installed.
-    pub prefers_pypy: bool,
+    /// The languages that its judge takes for a submission's usual one, where they are installed.
+    pub dialects: &'static [Dialect],
+    /// The user named no problem and brought no part of one, so this is the built-in one.
+    pub is_assumed: bool,
     /// For generators, checkers and validators, and the least that a reference gets.
     pub helper_limits: Limits,
     /// Replaces the reference's usual time limit.
     pub reference_time: Option<Duration>,
     pub cases: Vec<Case>,
+    /// The files among the cases that are part of none.
+    pub unused_files: Vec<Skipped>,
+    /// The zips that its files lie in.
+    pub unpacked: Vec<Unpacked>,
     pub reference: Option<Reference>,
     pub generator: Option<Generator>,
     pub format: Option<Format>,
     pub validators: Vec<Helper>,
     pub checker: Checker,
-    /// A checker program sees outputs and answers without the blanks that end a line or the text.
+    /// Checkers see outputs and answers, and validators inputs, without the blanks that end a line or the text.
     pub trims_for_checker: bool,
     /// Printing nothing may be right on every test.
     pub allows_empty_answers: bool,
@@ -61,6 +69,12 @@ pub struct Problem {
     pub extras: SharedExtras,
     pub included: Arc<Included>,
     pub claims: Claims,
+}
+
+/// Both are ids in the language table.
+pub struct Dialect {
+    pub usual: &'static str,
+    pub preferred: &'static str,
 }
 
 pub enum Reference {
@@ -118,11 +132,14 @@ impl Problem {
             title: None,
             limits: DEFAULT_LIMITS,
             allowance: true,
-            prefers_pypy: false,
+            dialects: &[],
+            is_assumed: false,
             wants_main_class: true,
             helper_limits: HELPER_LIMITS,
             reference_time: None,
             cases: Vec::new(),
+            unused_files: Vec::new(),
+            unpacked: Vec::new(),
             reference: None,
             generator: None,
             format: None,
@@ -160,18 +177,37 @@ impl Problem {
         Self::from_folder(name)
     }
 
+    /// A folder, its settings file, or a zip of it.
     pub fn from_folder(path: &Path) -> Result<Self> {
-        let is_settings = [own::FILE, kattis::FILE].iter().any(|file| path.ends_with(file));
-        let folder = Folder::open(if is_settings { files::folder_of(path) } else { path })?;
-        if folder.has(own::FILE) {
-            own::load(&folder)
-        } else if folder.has(kattis::FILE) {
-            kattis::load(&folder)
-        } else if testcase_ac::recognises(&folder)? {
-            testcase_ac::load(&folder)
-        } else {
-            bail!("{} is no problem folder: it has no problem.toml, problem.yaml or correct* file", path.display())
+        if archive::is_zip(path) {
+            let unpacked = folder::unpack(path)?;
+            let folder = Folder { zip: Some(path.into()), ..Folder::open(&unpacked.root)? };
+            let mut problem = Self::read(&folder).map_err(|error| unpacked.restore_names(&error))?;
+            problem.unpacked.push(unpacked);
+            return Ok(problem);
         }
+        let is_settings = [own::FILE, kattis::FILE].iter().any(|file| path.ends_with(file));
+        Self::read(&Folder::open(if is_settings { files::folder_of(path) } else { path })?)
+    }
+
+    fn read(folder: &Folder) -> Result<Self> {
+        if folder.has(own::FILE) {
+            own::load(folder)
+        } else if kattis::recognises(folder) {
+            kattis::load(folder)
+        } else if testcase_ac::recognises(folder)? {
+            testcase_ac::load(folder)
+        } else {
+            bail!(
+                "{} is no problem folder: it has no problem.toml, problem.yaml or correct* file",
+                folder.root.display()
+            )
+        }
+    }
+
+    /// Whether an input without a stored answer can be judged.
+    pub fn can_answer(&self) -> bool {
+        self.reference.is_some() || self.interactor.is_some() && !matches!(self.checker, Checker::Programs(_))
     }
 
     pub fn extras_of<'a>(&'a self, test: &'a Test) -> Option<&'a Extras> {

@@ -12,11 +12,11 @@ use toml::{Spanned, Value};
 use super::claims::{CRASHED, Labelled, REJECTED, WRONG};
 use super::folder::Folder;
 use super::{Checker, Convention, Generator, Helper, Problem, Reference, cases};
-use crate::files;
 use crate::format::Format;
 use crate::judge::{Comparison, Verdict};
 use crate::language::Source;
 use crate::units::{parse_memory, parse_size, parse_time};
+use crate::{archive, files};
 
 pub const FILE: &str = "problem.toml";
 /// What `init` writes.
@@ -121,8 +121,12 @@ impl Reader<'_> {
             None => self.folder.optional(USUAL_CASES)?,
         };
         if let Some(stored) = stored {
-            ensure!(stored.is_dir(), "{} is not a folder of cases", stored.display());
-            problem.cases = cases::discover(&stored)?;
+            ensure!(
+                stored.is_dir() || archive::is_zip(&stored),
+                "{} is not a folder or zip of cases",
+                stored.display()
+            );
+            cases::discover(&[stored], &[])?.give_to(&mut problem);
         }
         problem.claims.submissions = self.labelled(&settings.submissions)?;
         Ok(problem)

@@ -13,6 +13,7 @@ use super::{Case, Checker, Content, Convention, Generator, Helper, Problem, Refe
 use crate::judge::{Comparison, Spacing, TokenRules};
 use crate::language::Source;
 use crate::report::Skipped;
+use crate::run::Blob;
 use crate::units::{parse_memory, parse_time};
 
 const METADATA: &str = "metadata.yaml";
@@ -83,17 +84,19 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
     let first = correct.min_by_key(|labelled| labelled.name.ends_with(".cs"));
     problem.reference = first.map(|first| Reference::Program(first.source.clone()));
     if metadata.output_only {
-        problem.cases = vec![Case { name: "empty".into(), input: Content::Embedded(b""), answer: None, extras: None }];
+        problem.cases =
+            vec![Case { name: "empty".into(), input: Content::Held(Blob::default()), answer: None, extras: None }];
     }
     Ok(problem)
 }
 
 fn apply(metadata: &Metadata, problem: &mut Problem) -> Result<()> {
     problem.title = metadata.title.clone();
-    if let Some(millis) = metadata.time_limit_ms {
+    // The site reads a limit of 0 as none given.
+    if let Some(millis @ 1..) = metadata.time_limit_ms {
         problem.limits.time = parse_time(&format!("{millis}ms")).context("timeLimitMs")?;
     }
-    if let Some(mib) = metadata.memory_limit_mb {
+    if let Some(mib @ 1..) = metadata.memory_limit_mb {
         problem.limits.memory = parse_memory(&mib.to_string()).context("memoryLimitMb")?;
     }
     let usual = Comparison::Tokens(TokenRules { spacing: Spacing::SameWidth, ..TokenRules::default() });

@@ -30,7 +30,7 @@ pub use origin::Origin;
 pub use progress::Progress;
 pub use stress::{CounterexampleReport, RecordReport, StressReport};
 pub use terminal::{Page, Show};
-pub use validation::{CaseReport, Skipped, SubmissionReport, ValidationReport, name_of};
+pub use validation::{CaseReport, Skipped, SubmissionReport, ValidationReport, name_of, unused_files_note};
 
 use crate::problem::Problem;
 use crate::run::Limits;

@@ -33,6 +33,9 @@ pub struct ValidationReport {
     pub submission_count: usize,
     pub submissions: Vec<SubmissionReport>,
     pub skipped: Vec<Skipped>,
+    /// The files among the cases that are part of none.
+    #[serde(default)]
+    pub unused_files: Vec<Skipped>,
     /// How many results were taken over from an earlier run.
     pub kept: usize,
     pub notes: Vec<String>,
@@ -167,6 +170,16 @@ impl SubmissionReport {
             }
         }
     }
+}
+
+/// Names the first few.
+pub fn unused_files_note(unused: &[Skipped]) -> Option<String> {
+    const NAMED: usize = 8;
+    let mut names: Vec<_> = unused.iter().take(NAMED).map(|file| file.name.clone()).collect();
+    if unused.len() > NAMED {
+        names.push(format!("and {} more, which --json lists", unused.len() - NAMED));
+    }
+    (!names.is_empty()).then(|| format!("not used as cases: {}", names.join(", ")))
 }
 
 /// A path as text, and different for different paths.

@@ -20,7 +20,7 @@ pub use save::save_case;
 pub use search::Summary;
 pub use shrink::shrink;
 
-use crate::judge::{Failure, Fault, Panel, Prepared, Test, Verdict};
+use crate::judge::{Failure, Fault, Objection, Panel, Prepared, Test, Verdict};
 use crate::run::interrupt;
 use crate::shard::Shard;
 use search::Search;
@@ -97,10 +97,11 @@ impl Stress<'_> {
         if let Some(input) = input
             && let Some(objection) = cold.objection(input)?
         {
-            found.finding = Finding::Fault(Fault::new(
-                format!("the generator made an invalid input: {objection}"),
-                Some(input.clone()),
-            ));
+            let detail = match objection {
+                Objection::Invalid(cause) => format!("the generator made an invalid input: {cause}"),
+                Objection::ValidatorFailed(cause) => cause,
+            };
+            found.finding = Finding::Fault(Fault::new(detail, Some(input.clone())));
         }
         let Finding::Failure(failure) = &found.finding else { return Ok(()) };
         // A smaller input would only hide a lack of time or memory.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::Desk;
+use crate::support::{Desk, SAMPLE, example};
 
 const READ: &str = r#"int n; long long x, sum = 0, most = 0; scanf("%d", &n); for (int i = 0; i < n; i++) { scanf("%lld", &x); sum += x; if (x > most) most = x; }"#;
 const GENERATOR: &str = "import random, sys\nrandom.seed(sys.argv[1])\nn = random.randint(1, 40)\nprint(n)\nprint(*(random.randint(0, 1000) for _ in range(n)))\n";
@@ -135,4 +135,52 @@ fn generate_and_solve_serve_any_problem() {
     desk.command("solve -r sum.py").write_stdin("2\r\n40 2").assert().success().stdout("42\n");
     desk.assert_refused("stress sum.c -r sum.py", "pass --generator or --format");
     desk.assert_refused("stress sum.c -r sum.py -g gen.py --exhaustive", "--exhaustive needs");
+}
+
+#[test]
+fn what_another_problem_lacks_is_named() {
+    let desk = desk();
+    desk.write("t/1.in", "1\n5\n").write("t/0.in", SAMPLE);
+    for (words, cause) in [
+        ("validate sum.c -c t", "t/1.in has no answer"),
+        ("explain sum.c t/1.in", "t/1.in has no answer"),
+        ("solve t/1.in", "not a board of the built-in problem; for another problem, pass --reference"),
+        ("stress sum.c -f sum.fmt", "no reference; pass --reference"),
+        ("validate sum.c -f sum.fmt", "no cases; pass --cases"),
+        ("generate -f sum.fmt --count 1 --out u", "pass --reference"),
+        ("stress sum.c -g gen.py", "gen.py prints no board"),
+        ("validate sum.c --checker sum.py", "--checker needs inputs and answers"),
+    ] {
+        desk.assert_refused(words, cause);
+    }
+}
+
+#[test]
+fn the_built_in_problem_still_answers_anyones_boards() {
+    let desk = Desk::new();
+    desk.write("b.fmt", "b: grid(5, 5, \"SY\")");
+    desk.c("g.c", r#"srand(atoi(argv[1])); for (int i = 1; i <= 30; i++) putchar(i % 6 ? "SY"[rand() % 2] : 10);"#);
+    for options in ["-f b.fmt", "-g g.c"] {
+        let report = desk.json(&format!("stress {} {options} -n 5", example("correct.cpp")));
+        assert_eq!([&report["problem"], &report["verdict"]], ["princesses", "AC"]);
+    }
+}
+
+#[test]
+fn a_program_for_another_problem_is_told_so_briefly() {
+    let desk = desk();
+    for words in ["validate sum.c", "validate sum.py", "stress sum.c", "validate sum.c --checker tokens"] {
+        let output = desk.command(words).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.code() == Some(1) && said.contains("another problem"), "{said}");
+        assert!(said.lines().count() < 10, "{said}");
+    }
+    assert!(!desk.path("counterexamples").exists());
+
+    desk.write("begun.py", "rows = [input() for _ in range(5)]\nprint(1 // 0)");
+    desk.write("counts.py", "print(open(0).read().count('S'))");
+    for words in ["begun.py", "counts.py", "sum.c -p princesses"] {
+        let hints = desk.validate(words)["hints"].to_string();
+        assert!(hints != "[]" && !hints.contains("another-problem"), "{words}: {hints}");
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
+use crate::case_folders::zip_of;
 use crate::problem_folders::{CRASH, DOUBLE, SPIN, SQUARE, assert_faults, assert_says};
 use crate::support::Desk;
 
@@ -203,4 +204,91 @@ fn the_time_limit_is_derived_once_unless_it_is_given() {
     assert_says(&assert_faults(&desk, "p", &["time-margin"])["faults"], "slow.c");
     std::fs::remove_dir_all(desk.path("p/submissions")).unwrap();
     desk.write("p/problem.yaml", "").assert_refused("validate a.c -p p", "pass --time-limit");
+}
+
+#[test]
+fn a_constant_keeps_its_text() {
+    let constants = "# 상수\nconstants:\n  a: N\n  b: 007\n  c: &big 2e5\n  d: {value: 1_000, tex: 0.50} # note\n  e: 'off'\n  \
+                     f: *big\n  g: 100000000000000000000\n";
+    let desk = package(&format!("{CURRENT}name: Yes\n{constants}"));
+    desk.c("p/submissions/accepted/double.c", r#"puts("{{a}} {{b}} {{c}} {{d}} {{d.tex}} {{e}} {{f}} {{g}}");"#);
+    for name in ["sample/1", "secret/g/1"] {
+        desk.write(&format!("p/data/{name}.ans"), "N 007 2e5 1_000 0.50 off 2e5 100000000000000000000\n");
+    }
+    assert_eq!(assert_faults(&desk, "p -t 5", &[])["title"], "Yes");
+}
+
+#[test]
+fn a_packages_inputs_are_validated_as_stored() {
+    let desk = package(CURRENT);
+    desk.c("p/input_validators/lines.c", r"getchar(); return getchar() == '\n' ? 42 : 43;");
+    assert_faults(&desk, "p -t 5", &[]);
+    assert_faults(desk.write("p/data/sample/1.in", "2\r\n"), "p -t 5", &["invalid-input"]);
+}
+
+#[test]
+fn braces_may_hold_spaces_and_an_empty_choice() {
+    let desk = package(CURRENT);
+    for rule in ["accepted/double{,2}.c: {required: [WA]}", "accepted/*: {'{ sample , x }/{ 1 }': {required: [WA]}}"] {
+        assert_faults(desk.write("p/submissions/submissions.yaml", rule), "p -t 5", &["uncaught"]);
+    }
+}
+
+#[test]
+fn a_stray_copy_of_an_input_is_listed() {
+    let desk = package("");
+    desk.write("p/data/sample/1 copy.in", "2\n");
+    assert_eq!(assert_faults(&desk, "p -t 5", &[])["skipped"][0]["name"], "data/sample/1 copy.in");
+    let report = desk.json("validate p/submissions/accepted/double.c -p p -t 5");
+    assert_eq!(report["unused_files"][0]["name"], "data/sample/1 copy.in");
+    std::fs::remove_dir_all(desk.path("p/data")).unwrap();
+    desk.assert_refused("check p", "p has no data folder");
+}
+
+#[test]
+fn limits_come_from_domjudges_settings_and_the_formats_version() {
+    let desk = package("");
+    desk.write("p/domjudge-problem.ini", "; limits\r\nname = \"Twice; again\"\r\ntimelimit='3.5'\r\n");
+    std::fs::remove_file(desk.path("p/problem.yaml")).unwrap();
+    let report = assert_faults(&desk, "p", &[]);
+    assert_eq!([&report["limits"]["time_ms"], &report["limits"]["memory_kib"]], [3500, 1 << 20]);
+    assert_eq!(report["title"], "Twice; again");
+    let report = assert_faults(desk.write("p/problem.yaml", CURRENT).write("p/.timelimit", "4"), "p", &[]);
+    assert_eq!([&report["limits"]["time_ms"], &report["limits"]["memory_kib"]], [4000, 2 << 20]);
+}
+
+#[test]
+fn languages_are_those_of_the_packages_judge() {
+    let desk = package(CURRENT);
+    assert_eq!(desk.c("a.cpp", DOUBLE).assert_verdict("a.cpp -p p -t 5", "AC")["language"], "C++23");
+    desk.write("p/submissions/accepted/n.py", "print(2 * int(input()))");
+    desk.write("p/submissions/submissions.yaml", "accepted/n.py: {language: python3numpy}");
+    assert_eq!(assert_faults(&desk, "p -t 5", &[])["submissions"][1]["language"], "Python 3");
+}
+
+#[test]
+fn the_table_shows_the_verdict_that_was_ruled_on() {
+    let desk = package("");
+    let wrong_then_crash = r#"int n; scanf("%d", &n); puts("0"); return n == 3;"#;
+    desk.c("p/submissions/run_time_error/a.c", wrong_then_crash);
+    assert_eq!(assert_faults(&desk, "p -t 5", &[])["submissions"][1]["verdict"], "RE");
+    std::fs::rename(desk.path("p/submissions/run_time_error"), desk.path("p/submissions/wrong_answer")).unwrap();
+    let report = assert_faults(desk.write("p/problem.yaml", CURRENT), "p -t 5", &["wrong-label"]);
+    assert_eq!(report["submissions"][1]["verdict"], "RE");
+}
+
+#[test]
+fn a_zipped_package_works_as_its_folder() {
+    let desk = Desk::new();
+    let solution = desk.c("a.c", DOUBLE).read("a.c");
+    let files = [
+        ("twice/problem.yaml", "name: Twice"),
+        ("twice/submissions/accepted/a.c", &solution),
+        ("twice/data/secret/1.in", "3\n"),
+        ("twice/data/secret/1.ans", "6\n"),
+    ];
+    assert_eq!(assert_faults(desk.write("p.zip", zip_of(&files)), "p.zip", &[])["problem"], "twice");
+    desk.c("b.c", SQUARE).assert_verdict("b.c -p p.zip", "WA");
+    desk.write("p.zip", zip_of(&files[..3])).assert_refused("check p.zip", " p.zip/data/secret/1.in has no .ans");
+    assert_eq!(desk.temporary_files(), Vec::<String>::new());
 }

@@ -134,7 +134,7 @@ fn a_broken_part_is_named() {
         ("generators = ['crash.c']", "unusable-input", "the generator crash.c failed"),
         ("generators = ['broken.c']", "broken-helper", "broken.c does not compile"),
         ("generators = ['seed.c']\nvalidator = 'even.c'", "invalid-input", "seed.c 1 is invalid: even.c rejects it"),
-        ("validator = 'crash.c'", "invalid-input", "SIGABRT"),
+        ("validator = 'crash.c'", "judge-error", "SIGABRT"),
         ("format = 'small.txt'", "invalid-input", "two is invalid"),
         ("checker = 'crash.c'", "judge-error", "the checker crash.c failed"),
     ] {
@@ -182,4 +182,22 @@ fn testcase_ac_metadata_decides_how_outputs_are_judged() {
     desk.write("trims.py", "import sys\nsys.exit([open(name).read() for name in sys.argv[2:]] != ['1\\n2', '1 2'])");
     desk.write("a.py", r"print('1 \n2 \n')").assert_verdict("a.py -p testcase/koi/1 --checker trims.py", "AC");
     desk.write("testcase/koi/1/metadata.yaml", "timeLimit: 1").assert_refused("check testcase/koi/1", "timeLimit");
+}
+
+#[test]
+fn a_testcase_ac_limit_of_zero_is_the_default() {
+    let desk = Desk::new();
+    desk.write("p/metadata.yaml", "timeLimitMs: 0\nmemoryLimitMb: 0").c("p/correct.c", DOUBLE);
+    let report = assert_faults(desk.case("p/sample_1", "2\n", "4\n"), "p", &[]);
+    assert_eq!([&report["limits"]["time_ms"], &report["limits"]["memory_kib"]], [2000, 256 << 10]);
+}
+
+#[test]
+fn a_missing_reference_is_one_fault() {
+    let desk = doubling("format = 'n.txt'\n[submissions]\nwrong_answer = ['square.c']");
+    desk.write("p/n.txt", "n: 0..9").write("p/cases/three.in", "3\n");
+    let report = assert_faults(&desk, "p", &["no-answer"]);
+    assert_says(&report["faults"], "three has no answer: the problem has no reference");
+    assert_eq!(report["skipped"][0]["name"], "square.c");
+    assert_faults(desk.write("p/cases/three.out", "6\n"), "p", &[]);
 }

@@ -13,6 +13,7 @@ use anyhow::Result;
 use super::{Failure, Hint, Judgement, Jury, Panel, Prepared, Test, Verdict};
 use crate::language::{CompileError, Source};
 use crate::run::interrupt;
+pub use board::ANOTHER_PROBLEM;
 use code::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,6 +80,10 @@ impl Diagnosis<'_> {
     fn of_failure(&self, failure: &Failure, is_shrunk: bool) -> Vec<Hint> {
         let code = Code::read(self.source, &self.submission.built.language, &self.jury.builder.table);
         let mut hints = Vec::new();
+        let another = code.as_ref().filter(|_| self.jury.problem.is_assumed).and_then(board::another_problem);
+        if let Some(hint) = another {
+            return vec![hint];
+        }
         if let Some(code) = &code {
             let (hint, explains_all) = local_files::examine(self, code, failure).unzip();
             hints.extend(hint);

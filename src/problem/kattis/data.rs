@@ -13,6 +13,7 @@ use crate::files::{self, LARGEST_CASE};
 use crate::judge::{Comparison, Spacing, TokenRules};
 use crate::problem::claims::Probe;
 use crate::problem::{Case, Checker, Content, Extras, folder};
+use crate::report::Skipped;
 
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 
@@ -46,15 +47,19 @@ struct Settings {
 
 impl Package<'_> {
     pub(super) fn read_data(&mut self) -> Result<()> {
-        let top = self.folder.path("data")?;
+        let missing = || format!("{} has no data folder (expected data/secret/NAME.in)", self.folder.root.display());
+        let top = self.folder.optional("data")?.filter(|top| top.is_dir()).with_context(missing)?;
         let settings = self.group_settings(&top, Settings::default())?;
         for group in list(&top)?.into_iter().filter(|group| top.join(group).is_dir()) {
             match group.as_str() {
                 "sample" | "secret" | "invalid_input" | "invalid_output" | "valid_output" => {
                     self.read_group(&top.join(&group), &group, settings.clone())?;
                 }
-                _ => self.skip(&format!("data/{group}"), "the format has no such group"),
+                _ => self.leave_out(&group, "the format has no such group"),
             }
+        }
+        for name in list(&top)?.into_iter().filter(|name| name.ends_with(".in") && top.join(name).is_file()) {
+            self.leave_out(&name, "cases belong in data/sample or data/secret");
         }
         ensure!(!self.problem.cases.is_empty(), "no cases in {} (expected secret/NAME.in)", top.display());
         let secret = self.group_settings(&top.join("secret"), settings)?;
@@ -71,14 +76,24 @@ impl Package<'_> {
             match name.rsplit_once('.') {
                 Some((_, "files")) => {}
                 _ if inner.is_dir() => self.read_group(&inner, &format!("{group}/{name}"), settings.clone())?,
+                Some((_, "in")) if !is_legal_name(&name) && !inner.with_extension("ans").exists() => {
+                    self.leave_out(
+                        &format!("{group}/{name}"),
+                        "it has no answer, and the format does not allow its name",
+                    );
+                }
                 Some((stem, "in")) => self.read_case(inner, format!("{group}/{stem}"), settings.clone())?,
                 Some((_, "ans")) if !inner.with_extension("in").exists() => {
-                    self.skip(&format!("data/{group}/{name}"), "it has no input file beside it");
+                    self.leave_out(&format!("{group}/{name}"), "it has no input file beside it");
                 }
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    fn leave_out(&mut self, name: &str, reason: &str) {
+        self.problem.unused_files.push(Skipped { name: format!("data/{name}"), reason: reason.into() });
     }
 
     fn read_case(&mut self, input: PathBuf, name: String, inherited: Settings) -> Result<()> {
@@ -128,7 +143,11 @@ impl Package<'_> {
             return Ok(inherited);
         }
         let text = self.constants.fill_in(files::read_settings(path)?.into_bytes())?;
-        let own: Settings = folder::parse_yaml(&files::decode(&text), path)?;
+        let text = files::decode(&text);
+        let mut own: Settings = folder::parse_yaml(&text, path)?;
+        for args in [&mut own.input_validator_args, &mut own.output_validator_args].into_iter().flatten() {
+            args.restore_spelling(&text);
+        }
         ensure!(own.grading.as_deref() != Some("custom"), "{}: custom graders are not supported", path.display());
         for flag in own.grader_flags.iter().flat_map(|flags| flags.split_whitespace()) {
             let changes_verdicts = matches!(flag, "always_accept" | "accept_if_any_accepted" | "ignore_sample");
@@ -160,6 +179,10 @@ impl Package<'_> {
         }
         Ok(extras)
     }
+}
+
+fn is_legal_name(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
 }
 
 /// The arguments are for all validators, or a map by name, or a legacy `name` with its `flags`.

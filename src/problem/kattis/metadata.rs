@@ -1,26 +1,27 @@
 //! `problem.yaml`. The keys of either version are honoured in both; the version sets the defaults.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::yaml::Loose;
+use super::{FILE, domjudge};
 use crate::files;
 use crate::language::Constants;
-use crate::problem::Problem;
 use crate::problem::claims::Timing;
-use crate::problem::folder::Folder;
+use crate::problem::folder::{self, Folder};
+use crate::problem::{Dialect, Problem};
 use crate::report::Skipped;
 use crate::run::Limits;
 use crate::units::{parse_memory, parse_time};
 
 const LEGACY_VERSIONS: [&str; 2] = ["legacy", "legacy-icpc"];
 const CURRENT_VERSIONS: [&str; 4] = ["2025-09", "2025-09-draft", "2023-07", "2023-07-draft"];
-/// DOMjudge keeps a legacy package's time limit here, in seconds.
-const TIME_LIMIT_FILE: &str = ".timelimit";
+/// Labels and limits were set on Kattis, which builds and runs these so.
+const DIALECTS: &[Dialect] =
+    &[Dialect { usual: "python", preferred: "pypy" }, Dialect { usual: "cpp", preferred: "cpp23" }];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -75,6 +76,16 @@ struct Multipliers {
 }
 
 impl Metadata {
+    pub fn read(folder: &Folder) -> Result<Self> {
+        let Some(path) = folder.optional(FILE)? else { return Ok(Self::default()) };
+        let text = files::read_settings(&path)?;
+        let mut metadata: Self = folder::parse_yaml(&text, &path)?;
+        for value in metadata.constants.iter_mut().flat_map(BTreeMap::values_mut).chain(&mut metadata.name) {
+            value.restore_spelling(&text);
+        }
+        Ok(metadata)
+    }
+
     pub fn is_legacy(&self) -> bool {
         self.problem_format_version.as_deref().is_none_or(|version| LEGACY_VERSIONS.contains(&version))
     }
@@ -111,9 +122,8 @@ impl Metadata {
             Some(Loose::Map(names)) => names.get("en").or(names.values().next()),
             name => name.as_ref(),
         };
-        problem.title = name.and_then(Loose::text).map(Into::into);
-        // Labels and limits were set on Kattis, which runs Python so and gives it no extra time.
-        (problem.allowance, problem.prefers_pypy) = (false, true);
+        problem.title = name.and_then(Loose::text).map(Into::into).or(domjudge::setting(folder, "name")?);
+        (problem.allowance, problem.dialects) = (false, DIALECTS);
         problem.wants_main_class = false;
         problem.claims.cover_every_case = !self.is_legacy();
         self.set_limits(&mut problem, folder, stamp)?;
@@ -124,11 +134,14 @@ impl Metadata {
         let keys = self.limits.unwrap_or_default();
         let time = |key: &'static str, seconds: f64| parse_time(&seconds.to_string()).context(key);
         let size = |key: &'static str, mib: f64| parse_memory(&mib.to_string()).context(key);
-        let stated = keys.time_limit.map(|seconds| time("time_limit", seconds)).or_else(|| time_limit_file(folder));
-        let stated = stated.transpose()?;
+        let stated = match keys.time_limit {
+            Some(seconds) => Some(time("time_limit", seconds)?),
+            None => domjudge::time_limit(folder)?,
+        };
+        let usual_memory = if self.is_legacy() { 1024.0 } else { 2048.0 };
         problem.limits = Limits {
             time: stated.unwrap_or(problem.limits.time),
-            memory: size("memory", keys.memory.unwrap_or(2048.0))?,
+            memory: size("memory", keys.memory.unwrap_or(usual_memory))?,
             output: size("output", keys.output.unwrap_or(8.0))?,
         };
         // These are guarantees, so a helper may get more.
@@ -180,13 +193,4 @@ impl Metadata {
         }
         Ok(Constants(values))
     }
-}
-
-fn time_limit_file(folder: &Folder) -> Option<Result<Duration>> {
-    let path = folder.root.join(TIME_LIMIT_FILE);
-    let read = || {
-        ensure!(path.symlink_metadata()?.is_file(), "it is not a plain file");
-        parse_time(&files::read_settings(&path)?)
-    };
-    folder.has(TIME_LIMIT_FILE).then(|| read().context(TIME_LIMIT_FILE))
 }

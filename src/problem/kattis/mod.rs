@@ -1,11 +1,13 @@
 //! An ICPC/Kattis package, in the legacy format or that of 2025-09.
 
 mod data;
+mod domjudge;
 mod metadata;
 mod programs;
 mod submissions;
 mod yaml;
 
+use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
@@ -30,8 +32,13 @@ struct Package<'a> {
     problem: Problem,
 }
 
+/// DOMjudge does without a `problem.yaml`.
+pub(super) fn recognises(folder: &Folder) -> bool {
+    folder.has(FILE) || folder.has(domjudge::FILE)
+}
+
 pub(super) fn load(folder: &Folder) -> Result<Problem> {
-    let metadata: Metadata = folder::read_yaml(folder.optional(FILE)?)?;
+    let metadata = Metadata::read(folder)?;
     let origin = || folder.root.join(FILE).display().to_string();
     let problem = metadata.problem(folder, stamp(folder)?).with_context(origin)?;
     ensure!(!folder.has("static_validator"), "{}: static validators are not supported", folder.root.display());
@@ -79,6 +86,10 @@ impl Package<'_> {
 
 fn stamp(folder: &Folder) -> Result<String> {
     let mut hasher = blake3::Hasher::new();
+    // Its files are made anew for each command.
+    if let Some(zip) = &folder.zip {
+        return Ok(hasher.update_reader(File::open(zip)?)?.finalize().to_string());
+    }
     for part in JUDGED_PARTS {
         let Some(top) = folder.optional(part)? else { continue };
         for path in [Ok(top.clone())].into_iter().chain(folder::walk(&top).map(|entry| entry.map(DirEntry::into_path)))

@@ -1,9 +1,11 @@
 //! `submissions/`: what each one's folder and `submissions.yaml` claim of it.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
+use regex_lite::Regex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -94,7 +96,12 @@ impl Package<'_> {
             // These name no version, so the one that the file's name leads to stays.
             let is_usual =
                 |language: &str| language == "cpp" || language == "python3" && labelled.name.ends_with(".py");
-            source.language = rule.language.clone().filter(|language| !is_usual(language)).or(source.language.take());
+            match rule.language.as_deref() {
+                // NumPy needs CPython.
+                Some("python3numpy") => source.language = Some("python".into()),
+                Some(language) if !is_usual(language) => source.language = Some(language.into()),
+                _ => {}
+            }
             source.entry = rule.entrypoint.clone().or(source.entry.take());
             let base = usual.clone().filter(|_| *pattern == labelled.label);
             labelled.expectations.push(rule.over(base.unwrap_or_default())?);
@@ -154,5 +161,8 @@ fn glob(pattern: &str) -> Result<GlobMatcher> {
     const LONGEST: usize = 1000;
     ensure!(pattern.len() <= LONGEST, "a pattern in {FILE} is longer than {LONGEST} bytes");
     ensure!(pattern.matches('{').count() <= 20, "{pattern} has more than 20 pairs of braces");
-    Ok(GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).build()?.compile_matcher())
+    // People write `{a, b}`, and no name in a package may hold a space.
+    static SPACED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*([,}])\s*|(\{)\s*").unwrap());
+    let pattern = SPACED.replace_all(pattern.trim_end_matches('/'), "$1$2");
+    Ok(GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build()?.compile_matcher())
 }

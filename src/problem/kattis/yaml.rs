@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::Spanned;
 
-/// Unlike an untagged enum, it keeps a list's numbers as they were typed.
+/// Unlike an untagged enum, it keeps numbers as they were typed.
 #[derive(Clone, Debug)]
 pub(super) enum Loose {
     Text(String),
+    /// A number or a truth value as YAML understands it, and where it is written.
+    Interpreted(String, Option<Range<usize>>),
     List(Vec<String>),
     Map(BTreeMap<String, Loose>),
 }
@@ -18,20 +22,45 @@ impl Loose {
     /// A list's items or a text's words. A map has none.
     pub fn words(&self) -> Option<Vec<String>> {
         match self {
-            Self::Text(text) => Some(text.split_whitespace().map(Into::into).collect()),
             Self::List(items) => Some(items.clone()),
-            Self::Map(_) => None,
+            _ => Some(self.text()?.split_whitespace().map(Into::into).collect()),
         }
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) | Self::Interpreted(text, _) = self { Some(text) } else { None }
+    }
+
+    /// Makes `No` and `1e9` what they are in the `document`, and not `false` and `1000000000.0`.
+    pub fn restore_spelling(&mut self, document: &str) {
+        match self {
+            Self::Interpreted(_, Some(place)) => {
+                if let Some(written) = document.get(place.clone()) {
+                    *self = Self::Text(written.into());
+                }
+            }
+            Self::Map(entries) => entries.values_mut().for_each(|value| value.restore_spelling(document)),
+            _ => {}
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Loose {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyShape)
+        let Spanned { value: Unplaced(mut value), defined, .. } = Spanned::deserialize(deserializer)?;
+        if let Self::Interpreted(_, place) = &mut value {
+            let span = defined.span().byte_offset().zip(defined.span().byte_len());
+            *place = span.map(|(start, length)| start as usize..(start + length) as usize);
+        }
+        Ok(value)
+    }
+}
+
+struct Unplaced(Loose);
+
+impl<'de> Deserialize<'de> for Unplaced {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyShape).map(Self)
     }
 }
 
@@ -49,19 +78,27 @@ impl<'de> Visitor<'de> for AnyShape {
     }
 
     fn visit_bool<E: Error>(self, value: bool) -> Result<Loose, E> {
-        self.visit_str(&value.to_string())
+        Ok(Loose::Interpreted(value.to_string(), None))
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<Loose, E> {
-        self.visit_str(&value.to_string())
+        Ok(Loose::Interpreted(value.to_string(), None))
     }
 
     fn visit_u64<E: Error>(self, value: u64) -> Result<Loose, E> {
-        self.visit_str(&value.to_string())
+        Ok(Loose::Interpreted(value.to_string(), None))
+    }
+
+    fn visit_i128<E: Error>(self, value: i128) -> Result<Loose, E> {
+        Ok(Loose::Interpreted(value.to_string(), None))
+    }
+
+    fn visit_u128<E: Error>(self, value: u128) -> Result<Loose, E> {
+        Ok(Loose::Interpreted(value.to_string(), None))
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Loose, E> {
-        self.visit_str(&format!("{value:?}"))
+        Ok(Loose::Interpreted(value.to_string(), None))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Loose, A::Error> {

@@ -2,6 +2,8 @@
 
 pub(crate) mod boards;
 
+use std::sync::LazyLock;
+
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 use tribunal_reference::{Board, solve};
@@ -13,7 +15,10 @@ use crate::run::MIB;
 use boards::Boards;
 
 pub const NAMES: [&str; 2] = ["princesses", "1941"];
+pub const NO_BOARD: &str = "this is not a board of the built-in problem; for another problem, pass --reference";
 const FORMAT: &str = r#"board: grid(5, 5, "YS")"#;
+/// With any likely amount of spacing.
+const LARGEST_BOARD: u64 = 4096;
 const OUTPUT_LIMIT: u64 = 8 * MIB;
 static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
@@ -28,23 +33,42 @@ pub fn problem() -> Result<Problem> {
     Ok(problem)
 }
 
-/// Whether any case's stored answer shows that it belongs to some other problem.
-pub fn are_foreign(cases: &[Case]) -> Result<bool> {
-    let format = Format::parse(FORMAT)?;
+/// Whether it is meant as a board, perhaps with a slip: most of what it holds is S and Y.
+pub fn resembles_board(input: &[u8]) -> bool {
+    let input = files::clean(input[..input.len().min(LARGEST_BOARD as usize)].to_vec());
+    let visible = input.iter().filter(|byte| !byte.is_ascii_whitespace());
+    let cells = visible.clone().filter(|byte| b"SYsy".contains(byte)).count();
+    cells * 2 > visible.count()
+}
+
+/// Whether the first inputs that a description gives are boards.
+pub fn describes_boards(format: &Format) -> bool {
+    // A description that can give no input is reported when one is needed.
+    (0..8).all(|index| format.generate(0, index, 0).ok().is_none_or(|input| Board::from_bytes(&input).is_some()))
+}
+
+/// Whether it is a board, and its stored answer, if it has one, is this problem's.
+pub fn includes(case: &Case) -> bool {
+    static BOARDS: LazyLock<Option<Format>> = LazyLock::new(|| Format::parse(FORMAT).ok());
     let small = |content: &Content| match content {
-        Content::File(path) => files::read(path, 4096).ok().map(files::clean),
-        _ => None,
+        Content::File(path) => files::read(path, LARGEST_BOARD).ok().map(files::clean),
+        Content::Held(bytes) => Some(files::clean(bytes.to_vec())),
+        Content::Printed(_) => None,
     };
-    let is_ours = |input: &Content, stored: &Content| {
-        let board = format.normalize(&small(input)?).ok()?;
+    let has_our_answer = |stored: &Content| {
+        let board = BOARDS.as_ref()?.normalize(&small(&case.input)?).ok()?;
         Some(answer(&board).ok()?.trim_ascii() == small(stored)?.trim_ascii())
     };
-    Ok(cases.iter().any(|case| case.answer.as_ref().is_some_and(|stored| is_ours(&case.input, stored) != Some(true))))
+    match (&case.input, &case.answer) {
+        (_, Some(stored)) => has_our_answer(stored) == Some(true),
+        // A pipe can be read only once.
+        (Content::File(path), None) if files::is_special(path) => true,
+        (input, None) => small(input).is_some_and(|input| resembles_board(&input)),
+    }
 }
 
 fn answer(input: &[u8]) -> Result<Vec<u8>> {
-    let board = Board::from_bytes(input)
-        .context("this is not a board of the built-in problem; for another problem, pass --reference")?;
+    let board = Board::from_bytes(input).context(NO_BOARD)?;
     Ok(format!("{}\n", solve(board)).into_bytes())
 }
 
@@ -53,10 +77,10 @@ fn stored_cases() -> Vec<Case> {
     let mut cases: Vec<_> = inputs
         .map(|input| Case {
             name: input.path().with_extension("").to_string_lossy().into(),
-            input: Content::Embedded(input.contents()),
+            input: Content::Held(input.contents().into()),
             answer: CASES
                 .get_file(input.path().with_extension("out"))
-                .map(|answer| Content::Embedded(answer.contents())),
+                .map(|answer| Content::Held(answer.contents().into())),
             extras: None,
         })
         .collect();

@@ -5,6 +5,7 @@ use std::time::Duration;
 use unicode_width::UnicodeWidthStr;
 
 use super::{FAILED, FAINT, NOTICE, PLAIN, Page, STRONG, verdict_style};
+use crate::judge::diagnosis::ANOTHER_PROBLEM;
 use crate::judge::{Figure, Hint, Verdict};
 use crate::report::{CaseReport, Excerpt, Heading, LimitsReport};
 use crate::units::{show_size, show_time};
@@ -84,6 +85,15 @@ impl Page {
             self.paragraph((NOTICE, "hint: "), &hint.text);
             hint.figures.iter().for_each(|figure| self.figure(figure));
         }
+    }
+
+    /// If the program is for another problem, its failures on this one are of no interest.
+    pub fn shows_another_problem(&mut self, hints: &[Hint]) -> bool {
+        let is_another = hints.iter().any(|hint| hint.id == ANOTHER_PROBLEM);
+        if is_another {
+            self.hints(hints);
+        }
+        is_another
     }
 
     fn figure(&mut self, figure: &Figure) {

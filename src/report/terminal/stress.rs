@@ -15,6 +15,9 @@ const LONGEST_INLINE_INPUT: usize = 32;
 impl Show for StressReport {
     fn show(&self, page: &mut Page) {
         page.heading(&self.heading, self.language.as_ref().zip(self.submission_limits));
+        if page.shows_another_problem(&self.hints) {
+            return self.show_verdict(page);
+        }
         self.message.iter().for_each(|message| page.verbatim(message));
         match &self.counterexample {
             Some(found) => self.show_failure(found, page),

@@ -26,6 +26,9 @@ impl Show for ValidationReport {
 
 impl ValidationReport {
     fn show_one(&self, submission: &SubmissionReport, page: &mut Page) {
+        if page.shows_another_problem(&submission.hints) {
+            return page.verdict(submission.verdict, &format!("{} fails the built-in problem", submission.name));
+        }
         let row = |case: &CaseReport| {
             vec![
                 (verdict_style(case.verdict), case.verdict.to_string()),

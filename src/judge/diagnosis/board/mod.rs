@@ -1,5 +1,6 @@
 //! Explains a wrong answer to the built-in problem by trying the submission on more boards.
 
+mod another_problem;
 mod drawing;
 mod known_bugs;
 mod observations;
@@ -16,6 +17,7 @@ use super::{Depth, Diagnosis};
 use crate::judge::{Failure, Hint};
 use crate::problem::Reference;
 use crate::stress::shrink;
+pub use another_problem::{ANOTHER_PROBLEM, another_problem};
 use drawing::View;
 use probe::{Probe, printed_number};
 use trials::{Trial, Trials};

@@ -1,0 +1,33 @@
+//! Tells a program for some other problem from a wrong solution of the built-in one.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::judge::Hint;
+use crate::judge::diagnosis::code::Code;
+
+pub const ANOTHER_PROBLEM: &str = "another-problem";
+
+static READS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:\w*scan\w*|cin|input|stdin|f?gets|getchar\w*|f?read\w*|System\.in)\b|\bopen\(0").unwrap()
+});
+/// The board's letters or their codes, its side or its cells as a size, or code in another file.
+static MAY_KNOW_BOARDS: LazyLock<Regex> = LazyLock::new(|| {
+    let letters = r#"["'`](?:[SYsy]|SY|YS)["'`]|\b(?:83|89)\b"#;
+    let size = r"(?:<=?|\.\.|until|range\(|repeat\(|\[)\s*2?5\s*(?:[;)\]{]|$)";
+    Regex::new(&format!(r#"{letters}|{size}|#\s*include\s*"[\w./]+"|^\s*mod\s+\w+;"#)).unwrap()
+});
+
+/// For a program that has failed on a board. One that reads nothing shows no problem at all.
+pub fn another_problem(code: &Code) -> Option<Hint> {
+    if code.line_matching(&READS).is_none() || code.line_matching(&MAY_KNOW_BOARDS).is_some() {
+        return None;
+    }
+    let text = format!(
+        "{} seems to be for another problem than the built-in one. Name yours with --cases, --problem, or \
+         --reference with --generator or --format. For the whole report, pass --problem princesses.",
+        code.name
+    );
+    Some(Hint::new(ANOTHER_PROBLEM, text))
+}

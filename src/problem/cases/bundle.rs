@@ -1,0 +1,141 @@
+//! Files that hold all the cases of one problem: cph's `.prob` and cargo-compete's `.yml`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{Case, Content};
+use crate::files::{self, LARGEST_SOURCE};
+use crate::judge::Comparison;
+use crate::problem::folder::parse_yaml;
+use crate::units::{parse_memory, parse_time};
+
+/// Where cph keeps its files.
+pub const CPH_FOLDER: &str = ".cph";
+
+pub struct Bundle {
+    pub path: PathBuf,
+    pub cases: Vec<Case>,
+    pub settings: Settings,
+}
+
+/// What such a file says of its problem.
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    pub time: Option<Duration>,
+    pub memory: Option<u64>,
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cph {
+    tests: Vec<Entry>,
+    time_limit: Option<f64>,
+    memory_limit: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+struct SuiteKind {
+    r#type: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Suite {
+    cases: Vec<Entry>,
+    timelimit: Option<String>,
+    r#match: Option<Match>,
+}
+
+#[derive(Deserialize)]
+enum Match {
+    Exact,
+    Lines,
+    SplitWhitespace,
+    Float { relative_error: Option<f64>, absolute_error: Option<f64> },
+    Checker(IgnoredAny),
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    name: Option<String>,
+    #[serde(alias = "in")]
+    input: String,
+    #[serde(alias = "out")]
+    output: Option<String>,
+}
+
+impl Bundle {
+    /// `None` for any other file.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        let text = || anyhow::Ok(files::decode(&files::clean(files::read(path, LARGEST_SOURCE)?)).into_owned());
+        let read = match path.extension().and_then(|ending| ending.to_str()) {
+            Some("prob") => Some(read_cph(&text()?).with_context(|| path.display().to_string())?),
+            Some("yml" | "yaml") => read_suite(&text()?, path)?,
+            _ => None,
+        };
+        let Some((entries, settings)) = read else { return Ok(None) };
+        let held = |text: String| Content::Held(text.into_bytes().into());
+        let case = |(number, entry): (usize, Entry)| Case {
+            name: entry.name.unwrap_or_else(|| number.to_string()),
+            input: held(entry.input),
+            answer: entry.output.map(held),
+            extras: None,
+        };
+        Ok(Some(Self { path: path.into(), cases: (1..).zip(entries).map(case).collect(), settings }))
+    }
+
+    /// cph names it `.a.cpp_DIGEST.prob`, and cargo-compete `a.yml`.
+    pub fn is_for(&self, submission: &Path) -> bool {
+        let stem = self.path.file_stem().unwrap_or_default();
+        match stem.to_string_lossy().strip_prefix('.').and_then(|rest| rest.rsplit_once('_')) {
+            Some((source, _)) => submission.file_name() == Some(source.as_ref()),
+            None => submission.file_stem() == Some(stem),
+        }
+    }
+
+    /// Where cargo-compete downloads the problem's other cases to.
+    pub fn folder(&self) -> PathBuf {
+        self.path.with_extension("")
+    }
+}
+
+fn read_cph(text: &str) -> Result<(Vec<Entry>, Settings)> {
+    let mut cph: Cph = serde_json::from_str(text)?;
+    // A box that was left blank is stored as an empty text.
+    for entry in &mut cph.tests {
+        entry.output.take_if(|output| output.is_empty());
+    }
+    cph.tests.retain(|entry| !entry.input.is_empty() || entry.output.is_some());
+    let time = cph.time_limit.filter(|&millis| millis > 0.0).map(|millis| parse_time(&format!("{millis}ms")));
+    let memory = cph.memory_limit.filter(|&mib| mib > 0.0).map(|mib| parse_memory(&mib.to_string()));
+    Ok((cph.tests, Settings { time: time.transpose()?, memory: memory.transpose()?, comparison: None }))
+}
+
+fn read_suite(text: &str, path: &Path) -> Result<Option<(Vec<Entry>, Settings)>> {
+    let has_batch_line = || text.lines().any(|line| line.trim_end() == "type: Batch");
+    let is_suite = match parse_yaml::<SuiteKind>(text, path) {
+        Ok(kind) => kind.r#type.as_deref() == Some("Batch"),
+        Err(_) => has_batch_line(),
+    };
+    if !is_suite {
+        return Ok(None);
+    }
+    let suite: Suite = parse_yaml(text, path)?;
+    let checker = match suite.r#match {
+        Some(Match::Exact) => "exact".into(),
+        Some(Match::SplitWhitespace) => "tokens".into(),
+        Some(Match::Float { relative_error, absolute_error }) => {
+            format!("float:{:e}", relative_error.unwrap_or(0.0).max(absolute_error.unwrap_or(0.0)))
+        }
+        Some(Match::Lines | Match::Checker(_)) | None => String::from("lines"),
+    };
+    let origin = || path.display().to_string();
+    let time = suite.timelimit.map(|time| humantime::parse_duration(&time)).transpose().with_context(origin)?;
+    let comparison = Comparison::named(&checker).transpose().with_context(origin)?;
+    Ok(Some((suite.cases, Settings { time: time.filter(|time| !time.is_zero()), memory: None, comparison })))
+}
