@@ -32,7 +32,8 @@ fn assert_every_case(desk: &Desk, options: &str, verdict: &str) -> Value {
 
 #[test]
 fn a_missing_flush_is_idle_whatever_the_interactor_makes_of_the_end() {
-    let desk = desk("", r#"static char b[99]; setvbuf(stdout, b, _IOFBF, 99); puts("?"); read(0, &n, 1);"#, 1);
+    let desk = Desk::new();
+    desk.write("t/1.in", "3\n").c("a.c", r#"char reply; puts("?"); read(0, &reply, 1);"#);
     desk.write("i.py", "question = input()\nprint('yes', flush=True)");
     let report = desk.assert_verdict("a.c -c t --interactor i.py -t 0.1", "TLE");
     assert!(report["cases"][0]["detail"].as_str().unwrap().starts_with("idle"), "{report:#}");

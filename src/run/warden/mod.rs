@@ -42,8 +42,7 @@ use super::{Confinement, Ending, Limits, Usage};
 pub const WARDEN_NAME: &str = "warden";
 /// Each run adds a rule to its ruleset, and each rule slows the start of a run.
 const RUNS_PER_RULESET: u32 = 64;
-/// The descriptors that idle rulesets may hold.
-const KEPT_DESCRIPTORS: usize = 24;
+const RULESETS_KEPT: usize = 8;
 /// With fewer, looking at a run's processes and folder could fail, and its limits with it.
 const LEAST_OPEN_FILES: u64 = 64;
 
@@ -134,10 +133,14 @@ fn reply<T: Serialize>(link: &Link, result: Result<T>) -> Result<()> {
     Ok(link.send(&result.map_err(|error| format!("{error:#}")), &[])?)
 }
 
+fn most_open_files() -> u64 {
+    rustix::process::getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
 impl Warden {
     fn new(confinement: Option<Confinement>) -> Result<Self> {
         spawn::shed_inheritance();
-        let open_files = rustix::process::getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+        let open_files = most_open_files();
         ensure!(open_files >= LEAST_OPEN_FILES, "`ulimit -n` is {open_files}; it must be at least {LEAST_OPEN_FILES}");
         let _placeholders = [File::open("/dev/null")?, File::open("/dev/null")?];
         rustix::thread::set_name(c"warden")?;
@@ -170,7 +173,8 @@ impl Warden {
         let mut kept = match self.rulesets.remove(&job.readable) {
             Some(kept) => kept,
             None => {
-                if self.rulesets.values().map(|kept| kept.rules.descriptors()).sum::<usize>() > KEPT_DESCRIPTORS {
+                let descriptors: usize = self.rulesets.values().map(|kept| kept.rules.descriptors()).sum();
+                if self.rulesets.len() == RULESETS_KEPT || descriptors as u64 > most_open_files() / 4 {
                     self.rulesets.clear();
                 }
                 let rules = Rules::new(confinement, self.folder.path(), &job.readable)?;
