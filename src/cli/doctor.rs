@@ -74,7 +74,7 @@ fn examine(builder: &Builder, language: &Arc<Language>, may_run: bool) -> Toolch
 
 fn self_test(builder: &Builder, language: &Arc<Language>) -> Result<()> {
     let built = builder.build_self_test(language, false)?;
-    let program = built.program(language.allowance.added_to(LIMITS));
+    let program = built.program(language.with_runtime(language.allowance.added_to(LIMITS)));
     let outcome = ColdRunner { machine: &builder.machine, program: &program }.run_one(&Call::default())?;
     if let Some(ruling) = misconduct(&outcome, &program.limits) {
         let said = built.restore_names(&outcome.stderr);

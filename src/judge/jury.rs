@@ -1,13 +1,14 @@
 //! A problem with its programs, each built when it is first needed. Shared by all threads.
 
-use std::sync::OnceLock;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
 use super::conventions;
 use super::soundness::Soundness;
-use crate::language::{Builder, Built, CompileError, HeldHost, Source};
+use crate::language::{Builder, Built, CompileError, HeldHost, Language, Source};
 use crate::parallel;
 use crate::problem::{Checker, Convention, Generator, Helper, Problem, Reference};
 use crate::run::{Limits, MIB, Program, interrupt};
@@ -97,6 +98,7 @@ pub struct Jury<'a> {
     /// The reference's timeouts only show which generated sizes are too large for it.
     probes_sizes: bool,
     pub(super) soundness: Soundness,
+    case_files: OnceLock<Arc<Vec<PathBuf>>>,
 }
 
 impl<'a> Jury<'a> {
@@ -118,7 +120,14 @@ impl<'a> Jury<'a> {
         seat(&problem.validators, Role::Validator);
         let members =
             members.into_iter().map(|(role, source)| Member { role, source, prepared: OnceLock::new() }).collect();
-        Self { problem, builder, members, probes_sizes: false, soundness: Soundness::default() }
+        Self {
+            problem,
+            builder,
+            members,
+            probes_sizes: false,
+            soundness: Soundness::default(),
+            case_files: OnceLock::new(),
+        }
     }
 
     pub fn for_generated_inputs(problem: &'a Problem, builder: &'a Builder) -> Self {
@@ -127,9 +136,13 @@ impl<'a> Jury<'a> {
 
     /// Builds a submission and gives it the problem's limits. See `Builder::build` for errors.
     pub fn admit(&self, source: &Source) -> Result<Prepared> {
-        let language = source.language.clone().or_else(|| self.preferred_language(source));
-        let built =
-            self.builder.build(&Source { language, included: self.problem.included.clone(), ..source.clone() })?;
+        let case_files = self.case_files.get_or_init(|| Arc::new(self.files().map(Into::into).collect()));
+        let built = self.builder.build(&Source {
+            stand_in: self.preferred_language(source),
+            included: self.problem.included.clone(),
+            case_files: case_files.clone(),
+            ..source.clone()
+        })?;
         let limits = self.limits_for(&built);
         let mut prepared = self.as_solution(built, limits);
         if prepared.built.sanitized {
@@ -139,17 +152,28 @@ impl<'a> Jury<'a> {
         Ok(prepared)
     }
 
-    fn preferred_language(&self, source: &Source) -> Option<String> {
+    fn preferred_language(&self, source: &Source) -> Option<Arc<Language>> {
+        if source.language.is_some() {
+            return None;
+        }
         let table = &self.builder.table;
         let usual = table.by_extension(&source.path)?;
         let dialect = self.problem.dialects.iter().find(|dialect| dialect.usual == usual.id)?;
         let preferred = table.by_id(dialect.preferred).ok()?;
-        self.builder.toolchains(preferred).is_ok().then(|| preferred.id.clone())
+        self.builder.toolchains(preferred).is_ok().then(|| preferred.clone())
+    }
+
+    /// Fails if the cache was damaged under the submission or under a program of the problem, so that
+    /// no verdict since their builds can be trusted. A checker cut to nothing may even accept all.
+    pub fn ensure_whole(&self, submission: &Prepared) -> Result<()> {
+        let own = self.members.iter().filter_map(|member| member.prepared.get()?.as_ref().ok());
+        own.chain([submission]).try_for_each(|prepared| prepared.built.ensure_whole())
     }
 
     fn plain_limits(&self, built: &Built) -> Limits {
         let base = self.problem.limits;
-        if self.problem.allowance { built.language.allowance.added_to(base) } else { base }
+        let own = if self.problem.allowance { built.language.allowance.added_to(base) } else { base };
+        built.language.with_runtime(own)
     }
 
     pub fn limits_for(&self, built: &Built) -> Limits {
@@ -211,6 +235,9 @@ impl<'a> Jury<'a> {
             return Ok(self.as_reference(built));
         }
         let mut prepared = Prepared::new(built, self.problem.helper_limits);
+        if role != Role::Generator {
+            prepared.built.give_whole_paths(&mut prepared.program.command);
+        }
         prepared.program.kept_file = match role {
             Role::Checker(convention) => convention.kept_file(false),
             Role::Interactor(convention) => convention.kept_file(true),

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::{Context, Result};
+
 use super::cache::Entry;
 use super::table::Language;
 use super::toolchain::{self, Toolchain};
-use crate::run::{Command, Limits, MIB, NamedFile, Program};
+use crate::run::{Command, Limits, NamedFile, Program};
 
 const SANITIZER_OPTIONS: [(&str, &str); 2] = [
     // Leaks are no fault in a contest, and finding them needs ptrace.
@@ -15,9 +17,20 @@ const SANITIZER_OPTIONS: [(&str, &str); 2] = [
     ("UBSAN_OPTIONS", "print_stacktrace=1"),
 ];
 
+/// Starts a command with a whole path for each argument that names a file of the call. It takes the
+/// program's own folder, the number of words before those arguments, and the command.
+const WITH_WHOLE_PATHS: &str = r#"own=$1 words=$2; shift 2
+for word do
+    if [ $((words -= 1)) -lt 0 ] && [ -e "./$word" ] && ! [ -e "$own/$word" ]; then word=$PWD/$word; fi
+    set -- "$@" "$word"; shift
+done
+exec "$@""#;
+
 #[derive(Debug)]
 pub struct Built {
     pub language: Arc<Language>,
+    /// Of the bytes that were built, as `Builder::digest` gives it.
+    pub digest: String,
     /// The main class of a JVM program.
     pub entry: String,
     pub sanitized: bool,
@@ -49,18 +62,26 @@ pub(super) fn expand(template: &[String], lists: &[(&str, &[String])], values: &
         let list = lists.iter().find(|(name, _)| word == name).map(|(_, list)| *list);
         list.unwrap_or(std::slice::from_ref(word))
     });
-    listed.map(|word| values.iter().fold(word.clone(), |word, (name, value)| word.replace(name, value))).collect()
+    listed.map(|word| fill_in(word, values)).collect()
+}
+
+fn fill_in(word: &str, values: &[(&str, &str)]) -> String {
+    values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value))
 }
 
 /// `words` with its first word resolved, and with access to the toolchains.
 pub(super) fn command(words: Vec<String>, toolchains: &[Toolchain]) -> Command {
+    let first = toolchains.iter().find(|toolchain| toolchain.is_named(&words[0]));
     let mut argv: Vec<OsString> = words.into_iter().map(Into::into).collect();
-    if let Some(toolchain) = toolchains.iter().find(|toolchain| toolchain.executable.file_name() == Some(&argv[0])) {
+    if let Some(toolchain) = first {
         argv[0] = toolchain.executable.clone().into();
     }
+    let needed = toolchains.iter().flat_map(|toolchain| &toolchain.env);
+    let mut env: Vec<_> = needed.map(|(name, value)| (name.clone(), value.into())).collect();
+    env.push(("PATH".into(), toolchain::search_path(toolchains)));
     Command {
         argv,
-        env: vec![("PATH".into(), toolchain::search_path(toolchains))],
+        env,
         readable: toolchains.iter().flat_map(|toolchain| toolchain.readable.clone()).collect(),
         inspects_itself: false,
         stack: None,
@@ -74,9 +95,24 @@ impl Built {
         program
     }
 
+    /// Lets a script find the files that its arguments name after it has changed folder.
+    pub fn give_whole_paths(&self, command: &mut Command) {
+        if self.language.is_script() {
+            let words = command.argv.len().to_string();
+            let shell = ["/bin/sh", "-c", WITH_WHOLE_PATHS, "sh"].map(OsString::from);
+            command.argv.splice(..0, shell.into_iter().chain([self.folder.path.clone().into(), words.into()]));
+        }
+    }
+
+    /// Fails if its files in the cache have changed since it was built: no run of it proves anything
+    /// then. It costs one `stat` for each file.
+    pub fn ensure_whole(&self) -> Result<()> {
+        self.folder.ensure_unchanged().with_context(|| format!("the build of {} is lost", self.names.real))
+    }
+
     pub(super) fn command(&self, template: &[String], limits: Limits) -> Command {
         let values = [
-            ("{memory_mib}", &*(limits.memory / MIB).to_string()),
+            ("{memory_mib}", &*self.language.program_mib(limits).to_string()),
             ("{dir}", &self.folder.path.to_string_lossy()),
             ("{main}", &self.main_file().to_string_lossy()),
             ("{entry}", &self.entry),
@@ -84,6 +120,9 @@ impl Built {
         .map(|(name, value)| (name, value.to_owned()));
         let values = values.each_ref().map(|(name, value)| (*name, value.as_str()));
         let mut command = command(expand(template, &[("{flags}", &self.language.flags)], &values), &self.toolchains);
+        command
+            .env
+            .extend(self.language.env.iter().map(|(name, value)| (name.clone(), fill_in(value, &values).into())));
         command.readable.push(self.folder.path.clone());
         command.readable.extend(self.also_readable.iter().cloned());
         if self.sanitized {

@@ -1,16 +1,24 @@
-//! Folders named by the hash of what made them, shared safely between processes.
+//! Folders named by the hash of what made them, shared safely between processes. Each is checked
+//! against its checksums before use, and made again if it is damaged.
 
 use std::fs::{self, File};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use super::products::{Checksum, Products};
+use crate::run::MIB;
+
 const DRAFT_PREFIX: &str = "draft-";
+const CHECKSUMS: &str = ".checksums";
+/// Reading a precompiled header before each use would cost much of the time that it saves.
+const LARGEST_ALWAYS_READ: u64 = 32 * MIB;
 
 pub(super) struct Cache {
     root: PathBuf,
@@ -23,7 +31,28 @@ pub(super) struct Cache {
 #[derive(Debug)]
 pub(super) struct Entry {
     pub path: PathBuf,
-    _lock: File,
+    lock: File,
+    /// Its files, each with its stamp from when it was checked.
+    stamps: Vec<(PathBuf, String)>,
+}
+
+impl Entry {
+    /// Whether no file was changed, removed or replaced since it was checked. It reads none.
+    pub fn is_unchanged(&self) -> bool {
+        self.stamps.iter().all(|(path, then)| stamp(path) == *then)
+    }
+
+    pub fn ensure_unchanged(&self) -> Result<()> {
+        let cache = crate::files::folder_of(&self.path).display();
+        ensure!(self.is_unchanged(), "the cache in {cache} was damaged during the run; run the command again");
+        Ok(())
+    }
+
+    pub fn read(&self, name: &str) -> Result<String> {
+        let text = fs::read_to_string(self.path.join(name));
+        self.ensure_unchanged()?;
+        Ok(text?)
+    }
 }
 
 /// Hashes each part with its length, so that no two lists of parts collide.
@@ -55,7 +84,7 @@ impl Cache {
         let usable = |folder: &Path| -> std::io::Result<PathBuf> {
             // A folder of its own, because eviction deletes whatever it finds there.
             let root = folder.join("builds");
-            std::os::unix::fs::DirBuilderExt::mode(fs::DirBuilder::new().recursive(true), 0o700).create(&root)?;
+            make_private_folder(&root)?;
             tempfile::tempfile_in(&root)?;
             root.canonicalize()
         };
@@ -77,29 +106,80 @@ impl Cache {
         self.root.parent().filter(|_| self.stand_in.is_none())
     }
 
-    pub fn get(&self, key: &Key) -> Option<Entry> {
-        let entry = hold(self.root.join(key.name()))?;
-        // The time only orders eviction.
-        let _ = entry._lock.set_modified(SystemTime::now());
-        Some(entry)
+    /// A folder for files that change, and so are not checked.
+    pub fn open_folder(&self, key: &Key) -> Result<PathBuf> {
+        let path = self.root.join(key.name());
+        make_private_folder(&path).with_context(|| self.unwritable())?;
+        if let Some(entry) = hold(path.clone()) {
+            mark_used(&entry);
+        }
+        Ok(path)
     }
 
-    /// `fill` writes into a draft folder, which appears under its key whole or not at all.
-    pub fn get_or_fill(&self, key: &Key, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+    pub fn get(&self, key: &Key) -> Option<Entry> {
+        self.get_checked(key, LARGEST_ALWAYS_READ)
+    }
+
+    /// Reads all of it, however large.
+    pub fn is_whole(&self, key: &Key) -> bool {
+        self.get_checked(key, u64::MAX).is_some()
+    }
+
+    /// Removes a damaged entry, even if it is in use.
+    fn get_checked(&self, key: &Key, largest_read: u64) -> Option<Entry> {
+        let mut entry = hold(self.root.join(key.name()))?;
+        let record = fs::read(entry.path.join(CHECKSUMS)).unwrap_or_default();
+        if let Ok(checksums) = serde_json::from_slice::<Vec<Checksum>>(&record) {
+            let paths = checksums.iter().map(|checksum| entry.path.join(&checksum.name));
+            entry.stamps = paths.map(|path| (path.clone(), stamp(&path))).collect();
+            if checksums.iter().all(|checksum| checksum.holds_in(&entry.path, largest_read)) {
+                mark_used(&entry);
+                return Some(entry);
+            }
+        }
+        // Another process may have put a whole one in its place by now.
+        if entry.lock.metadata().ok()?.ino() == entry.path.metadata().ok()?.ino() {
+            self.remove(&entry.path);
+        }
+        None
+    }
+
+    /// The products appear under their key whole or not at all.
+    pub fn get_or_make(&self, key: &Key, make: impl FnOnce() -> Result<Products>) -> Result<Entry> {
         if let Some(entry) = self.get(key) {
             return Ok(entry);
         }
-        let unwritable = || format!("cannot write to the cache in {}", self.root.display());
-        let draft = TempDir::with_prefix_in(DRAFT_PREFIX, &self.root).with_context(unwritable)?;
-        let _held = hold(draft.path().into()).with_context(unwritable)?;
-        fill(draft.path())?;
-        // It fails when another process got there first, and then that one's entry serves.
-        let renamed = fs::rename(draft.path(), self.root.join(key.name()));
-        self.grew.store(true, Ordering::Relaxed);
-        match self.get(key) {
-            Some(entry) => Ok(entry),
-            None => Err(renamed.err().unwrap_or(std::io::ErrorKind::NotFound.into())).with_context(unwritable),
-        }
+        let products = make()?;
+        let add = || {
+            make_private_folder(&self.root)?;
+            let draft = TempDir::with_prefix_in(DRAFT_PREFIX, &self.root)?;
+            let _held = hold(draft.path().into());
+            products.write(draft.path())?;
+            fs::write(draft.path().join(CHECKSUMS), serde_json::to_vec(&products.checksums())?)?;
+            // It fails when another process got there first, and then that one's entry serves.
+            let renamed = fs::rename(draft.path(), self.root.join(key.name()));
+            self.grew.store(true, Ordering::Relaxed);
+            if let Some(entry) = self.get(key) {
+                return Ok(entry);
+            }
+            renamed?;
+            anyhow::bail!("its files were changed as they were written")
+        };
+        // Another process's trimming can take a draft in the moment before it is held.
+        add().or_else(|_| add()).with_context(|| self.unwritable())
+    }
+
+    /// As `get_or_make`, for what `fill` writes into a folder.
+    pub fn get_or_fill(&self, key: &Key, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
+        self.get_or_make(key, || {
+            let folder = TempDir::with_prefix("tribunal-").context("cannot make a temporary folder")?;
+            fill(folder.path())?;
+            Products::read(folder.path(), &[])
+        })
+    }
+
+    fn unwritable(&self) -> String {
+        format!("cannot write to the cache in {}", self.root.display())
     }
 
     pub fn forget(&self, key: &Key) {
@@ -125,27 +205,53 @@ impl Cache {
         }
     }
 
-    /// Leaves an entry that is in use. Moving it first keeps a half-removed one from being found.
+    /// Leaves an entry that is in use.
     fn evict(&self, path: &Path) {
         if let Ok(entry) = File::open(path)
             && entry.try_lock().is_ok()
-            && let Ok(bin) = TempDir::with_prefix_in(DRAFT_PREFIX, &self.root)
         {
-            let _ = fs::rename(path, bin.path());
+            self.remove(path);
         }
     }
+
+    /// Moving it first keeps a half-removed entry from being found. A full disk has no room for that.
+    fn remove(&self, path: &Path) {
+        let _ = match TempDir::with_prefix_in(DRAFT_PREFIX, &self.root) {
+            Ok(bin) => fs::rename(path, bin.path().join("removed")),
+            Err(_) => fs::remove_dir_all(path),
+        };
+    }
+}
+
+fn make_private_folder(path: &Path) -> std::io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
 fn hold(path: PathBuf) -> Option<Entry> {
     let lock = File::open(&path).ok()?;
     // Some network file systems have no locks; there nothing is evicted either.
     let _ = lock.lock_shared();
-    path.exists().then_some(Entry { path, _lock: lock })
+    path.exists().then_some(Entry { path, lock, stamps: Vec::new() })
+}
+
+fn mark_used(entry: &Entry) {
+    // The time only orders eviction.
+    let _ = entry.lock.set_modified(SystemTime::now());
+}
+
+/// Changes when the file is written, removed or replaced.
+pub(super) fn stamp(path: &Path) -> String {
+    let describe = |file: fs::Metadata| format!("{}:{}:{}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec());
+    path.metadata().map(describe).unwrap_or_default()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn data() -> Result<Products> {
+        Ok(Products::of_file("data", vec![1; 100_000]))
+    }
 
     #[test]
     fn trimming_drops_the_oldest_entries_that_are_not_in_use() {
@@ -154,9 +260,8 @@ mod tests {
         let key = |age: u64| Key::new("test").with(age.to_string());
         let mut entries: Vec<_> = (0..4)
             .map(|age| {
-                let entry =
-                    cache.get_or_fill(&key(age), |draft| Ok(fs::write(draft.join("data"), vec![0; 100_000])?)).unwrap();
-                entry._lock.set_modified(SystemTime::now() - std::time::Duration::from_secs(60 * age)).unwrap();
+                let entry = cache.get_or_make(&key(age), data).unwrap();
+                entry.lock.set_modified(SystemTime::now() - std::time::Duration::from_secs(60 * age)).unwrap();
                 entry
             })
             .collect();
@@ -167,10 +272,35 @@ mod tests {
     }
 
     #[test]
-    fn a_failed_fill_leaves_nothing() {
+    fn a_build_that_fails_or_panics_leaves_nothing_and_blocks_nobody() {
         let folder = TempDir::new().unwrap();
-        let cache = Cache::open(Some(folder.path())).unwrap();
-        assert!(cache.get_or_fill(&Key::new("test"), |_| anyhow::bail!("no")).is_err());
+        let (cache, key) = (Cache::open(Some(folder.path())).unwrap(), Key::new("test"));
+        assert!(cache.get_or_make(&key, || anyhow::bail!("no")).is_err());
+        std::thread::scope(|scope| assert!(scope.spawn(|| cache.get_or_make(&key, || panic!())).join().is_err()));
         assert_eq!(fs::read_dir(&cache.root).unwrap().count(), 0);
+        assert!(cache.get_or_make(&key, data).is_ok());
+    }
+
+    #[test]
+    fn damage_shows_to_those_who_hold_an_entry_even_after_its_repair() {
+        let damages: [fn(&Path) -> std::io::Result<()>; 4] = [
+            |file| fs::write(file, ""),
+            |file| fs::remove_file(file),
+            |file| fs::remove_dir_all(file.ancestors().nth(3).unwrap()),
+            |file| fs::write(file, vec![0; 100_000]),
+        ];
+        for damage in damages {
+            let folder = TempDir::new().unwrap();
+            let (cache, key) = (Cache::open(Some(folder.path())).unwrap(), Key::new("test"));
+            let file = cache.get_or_make(&key, data).unwrap().path.join("data");
+            // File times are too coarse to tell this instant from the next.
+            File::open(&file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            let held = cache.get(&key).unwrap();
+            assert!(held.is_unchanged());
+            damage(&file).unwrap();
+            assert!(!held.is_unchanged());
+            assert!(cache.get_or_make(&key, data).unwrap().is_unchanged() && !held.is_unchanged());
+            assert_eq!(fs::read(&file).unwrap(), vec![1; 100_000]);
+        }
     }
 }

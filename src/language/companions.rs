@@ -29,8 +29,10 @@ pub(super) struct Companions<'a> {
 type Found = (String, PathBuf);
 
 impl Companions<'_> {
-    pub fn add_to(&self, sources: &mut Sources) -> Result<()> {
-        let Some(kind) = sources.language.companions else { return Ok(()) };
+    /// Gives the names that it added.
+    pub fn add_to(&self, sources: &mut Sources) -> Result<BTreeSet<String>> {
+        let mut added = BTreeSet::new();
+        let Some(kind) = sources.language.companions else { return Ok(added) };
         let mut unread: Vec<String> = sources.files.keys().cloned().collect();
         while let Some(name) = unread.pop() {
             let text = sources.files[&name].to_str_lossy();
@@ -56,10 +58,11 @@ impl Companions<'_> {
                     files::clean(files::read(&path, LARGEST_SOURCE)?)
                 };
                 sources.files.insert(name.clone(), content);
+                added.insert(name.clone());
                 unread.push(name);
             }
         }
-        Ok(())
+        Ok(added)
     }
 
     fn headers(&self, includer: &str, text: &str, sources: &Sources) -> Result<Vec<Found>> {

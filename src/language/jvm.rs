@@ -1,20 +1,20 @@
 //! What a JVM program's file must be called, and which class starts it.
 
-use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use cafebabe::{MethodAccessFlags, ParseOptions};
 use regex_lite::Regex;
-use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::CompileError;
+use super::products::Products;
 use crate::files::{self, LARGEST_SOURCE};
 
-/// The name of the public top-level type, which javac wants the file to have.
+/// The name of the public top-level type, which javac wants the file to have. A compact
+/// source, whose `main` is in no class, has none: its types are nested in a class named after the file.
 pub(super) fn public_class(source: &str) -> Option<String> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
@@ -22,40 +22,30 @@ pub(super) fn public_class(source: &str) -> Option<String> {
         )
         .unwrap()
     });
-    let (mut depth, mut is_public) = (0, false);
+    let (mut depth, mut is_public, mut name) = (0, false, None);
     let mut tokens = TOKEN.find_iter(source).map(|token| token.as_str()).filter(|token| !token.starts_with('/'));
     while let Some(token) = tokens.next() {
         match token {
             "{" => depth += 1,
             "}" => depth -= 1,
+            "void" if depth == 0 => return None,
             "public" if depth == 0 => is_public = true,
-            "class" | "interface" | "enum" | "record" if depth == 0 && is_public => {
-                return tokens
-                    .next()
-                    .filter(|name| !name.contains(['"', '\'', '/']) && name.len() < 200)
-                    .map(Into::into);
-            }
+            "class" | "interface" | "enum" | "record" if depth == 0 && is_public => name = name.or(tokens.next()),
             _ => {}
         }
     }
-    None
+    name.filter(|name| !name.contains(['"', '\'', '/']) && name.len() < 200).map(Into::into)
 }
 
-/// `None` if no class in the folder has a `main` method.
-pub(super) fn entry_among_classes(folder: &Path, main_file: &str) -> Result<Option<String>> {
-    let mut starters = Vec::new();
-    for file in WalkDir::new(folder) {
-        let file = file?;
-        if file.path().extension().is_some_and(|extension| extension == "class") {
-            starters.extend(starter(&files::read(file.path(), LARGEST_SOURCE)?));
-        }
-    }
-    Ok(likeliest(starters, main_file.trim_end_matches(".java")))
+/// `None` if no class has a `main` method.
+pub(super) fn entry_among_classes(products: &Products, main_file: &str) -> Option<String> {
+    let classes = products.files.iter().filter(|(name, _)| name.extension().is_some_and(|ending| ending == "class"));
+    likeliest(classes.filter_map(|(_, class)| starter(class)).collect(), main_file.trim_end_matches(".java"))
 }
 
-pub(super) fn entry_of_jar(jar: &Path) -> Result<Option<String>> {
-    let mut archive =
-        ZipArchive::new(File::open(jar)?).context(CompileError { message: "this is not a jar".into() })?;
+pub(super) fn entry_of_jar(products: &Products) -> Result<Option<String>> {
+    let jar = products.files.get(Path::new("Main.jar")).context("the build made no Main.jar")?;
+    let mut archive = ZipArchive::new(Cursor::new(&jar[..])).context(CompileError::new("this is not a jar".into()))?;
     let names: Vec<String> = archive.file_names().flatten().map(Into::into).collect();
     let mut read = |name: &str| -> Option<Vec<u8>> {
         let mut content = Vec::new();
@@ -104,6 +94,7 @@ mod tests {
                 "// public class Old {\nclass A { public class Inner {} char c = '{'; }\npublic /* x */ class B {}",
                 Some("B"),
             ),
+            ("public record Edge(int to) {}\nvoid main() {}", None),
             ("class Main { String s = \"} public class X {\"; }", None),
         ] {
             assert_eq!(public_class(source).as_deref(), name, "{source}");

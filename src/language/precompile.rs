@@ -2,51 +2,60 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use regex_lite::Regex;
 
-use super::builder::build_command;
 use super::built::Names;
-use super::cache::{Entry, Key};
+use super::cache::Key;
+use super::compile::Recipe;
+use super::products::Products;
 use super::source::Sources;
-use super::{Builder, Language, Toolchain};
+use super::{Builder, Language};
 use crate::parallel::lock;
 use crate::run::{self, Command};
 
 const COMMENTS: &str = r"(?s)^(?:\s|//[^\n]*\n|/\*.*?\*/)*";
 
+/// Only when the header comes first: an earlier macro or pragma would change its meaning.
+fn starts_with_header(sources: &Sources) -> Option<bool> {
+    let header = sources.language.precompile.as_ref().filter(|_| sources.units.len() == 1)?;
+    let text = sources.files[&sources.main].to_str_lossy();
+    let code = &text[Regex::new(COMMENTS).ok()?.find(&text)?.end()..];
+    let named = code.strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start().strip_prefix(['<', '"'])?;
+    Some(named.starts_with(header) && !sources.files.contains_key(header))
+}
+
+fn header_key(recipe: &Recipe) -> Key {
+    recipe.key.clone().with("header").with_all(&recipe.language.precompile)
+}
+
 impl Builder {
-    /// Only when the header comes first: an earlier macro or pragma would change its meaning.
-    pub(super) fn precompiled_header_for(&self, sources: &Sources) -> Option<Arc<Language>> {
-        let header = sources.language.precompile.as_ref().filter(|_| sources.units.len() == 1)?;
-        let text = sources.files[&sources.main].to_str_lossy();
-        let code = &text[Regex::new(COMMENTS).ok()?.find(&text)?.end()..];
-        let named =
-            code.strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start().strip_prefix(['<', '"'])?;
-        (named.starts_with(header) && !sources.files.contains_key(header)).then(|| sources.language.clone())
-    }
-
-    /// The entry must be held while the command runs.
-    pub(super) fn use_precompiled_header(
+    /// Uses the precompiled header, if the source can and the cache has it whole.
+    pub(super) fn compile_with_header(
         &self,
-        language: &Language,
-        toolchains: &[Toolchain],
-        command: &mut Command,
-    ) -> Option<Entry> {
-        let Some(entry) = self.cache.get(&self.header_key(language, toolchains).ok()?) else {
-            lock(&self.missed_headers).insert(language.id.clone());
-            return None;
-        };
-        command.argv.extend(["-I".into(), entry.path.clone().into()]);
-        command.readable.push(entry.path.clone());
-        Some(entry)
-    }
-
-    fn header_key(&self, language: &Language, toolchains: &[Toolchain]) -> Result<Key> {
-        Ok(self.recipe_key(language, toolchains, false)?.with("header").with_all(&language.precompile))
+        recipe: &Recipe,
+        command: Command,
+        sources: &Sources,
+        names: &Names,
+    ) -> Result<Products> {
+        if !recipe.sanitized && starts_with_header(sources) == Some(true) {
+            let key = header_key(recipe);
+            if let Some(entry) = self.cache.get(&key) {
+                let mut command = command.clone();
+                command.argv.extend(["-I".into(), entry.path.clone().into()]);
+                command.readable.push(entry.path.clone());
+                let result = self.run_compiler(command, sources, names);
+                if entry.is_unchanged() && (result.is_ok() || self.cache.is_whole(&key)) {
+                    return result;
+                }
+            }
+            lock(&self.missed_headers).insert(recipe.language.id.clone());
+        }
+        self.run_compiler(command, sources, names)
     }
 
     /// Hands the headers that were missed to a background process, so that nobody waits for them
@@ -64,22 +73,26 @@ impl Builder {
         }
     }
 
-    pub fn precompile(&self, language: &Language) -> Result<()> {
+    pub fn precompile(&self, language: &Arc<Language>) -> Result<()> {
         let (Some(header), Some(cache)) = (&language.precompile, self.cache.lasting_folder()) else { return Ok(()) };
         let turn = File::create(cache.join(format!("{}.lock", Key::new("turn").with(&language.id).name())))?;
         if turn.try_lock().is_err() {
             return Ok(());
         }
-        let toolchains = self.toolchains(language)?;
-        self.cache.get_or_fill(&self.header_key(language, &toolchains)?, |draft| {
-            // The compiler takes NAME.gch for NAME when it can, and this stand-in when it cannot.
-            let stand_in = format!("#include_next <{header}>\n").into_bytes();
-            let files = [("all.hpp".to_owned(), format!("#include <{header}>\n").into_bytes().into())];
-            let mut command = build_command(language, &toolchains, false, &[files[0].0.clone()], &files[0].0);
+        let recipe = self.recipe(language, self.toolchains(language)?, false)?;
+        self.cache.get_or_make(&header_key(&recipe), || {
+            let mut sources = Sources::single(language, None, Vec::new());
+            sources.main = "all.hpp".into();
+            sources.units = vec![sources.main.clone()];
+            sources.files = [(sources.main.clone(), format!("#include <{header}>\n").into_bytes())].into();
+            let mut command = recipe.command(&sources);
             command.argv.push("-c".into());
-            self.compile(language, command, &files, &Names { built: files[0].0.clone(), real: header.clone() }, draft)?;
-            super::builder::store(&draft.join(header), |path| std::fs::write(path, stand_in))?;
-            Ok(std::fs::rename(draft.join("main"), draft.join(format!("{header}.gch")))?)
+            let names = Names { built: sources.main.clone(), real: header.clone() };
+            let mut made = self.run_compiler(command, &sources, &names)?;
+            // The compiler takes NAME.gch for NAME when it can, and this stand-in when it cannot.
+            let mut products = Products::of_file(header, format!("#include_next <{header}>\n").into_bytes());
+            products.add(format!("{header}.gch"), made.files.remove(Path::new("main")).context("no header was made")?);
+            Ok(products)
         })?;
         Ok(())
     }

@@ -13,13 +13,11 @@ use walkdir::WalkDir;
 
 use super::additions::{Constants, Files, Included};
 use super::companions::Companions;
-use super::table::{EntryKind, Language, Table};
+use super::table::{BASH, EntryKind, Language, SCRIPTED, Table};
 use super::{Key, Settings, jvm};
 use crate::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 
 pub(super) const MOST_FILES: usize = 1000;
-/// The language of a problem's program that brings its own `build` or `run` script.
-const SCRIPTED: &str = "scripted";
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 
 /// A source file, an executable, a jar, or a folder that holds one program's sources.
@@ -27,6 +25,8 @@ const ELF_MAGIC: &[u8] = b"\x7fELF";
 pub struct Source {
     pub path: PathBuf,
     pub language: Option<String>,
+    /// Builds and runs it in place of its own language, as PyPy does for Python. Its digest stays the same.
+    pub stand_in: Option<Arc<Language>>,
     /// The main class, or the main file of a folder.
     pub entry: Option<String>,
     /// Whether it may import the Python modules beside it. A submission may not: they could be
@@ -37,6 +37,8 @@ pub struct Source {
     pub included: Arc<Included>,
     /// The real paths of files and subfolders beside it that are someone else's.
     pub off_limits: Arc<HashSet<PathBuf>>,
+    /// The problem's inputs and answers, which are no headers whatever they hold.
+    pub case_files: Arc<Vec<PathBuf>>,
 }
 
 impl Source {
@@ -77,12 +79,18 @@ pub(super) struct Sources {
     pub data: Vec<String>,
 }
 
+pub(super) struct Reading {
+    pub sources: Sources,
+    pub digest: String,
+}
+
 impl Sources {
     pub fn contents(&self) -> Key {
         Key::new("files").with_all(self.files.iter().flat_map(|(name, content)| [name.as_bytes(), content]))
     }
 
-    pub fn read(source: &Source, table: &Table, settings: &Settings, confined: bool) -> Result<Self> {
+    pub fn read(source: &Source, table: &Table, settings: &Settings, confined: bool) -> Result<Reading> {
+        let is_pipe = files::is_special(&source.path);
         let chosen = source.language.as_deref().map(|id| table.by_id(id)).transpose()?;
         let (mut sources, folder) = if source.path.is_dir() {
             (Self::read_folder(source, chosen, table)?, source.path.as_path())
@@ -92,11 +100,14 @@ impl Sources {
         for content in sources.files.values_mut() {
             *content = source.constants.fill_in(std::mem::take(content))?;
         }
+        let how = (&sources.language, &source.entry, source.sanitize, settings.build_time);
+        let own = sources.contents().with(serde_json::to_vec(&how)?);
         if let Some(included) = source.included.files_for(&sources.language, table) {
             sources = sources.under(included, source)?;
         }
-        Companions { folder, source, settings, confined }.add_to(&mut sources)?;
-        Ok(sources)
+        let companions = Companions { folder, source, settings, confined }.add_to(&mut sources)?;
+        let digest = own.with_all(companions.iter().flat_map(|name| [name.as_bytes(), &sources.files[name]]));
+        Ok(Reading { sources, digest: if is_pipe { String::new() } else { digest.name() } })
     }
 
     /// The file is built under a fixed name, as on a judge: its own could shadow a module,
@@ -140,7 +151,9 @@ impl Sources {
     }
 
     fn read_file(path: &Path, chosen: Option<&Arc<Language>>, table: &Table) -> Result<Self> {
-        let named = chosen.or(table.by_extension(path));
+        let yields_to_shebang =
+            |language: &Language| language.id == BASH && first_bytes(path).is_ok_and(|start| has_shebang(&start));
+        let named = chosen.or(table.by_extension(path).filter(|language| !yields_to_shebang(language)));
         let is_source = named.is_some_and(|language| !language.build.is_empty());
         let language = match named {
             Some(language) => language,
@@ -174,7 +187,11 @@ impl Sources {
             files.keys().filter_map(written_in).filter(|other| other.id == language.id).count()
         };
         let commonest = files.keys().filter_map(written_in).max_by_key(|&language| count(language));
-        let language = chosen.or(commonest).with_context(|| format!("{} holds no source file", folder.display()))?;
+        let script = || files.keys().find_map(|name| table.by_extension(Path::new(name)).filter(|it| it.is_script()));
+        let language = chosen
+            .or(commonest)
+            .or_else(script)
+            .with_context(|| format!("{} holds no source file", folder.display()))?;
         Self::of_files(language, files, source.entry.as_ref(), folder)
     }
 
@@ -217,6 +234,10 @@ fn first_bytes(path: &Path) -> Result<Vec<u8>> {
     let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
     read.with_context(|| format!("cannot read {}", path.display()))?;
     Ok(start)
+}
+
+fn has_shebang(start: &[u8]) -> bool {
+    files::decode(start).starts_with("#!")
 }
 
 pub(super) fn is_executable(path: &Path) -> bool {

@@ -13,6 +13,10 @@ use super::Source;
 use crate::files;
 use crate::run::{Limits, MIB};
 
+/// The language of a problem's program that brings its own `build` or `run` script.
+pub(super) const SCRIPTED: &str = "scripted";
+/// The language of a `.sh` file, unless a shebang names another.
+pub(super) const BASH: &str = "bash";
 /// Keys that say which files are this language, and so are not taken from the one it is like.
 const OWN_KEYS: [&str; 3] = ["aliases", "extensions", "interpreters"];
 
@@ -42,6 +46,10 @@ pub struct Language {
     pub(super) run: Vec<String>,
     pub(super) flags: Vec<String>,
     pub sanitizer_flags: Vec<String>,
+    /// Environment variables of a run.
+    pub(super) env: BTreeMap<String, String>,
+    /// The memory that its runtime needs for itself, which is not counted against a program.
+    runtime_mib: u32,
     pub(super) entry: Option<EntryKind>,
     pub(super) companions: Option<CompanionKind>,
     pub(super) precompile: Option<String>,
@@ -96,6 +104,21 @@ impl Language {
     pub fn tool(&self) -> &str {
         self.build.first().unwrap_or(&self.run[0])
     }
+
+    /// Whether its programs start other programs.
+    pub fn is_script(&self) -> bool {
+        self.companions == Some(CompanionKind::Programs) || self.id == SCRIPTED
+    }
+
+    /// The limits of the whole process, for a program that has these to itself.
+    pub fn with_runtime(&self, limits: Limits) -> Limits {
+        Limits { memory: limits.memory + u64::from(self.runtime_mib) * MIB, ..limits }
+    }
+
+    /// The program's own share of a process's memory limit.
+    pub(super) fn program_mib(&self, limits: Limits) -> u64 {
+        (limits.memory / MIB).saturating_sub(self.runtime_mib.into())
+    }
 }
 
 impl Default for Allowance {
@@ -129,6 +152,18 @@ pub(super) struct Tool {
     pub home: Option<HomeQuestion>,
     /// What it reads in its home, besides the usual folders.
     pub reads: Vec<String>,
+    /// Arguments that make it print what else it needs: on each line a path to read, or `NAME=VALUE`.
+    pub needs: Option<Vec<String>>,
+    pub optional: Option<OptionalFlags>,
+}
+
+/// Flags that only some versions of a compiler know.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OptionalFlags {
+    pub flags: Vec<String>,
+    /// A flag is used if the compiler takes it after these arguments, and says nothing about it.
+    pub test: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -186,9 +221,9 @@ impl Table {
         let extension = path.extension()?.to_str()?;
         // `.C` is C++, but `.CPP` and `.PY` are only how Windows users type them.
         [extension.to_owned(), extension.to_lowercase()].into_iter().find_map(|wanted| {
-            // Of two claims, a variant's is the user's, and wins.
+            // Of two claims, the user's wins: a variant's, or any that is not Bash's.
             let claims = self.languages().filter(|language| language.extensions.contains(&wanted));
-            claims.max_by_key(|language| language.usual_extensions.len())
+            claims.max_by_key(|language| (language.id != BASH, language.usual_extensions.len()))
         })
     }
 

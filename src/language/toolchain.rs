@@ -1,9 +1,7 @@
 //! Finds where a compiler or interpreter really lives. A version manager's shim is asked once.
 
 use std::ffi::OsString;
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,11 +9,14 @@ use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Cache, Key};
+use super::cache::{Cache, Key, stamp};
+use super::products::Products;
 use super::table::Tool;
 
 /// Only these parts of a toolchain's home are opened up: the home may be `/usr` or `~/.local`.
-const USUAL_FOLDERS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
+const USUAL_PARTS: [&str; 6] = ["bin", "lib", "lib64", "libexec", "include", "ssl/openssl.cnf"];
+/// Marks a conda environment, whose toolchains share its libraries.
+const CONDA_RECORDS: &str = "conda-meta";
 /// Where version managers keep their global choice, from a shim's folder or from the user's home.
 const CHOICE_FILES: [&str; 5] =
     ["../version", "../settings.toml", ".rustup/settings.toml", ".tool-versions", ".config/mise/config.toml"];
@@ -26,6 +27,9 @@ pub struct Toolchain {
     pub executable: PathBuf,
     pub version: String,
     pub(super) readable: Vec<PathBuf>,
+    pub(super) env: Vec<(String, String)>,
+    /// The optional flags that it knows.
+    pub(super) flags: Vec<String>,
     /// Changes when the toolchain is replaced.
     pub(super) stamp: String,
 }
@@ -42,10 +46,8 @@ impl Toolchain {
         })?;
         let key = choice_key(&found, tool)?;
         let recall = || -> Result<Self> {
-            let entry = cache.get_or_fill(&key, |draft| {
-                Ok(fs::write(draft.join(RECORD), serde_json::to_vec(&Self::probe(&found, tool)?)?)?)
-            })?;
-            Ok(serde_json::from_slice(&fs::read(entry.path.join(RECORD))?)?)
+            let probe = || Ok(Products::of_file(RECORD, serde_json::to_vec(&Self::probe(&found, tool)?)?));
+            Ok(serde_json::from_str(&cache.get_or_make(&key, probe)?.read(RECORD)?)?)
         };
         match recall() {
             Ok(known) if known.stamp == stamp(&known.executable) => Ok(known),
@@ -70,10 +72,21 @@ impl Toolchain {
         }
         let canonical = executable.canonicalize()?;
         homes.extend(canonical.ancestors().nth(2).map(Path::to_owned));
-        let parts = || USUAL_FOLDERS.into_iter().chain(tool.reads.iter().map(String::as_str));
+        homes.extend(canonical.ancestors().find(|above| above.join(CONDA_RECORDS).is_dir()).map(Path::to_owned));
+        let parts = || USUAL_PARTS.into_iter().chain(tool.reads.iter().map(String::as_str));
         let mut readable: Vec<_> = homes.iter().flat_map(|home| parts().map(|part| home.join(part))).collect();
         readable.push(canonical);
         readable.retain(|path| path.exists());
+        let mut env = Vec::new();
+        // Without an answer it may still work. A folder that it names may come to exist later.
+        let needs = tool.needs.as_ref().and_then(|args| ask(&executable, args).ok()).unwrap_or_default();
+        for line in needs.lines() {
+            if line.starts_with('/') && Path::new(line).parent().is_some() {
+                readable.push(line.into());
+            } else if let Some((name, value)) = line.split_once('=').filter(|(name, _)| !name.contains(' ')) {
+                env.push((name.to_owned(), value.to_owned()));
+            }
+        }
         readable.sort();
         readable.dedup();
         let said = ask(&executable, tool.version.as_deref().unwrap_or(&["--version".into()])).unwrap_or_default();
@@ -84,12 +97,27 @@ impl Toolchain {
         };
         let version =
             said.lines().find(is_version).unwrap_or("unknown version").trim_start_matches("info: ").to_owned();
-        Ok(Self { stamp: stamp(&executable), executable, version, readable })
+        let flags = known_flags(&executable, tool);
+        crate::run::interrupt::check()?;
+        Ok(Self { stamp: stamp(&executable), executable, version, readable, env, flags })
+    }
+
+    pub(super) fn is_named(&self, name: &str) -> bool {
+        self.executable.file_name().is_some_and(|own| own == name)
     }
 
     pub(super) fn folder(&self) -> &Path {
         crate::files::folder_of(&self.executable)
     }
+}
+
+fn known_flags(executable: &Path, tool: &Tool) -> Vec<String> {
+    let Some(optional) = &tool.optional else { return Vec::new() };
+    let is_known = |flag: &&String| {
+        let args = [&optional.test, std::slice::from_ref(*flag)].concat();
+        ask(executable, &args).is_ok_and(|said| !said.contains(flag.as_str()))
+    };
+    optional.flags.iter().filter(is_known).cloned().collect()
 }
 
 /// A search path with these toolchains first and no shims.
@@ -101,8 +129,8 @@ pub(super) fn search_path(toolchains: &[Toolchain]) -> OsString {
 
 /// Covers whatever can make the same command mean another toolchain.
 fn choice_key(found: &Path, tool: &Tool) -> Result<Key> {
-    let chooses =
-        |name: &[u8]| [&b"_VERSION"[..], b"_TOOLCHAIN", b"_HOME", b"ROOT"].iter().any(|end| name.ends_with(end));
+    const ENDINGS: [&str; 6] = ["_VERSION", "_TOOLCHAIN", "HOME", "ROOT", "USERBASE", "USERSITE"];
+    let chooses = |name: &[u8]| ENDINGS.iter().any(|end| name.ends_with(end.as_bytes()));
     let mut variables: Vec<_> =
         std::env::vars_os().filter(|(name, _)| name == "PATH" || chooses(name.as_bytes())).collect();
     variables.sort();
@@ -114,11 +142,6 @@ fn choice_key(found: &Path, tool: &Tool) -> Result<Key> {
         .with(serde_json::to_vec(tool)?)
         .with_all(variables.iter().flat_map(|(name, value)| [name.as_bytes(), value.as_bytes()]))
         .with_all(choices))
-}
-
-fn stamp(path: &Path) -> String {
-    let describe = |file: fs::Metadata| format!("{}:{}:{}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec());
-    path.metadata().map(describe).unwrap_or_default()
 }
 
 /// Runs unconfined, so it runs in `/`: a file among the submissions must not pick the toolchain.

@@ -1,0 +1,136 @@
+//! Runs a compiler, confined and limited.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::built::{self, Names};
+use super::cache::Key;
+use super::products::Products;
+use super::source::Sources;
+use super::{Builder, CompileError, Language, Toolchain};
+use crate::parallel::lock;
+use crate::run::{Blob, Call, Command, Ending, Limits, MIB, NamedFile, Program, signal_name};
+use crate::units::{show_size, show_time};
+
+const BUILD_SECONDS: u32 = 30;
+const BUILD_MEMORY: u64 = 2048 * MIB;
+const BUILD_OUTPUT: u64 = 512 * MIB;
+
+/// How sources are built.
+pub(super) struct Recipe {
+    pub language: Arc<Language>,
+    pub toolchains: Vec<Toolchain>,
+    pub sanitized: bool,
+    pub key: Key,
+}
+
+impl Recipe {
+    pub fn command(&self, sources: &Sources) -> Command {
+        let language = &self.language;
+        let as_path = |name: &str| if name.starts_with(['-', '@']) { format!("./{name}") } else { name.to_owned() };
+        let units: Vec<_> = sources.units.iter().map(|unit| as_path(unit)).collect();
+        let flags = if self.sanitized { &language.sanitizer_flags } else { &language.flags };
+        let lists = [("{flags}", &flags[..]), ("{sources}", &units)];
+        let values = [("{standard}", language.standard.as_str()), ("{main}", &as_path(&sources.main))];
+        let mut words = built::expand(&language.build, &lists, &values);
+        if let Some(compiler) = self.toolchains.iter().find(|toolchain| toolchain.is_named(&words[0])) {
+            words.splice(1..1, compiler.flags.iter().cloned());
+        }
+        built::command(words, &self.toolchains)
+    }
+}
+
+impl Builder {
+    pub(super) fn recipe(
+        &self,
+        language: &Arc<Language>,
+        toolchains: Vec<Toolchain>,
+        sanitize: bool,
+    ) -> Result<Recipe> {
+        let sanitized = sanitize && !language.sanitizer_flags.is_empty();
+        // An unconfined compiler may have read what a confined one cannot.
+        let how = (&language.build, &language.flags, &language.standard, language.entry, self.machine.is_confined());
+        let sanitizer_flags = sanitized.then_some(&language.sanitizer_flags);
+        let mut key = Key::new("recipe").with(serde_json::to_vec(&(how, sanitizer_flags))?);
+        for compiler in toolchains.iter().filter(|_| !language.build.is_empty()) {
+            key = key.with(&compiler.stamp).with(&compiler.version).with_all(&compiler.flags);
+        }
+        Ok(Recipe { language: language.clone(), toolchains, sanitized, key })
+    }
+
+    /// Links dynamically where the compiler has no static libraries.
+    pub(super) fn compile(&self, recipe: &Recipe, sources: &Sources, names: &Names) -> Result<Products> {
+        let command = recipe.command(sources);
+        let Some(dynamic) = without_static_linking(&command) else {
+            return self.compile_with_header(recipe, command, sources, names);
+        };
+        let lacks_libraries = recipe.key.clone().with("has no static libraries");
+        if self.cache.get(&lacks_libraries).is_some() {
+            return self.compile_with_header(recipe, dynamic, sources, names);
+        }
+        match self.compile_with_header(recipe, command, sources, names) {
+            Err(error) if error.is::<CompileError>() && !self.links_statically(recipe)? => {
+                let products = self.compile_with_header(recipe, dynamic, sources, names)?;
+                self.cache.get_or_make(&lacks_libraries, || Ok(Products::default()))?;
+                Ok(products)
+            }
+            result => result,
+        }
+    }
+
+    /// Not cached, since the libraries come and go apart from the compiler.
+    fn links_statically(&self, recipe: &Recipe) -> Result<bool> {
+        let Some(text) = &recipe.language.self_test else { return Ok(true) };
+        if lock(&self.static_recipes).contains(&recipe.key.name()) {
+            return Ok(true);
+        }
+        let sources = Sources::single(&recipe.language, None, text.clone().into_bytes());
+        let names = Names { built: sources.main.clone(), real: sources.main.clone() };
+        match self.run_compiler(recipe.command(&sources), &sources, &names) {
+            Ok(_) => {
+                lock(&self.static_recipes).insert(recipe.key.name());
+                Ok(true)
+            }
+            Err(error) if error.is::<CompileError>() => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Gives all that the compiler leaves in its private folder.
+    pub(super) fn run_compiler(&self, command: Command, sources: &Sources, names: &Names) -> Result<Products> {
+        let usual = Duration::from_secs(sources.language.build_seconds.unwrap_or(BUILD_SECONDS).into());
+        let limits =
+            Limits { time: self.settings.build_time.unwrap_or(usual), memory: BUILD_MEMORY, output: BUILD_OUTPUT };
+        let files: Vec<NamedFile> =
+            sources.files.iter().map(|(name, content)| (name.clone(), content.clone().into())).collect();
+        let call = Call { files, stdin: Blob::default(), args: Vec::new() };
+        let program = Program::new(command, limits);
+        let mut lease = self.machine.lease()?;
+        let outcome = self.machine.in_company(|| lease.run(&program, &call)).0?;
+        let printed = [&outcome.output[..outcome.output.len().min(1 << 16)], &outcome.stderr].concat();
+        let said = names.restore(&printed, lease.folder());
+        let cause = match outcome.ending {
+            Ending::Exited(0) => return Products::read(lease.folder(), &program.command.readable),
+            Ending::Exited(_) if !said.trim().is_empty() => bail!(CompileError::from_compiler(said)),
+            Ending::Exited(status) => format!("the compiler failed with exit status {status}"),
+            Ending::Signaled(signal) => format!("the compiler died of {}", signal_name(signal)),
+            Ending::OutOfTime | Ending::Idle => {
+                format!("the compiler ran past its time limit of {}", show_time(limits.time))
+            }
+            Ending::OutOfMemory => format!("the compiler ran past its memory limit of {}", show_size(limits.memory)),
+            Ending::OutOfOutput | Ending::OutOfDisk => {
+                format!("the compiler wrote more than {}", show_size(limits.output))
+            }
+        };
+        bail!(CompileError::cut_short(cause, &said))
+    }
+}
+
+/// `None` if it asks for none.
+fn without_static_linking(command: &Command) -> Option<Command> {
+    let mut dynamic = command.clone();
+    dynamic.argv.retain(|word| !word.as_encoded_bytes().starts_with(b"-static"));
+    (dynamic.argv.len() < command.argv.len()).then_some(dynamic)
+}
