@@ -32,6 +32,9 @@ final class Workspace {
     };
     private FileInputStream stdin;
     private FileOutputStream stdout;
+    /** How much had been printed when the program closed its stdout. */
+    private volatile int printedAtClose;
+    private volatile boolean inCall;
 
     Workspace(long outputLimit, String outputFile) throws IOException {
         this.outputLimit = outputLimit;
@@ -56,8 +59,27 @@ final class Workspace {
         inputFile.write(call.input);
         inputFile.setLength(call.input.length);
         // The program gets descriptors of its own, so it is free to close them.
-        stdin = new FileInputStream(STDIN);
-        stdout = new FileOutputStream(STDOUT);
+        // A cold JVM then puts /dev/null in their place, which shows if it opens them by name.
+        stdin = new FileInputStream(STDIN) {
+            @Override
+            public void close() throws IOException {
+                super.close();
+                if (inCall) {
+                    inputFile.setLength(0);
+                }
+            }
+        };
+        stdout = new FileOutputStream(STDOUT) {
+            @Override
+            public void close() throws IOException {
+                super.close();
+                if (inCall) {
+                    printedAtClose = Math.min(printedAtClose, capture.drain());
+                }
+            }
+        };
+        printedAtClose = Integer.MAX_VALUE;
+        inCall = true;
         System.setIn(new BufferedInputStream(stdin));
         System.setOut(printStream(stdout));
         System.setErr(printStream(stderr));
@@ -76,10 +98,10 @@ final class Workspace {
         capture.drain();
     }
 
-    /** What has been written so far, or null if that is too much. */
+    /** What has been written so far, or null if only a cold run can tell. */
     byte[] output() throws IOException {
         byte[] printed = capture.take();
-        if (printed.length >= outputLimit) {
+        if (printed.length >= outputLimit || printed.length > printedAtClose) {
             return null;
         }
         if (outputFile.isEmpty()) {
@@ -100,6 +122,7 @@ final class Workspace {
     }
 
     void close() throws IOException {
+        inCall = false;
         stdin.close();
         stdout.close();
         capture.take();
