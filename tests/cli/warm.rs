@@ -1,6 +1,12 @@
 //! Speed never changes a verdict.
 
+mod bugs;
+mod chance;
+mod differential;
+
 use std::fs;
+
+use serde_json::Value;
 
 use crate::support::{Desk, repository};
 
@@ -14,41 +20,116 @@ fn desk() -> Desk {
     desk
 }
 
+/// The search reruns a few inputs cold at its end, which can make up for a host that missed one.
+fn was_missed_warm(report: &Value) -> bool {
+    report["notes"].to_string().contains("passed warm but failed cold")
+}
+
+fn failed_only_warm(report: &Value) -> bool {
+    report["notes"].to_string().contains("warm, but that did not repeat")
+}
+
+fn gave_up_warm(report: &Value) -> bool {
+    report["notes"].to_string().contains("ran cold") && !failed_only_warm(report)
+}
+
 /// A fixture's name starts with its verdict, and ends in `_cold` if it cannot run warm.
-fn agree_on(endings: &[&str]) {
+fn agree_on(endings: &[&str], language: &str) {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/odd");
     let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let names: Vec<_> = names.filter(|name| endings.iter().any(|ending| name.ends_with(ending))).collect();
-    assert!(names.len() >= 5, "{names:?}");
-    for name in names {
+    assert!(names.len() >= 3, "{names:?}");
+    // PyPy limits the bytes of its stack, not the frames.
+    for name in names.into_iter().filter(|name| !(language.contains("pypy") && name.contains("_cpython."))) {
         let stress = |options: &str| {
-            desk().json(&format!("stress {} {PROBLEM} {options}", repository(&format!("tests/fixtures/odd/{name}"))))
+            let source = repository(&format!("tests/fixtures/odd/{name}"));
+            desk().json(&format!("stress {source} {PROBLEM} {language} {options}"))
         };
         let (warm, cold) = (stress("--runs 12"), stress("--runs 4 --cold"));
         assert_eq!(cold["verdict"], name.split('_').next().unwrap().to_uppercase(), "{name}: {cold:#}");
         for key in ["/verdict", "/counterexample/index", "/counterexample/input"] {
             assert_eq!(warm.pointer(key), cold.pointer(key), "{name}: {warm:#}");
         }
+        assert_ne!(cold["counterexample"]["index"], 0, "{name}: the first input always runs cold");
+        assert!(!was_missed_warm(&warm) && !failed_only_warm(&warm), "{name}: {warm:#}");
         let has_native_host = cfg!(target_arch = "x86_64") || !endings.contains(&".c");
-        if cold["verdict"] == "AC" && has_native_host {
-            assert_eq!(warm["notes"].to_string().contains("ran cold"), name.contains("_cold."), "{name}: {warm:#}");
+        if has_native_host {
+            assert_eq!(gave_up_warm(&warm), name.contains("_cold."), "{name}: {warm:#}");
         }
     }
 }
 
 #[test]
 fn odd_native_programs_get_the_same_verdict_both_ways() {
-    agree_on(&[".c", ".cpp", ".rs"]);
+    agree_on(&[".c", ".cpp", ".rs"], "");
 }
 
 #[test]
 fn odd_java_programs_get_the_same_verdict_both_ways() {
-    agree_on(&[".java"]);
+    agree_on(&[".java"], "");
 }
 
 #[test]
 fn odd_python_programs_get_the_same_verdict_both_ways() {
-    agree_on(&[".py"]);
+    agree_on(&[".py"], "");
+}
+
+#[test]
+#[ignore = "needs PyPy"]
+fn odd_pypy_programs_get_the_same_verdict_both_ways() {
+    agree_on(&[".py"], "--language pypy");
+}
+
+#[test]
+#[ignore = "needs Kotlin"]
+fn odd_kotlin_programs_get_the_same_verdict_both_ways() {
+    agree_on(&[".kt"], "");
+}
+
+/// Whether a program that is wrong only when it runs warm is seen to be. A busy machine can make
+/// any one search fall back to cold runs.
+fn runs_warm(desk: &Desk, submission: &str) -> bool {
+    (0..3).any(|_| failed_only_warm(&desk.json(&format!("stress {submission} {PROBLEM} --runs 6"))))
+}
+
+#[test]
+#[ignore = "needs PyPy"]
+fn pypy_runs_warm() {
+    let desk = desk();
+    desk.write("a.py", format!("{IS_WARM}print(2 * n + warm)\n"));
+    assert!(runs_warm(&desk, "a.py --language pypy"));
+}
+
+#[test]
+#[ignore = "needs Kotlin"]
+fn kotlin_runs_warm() {
+    let desk = desk();
+    let warm = "if (Throwable().stackTrace.size > 2) 1 else 0";
+    desk.write("a.kt", format!("fun main() = println(2 * readLine()!!.toInt() + {warm})"));
+    assert!(runs_warm(&desk, "a.kt"));
+}
+
+/// Where the kernel gives no huge pages, both pass.
+#[test]
+fn huge_pages_count_warm_as_they_do_cold() {
+    let desk = desk();
+    let touch = "for (int at = 0; n == 13 && at < 200; at++) table[at << 21] = 1;";
+    desk.write(
+        "a.c",
+        format!(
+            r#"#include <stdio.h>
+            #include <sys/mman.h>
+            int main(void) {{
+                int n; scanf("%d", &n);
+                volatile char *table = mmap(0, 200 << 21, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                madvise((void *)table, 200 << 21, MADV_HUGEPAGE);
+                {touch}
+                printf("%d\n", 2 * n);
+            }}"#
+        ),
+    );
+    let [warm, cold] = ["", "--cold"].map(|way| desk.json(&format!("stress a.c {PROBLEM} --runs 4 {way}")));
+    assert!(warm["verdict"] == cold["verdict"] && !was_missed_warm(&warm), "{warm:#} {cold:#}");
 }
 
 /// A cold run leads its process group; a warm Python run is a child of the host, which does.

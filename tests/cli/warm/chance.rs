@@ -1,0 +1,46 @@
+//! What is random in a cold run is random in a warm one.
+
+#![cfg(target_arch = "x86_64")]
+
+use std::process::Command;
+
+use super::{PROBLEM, desk, failed_only_warm};
+use crate::support::Desk;
+
+/// Wrong for one seed in `odds`, and only when it runs warm, so that no cold run can find it.
+fn unlucky(desk: &Desk, seed: &str, odds: u32) {
+    let source = format!(
+        r#"#include <cstdio>
+        #include <random>
+        #include <sys/auxv.h>
+        std::mt19937 rng({seed});
+        int main() {{
+            bool unlucky = rng() % {odds} == 0 && !getauxval(AT_SYSINFO_EHDR);
+            int n; scanf("%d", &n);
+            printf("%d\n", 2 * n + unlucky);
+        }}"#
+    );
+    desk.write("a.cpp", source);
+}
+
+#[test]
+fn a_seed_from_the_processor_is_new_in_each_call() {
+    for seed in ["std::random_device{}()", "__builtin_ia32_rdtsc()"] {
+        let desk = desk();
+        unlucky(&desk, seed, 40);
+        let linked = Command::new("g++").args(["a.cpp", "-o", "dynamic"]).current_dir(desk.path("")).status();
+        assert!(linked.unwrap().success());
+        for program in ["a.cpp", "dynamic"] {
+            let report = desk.json(&format!("stress {program} {PROBLEM} --runs 800"));
+            assert!(failed_only_warm(&report), "{program} seeded by {seed}: {report:#}");
+        }
+    }
+}
+
+#[test]
+fn addresses_change_during_a_search() {
+    let desk = desk();
+    unlucky(&desk, "(unsigned long)new char", 16);
+    let finds = |seconds| failed_only_warm(&desk.json(&format!("stress a.cpp {PROBLEM} --for {seconds}s")));
+    assert!([1, 2, 4, 16, 64].into_iter().any(finds));
+}
