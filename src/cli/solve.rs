@@ -35,7 +35,8 @@ impl Args {
             Some(file) => (file.display().to_string(), files::read(&file, most)?),
             None => ("stdin".into(), files::read_stream(std::io::stdin(), 0, most).context("cannot read stdin")?),
         };
-        ensure!(!problem.is_assumed || princesses::resembles_board(&input), "{origin}: {}", princesses::NO_BOARD);
+        let is_for_another = !input.is_empty() && !princesses::resembles_board(&input);
+        ensure!(!(problem.is_assumed && is_for_another), "{origin}: {}", princesses::NO_BOARD);
         let test = problem.typed(input).with_context(|| origin.clone())?;
         let answer = match problem.reference {
             // It runs no program, so it needs neither confinement nor a cache.

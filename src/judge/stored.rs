@@ -67,16 +67,25 @@ impl Panel<'_> {
     }
 }
 
-/// The input in the description's layout, unless that could part it from its answer.
+/// The input with the description's spacing. Its tokens stay, since the answer may depend on them.
 fn tidy(problem: &Problem, input: Vec<u8>, answer: &[u8]) -> Vec<u8> {
-    let Some(Ok(tidy)) = problem.format.as_ref().map(|format| format.normalize(&input)) else { return input };
-    let is_answer_of = |input: &[u8]| match problem.reference {
-        Some(Reference::BuiltIn(solve)) => solve(input).is_ok_and(|own| own.trim_ascii() == answer.trim_ascii()),
+    let Some(Ok(normal)) = problem.format.as_ref().map(|format| format.normalize(&input)) else { return input };
+    let keeps_its_answer = || match problem.reference {
+        Some(Reference::BuiltIn(solve)) => solve(&normal).is_ok_and(|own| own.trim_ascii() == answer.trim_ascii()),
         _ => false,
     };
-    if tidy == input || tokens(&tidy).eq(tokens(&input)) || is_answer_of(&tidy) { tidy } else { input }
+    if normal == input || keeps_its_answer() {
+        return normal;
+    }
+    spaced_like(&normal, &input).unwrap_or(input)
 }
 
-fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
+/// The tokens of `text` with the blanks of `model`, if both have as many.
+fn spaced_like(model: &[u8], text: &[u8]) -> Option<Vec<u8>> {
+    let mut tokens = text.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty());
+    let mut spaced = Vec::with_capacity(model.len());
+    for run in model.chunk_by(|one, other| one.is_ascii_whitespace() == other.is_ascii_whitespace()) {
+        spaced.extend_from_slice(if run[0].is_ascii_whitespace() { run } else { tokens.next()? });
+    }
+    tokens.next().is_none().then_some(spaced)
 }

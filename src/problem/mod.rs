@@ -216,7 +216,11 @@ impl Problem {
 
     pub fn ensure_checker(&self) -> Result<()> {
         let is_missing = matches!(self.checker, Checker::Missing);
-        ensure!(!is_missing, "{} is special-judged but has no checker.cpp; add one, or pass --checker", self.name);
+        ensure!(
+            !is_missing,
+            "{} is special-judged but has no checker; pass --checker, or add checker.cpp to a testcase.ac folder",
+            self.name
+        );
         Ok(())
     }
 }

@@ -169,7 +169,10 @@ fn the_built_in_problem_still_answers_anyones_boards() {
 #[test]
 fn a_program_for_another_problem_is_told_so_briefly() {
     let desk = desk();
-    for words in ["validate sum.c", "validate sum.py", "stress sum.c", "validate sum.c --checker tokens"] {
+    desk.write("hello.py", "print('Hello World!')");
+    for words in
+        ["validate sum.c", "validate sum.py", "validate hello.py", "stress sum.c", "validate sum.c --checker tokens"]
+    {
         let output = desk.command(words).output().unwrap();
         let said = String::from_utf8_lossy(&output.stdout);
         assert!(output.status.code() == Some(1) && said.contains("another problem"), "{said}");

@@ -174,6 +174,8 @@ fn the_files_of_cph_and_cargo_compete_hold_cases() {
     desk.write("testcases/b/in/x.txt", "2").write("testcases/b/out/x.txt", "9");
     assert_cases(&desk, "-c testcases", &["sample1", "a/x"]);
     assert_cases(&desk, "-c testcases/a.yml", &["sample1", "x"]);
+    desk.write("many.yml", "type: Batch\nmatch: {Checker: {cmd: judge, shell: Bash}}\ncases: [{in: '1', out: '1'}]");
+    desk.assert_refused("validate a.c -c many.yml", "pass --checker");
 }
 
 #[test]
@@ -184,6 +186,9 @@ fn a_zip_is_read_as_its_folder_and_leaves_nothing() {
     desk.write("t.zip", zip_of(&files[1..])).assert_refused("validate a.c -c t.zip", "t.zip/1.out has no input");
     desk.write("t.zip", zip_of(&[("../1.in", "")])).assert_refused("validate a.c -c t.zip", "leads out");
     desk.write("t.zip", "<html>").assert_refused("validate a.c -c t.zip", "cannot unpack t.zip");
+    let mut linked = ZipWriter::new(Cursor::new(Vec::new()));
+    linked.add_symlink("1.in", "../a.c", SimpleFileOptions::default()).unwrap();
+    desk.write("t.zip", linked.finish().unwrap().into_inner()).assert_refused("validate a.c -c t.zip", "is a link");
     desk.write("t.7z", "").assert_refused("validate a.c -c t.7z", "unpack it first");
     assert_eq!(desk.temporary_files(), Vec::<String>::new());
 }

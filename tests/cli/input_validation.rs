@@ -16,7 +16,7 @@ fn problem(settings: &str) -> Desk {
 fn cleaning_changes_no_value_of_a_case_with_an_answer() {
     let desk = Desk::new();
     desk.write("f.txt", "n: 0..9\ns: string(1..9, \"A-Z\")").write("a.py", "print(repr(open(0).read()))");
-    desk.case("t/case", "7\nabC\n", r"'7\nabC\n'").case("t/sign", "+07\nA\n", r"'+07\nA\n'");
+    desk.case("t/case", "7\nabC\n", r"'7\nabC\n'").case("t/sign", "+07  \n\nA\n", r"'+07\nA\n'");
     desk.case("t/blanks", " 7 \r\n\r\nA", r"'7\nA\n'").assert_verdict("a.py -c t -f f.txt", "AC");
 
     desk.case("board", &SAMPLE.to_lowercase().replace('y', "y "), "2\n");

@@ -80,7 +80,10 @@ impl Diagnosis<'_> {
     fn of_failure(&self, failure: &Failure, is_shrunk: bool) -> Vec<Hint> {
         let code = Code::read(self.source, &self.submission.built.language, &self.jury.builder.table);
         let mut hints = Vec::new();
-        let another = code.as_ref().filter(|_| self.jury.problem.is_assumed).and_then(board::another_problem);
+        let another = code
+            .as_ref()
+            .filter(|_| self.jury.problem.is_assumed)
+            .and_then(|code| board::another_problem(code, failure));
         if let Some(hint) = another {
             return vec![hint];
         }

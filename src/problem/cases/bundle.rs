@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 
 use super::{Case, Content};
 use crate::files::{self, LARGEST_SOURCE};
-use crate::judge::Comparison;
+use crate::judge::{Comparison, TokenRules};
 use crate::problem::folder::parse_yaml;
 use crate::units::{parse_memory, parse_time};
 
@@ -28,6 +28,7 @@ pub struct Settings {
     pub time: Option<Duration>,
     pub memory: Option<u64>,
     pub comparison: Option<Comparison>,
+    pub needs_checker: bool,
 }
 
 #[derive(Deserialize)]
@@ -113,7 +114,7 @@ fn read_cph(text: &str) -> Result<(Vec<Entry>, Settings)> {
     cph.tests.retain(|entry| !entry.input.is_empty() || entry.output.is_some());
     let time = cph.time_limit.filter(|&millis| millis > 0.0).map(|millis| parse_time(&format!("{millis}ms")));
     let memory = cph.memory_limit.filter(|&mib| mib > 0.0).map(|mib| parse_memory(&mib.to_string()));
-    Ok((cph.tests, Settings { time: time.transpose()?, memory: memory.transpose()?, comparison: None }))
+    Ok((cph.tests, Settings { time: time.transpose()?, memory: memory.transpose()?, ..Settings::default() }))
 }
 
 fn read_suite(text: &str, path: &Path) -> Result<Option<(Vec<Entry>, Settings)>> {
@@ -126,16 +127,24 @@ fn read_suite(text: &str, path: &Path) -> Result<Option<(Vec<Entry>, Settings)>>
         return Ok(None);
     }
     let suite: Suite = parse_yaml(text, path)?;
-    let checker = match suite.r#match {
-        Some(Match::Exact) => "exact".into(),
-        Some(Match::SplitWhitespace) => "tokens".into(),
-        Some(Match::Float { relative_error, absolute_error }) => {
-            format!("float:{:e}", relative_error.unwrap_or(0.0).max(absolute_error.unwrap_or(0.0)))
+    let comparison = match suite.r#match {
+        Some(Match::Exact) => Some(Comparison::Exact),
+        Some(Match::SplitWhitespace) => Some(Comparison::Tokens(TokenRules::default())),
+        Some(Match::Float { relative_error: relative, absolute_error: absolute }) => {
+            Some(Comparison::Tokens(TokenRules {
+                absolute,
+                relative,
+                forgives_rounding: true,
+                ..TokenRules::default()
+            }))
         }
-        Some(Match::Lines | Match::Checker(_)) | None => String::from("lines"),
+        Some(Match::Lines | Match::Checker(_)) | None => None,
     };
+    let needs_checker = matches!(suite.r#match, Some(Match::Checker(_)));
     let origin = || path.display().to_string();
     let time = suite.timelimit.map(|time| humantime::parse_duration(&time)).transpose().with_context(origin)?;
-    let comparison = Comparison::named(&checker).transpose().with_context(origin)?;
-    Ok(Some((suite.cases, Settings { time: time.filter(|time| !time.is_zero()), memory: None, comparison })))
+    Ok(Some((
+        suite.cases,
+        Settings { time: time.filter(|time| !time.is_zero()), memory: None, comparison, needs_checker },
+    )))
 }

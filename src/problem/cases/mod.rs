@@ -87,7 +87,9 @@ impl Found {
     pub fn apply_settings(&self, problem: &mut Problem) {
         problem.limits.time = self.settings.time.unwrap_or(problem.limits.time);
         problem.limits.memory = self.settings.memory.unwrap_or(problem.limits.memory);
-        if let Some(comparison) = self.settings.comparison {
+        if self.settings.needs_checker {
+            problem.checker = Checker::Missing;
+        } else if let Some(comparison) = self.settings.comparison {
             problem.checker = Checker::BuiltIn(comparison);
         }
     }
@@ -105,6 +107,7 @@ impl Found {
         self.settings.time = self.settings.time.or(other.settings.time);
         self.settings.memory = self.settings.memory.or(other.settings.memory);
         self.settings.comparison = self.settings.comparison.or(other.settings.comparison);
+        self.settings.needs_checker |= other.settings.needs_checker;
     }
 
     /// Reports and shards tell cases apart by name.

@@ -113,6 +113,10 @@ impl Name {
         let ending = ending.map(|position| words.remove(position));
         let is_sure = ending.is_some() || words.iter().any(|mark| mark.place == Anywhere);
         words.retain(|mark| mark.place == if is_sure { Anywhere } else { Paired });
+        // A `solution1.txt` beside `output1.txt` is more likely prose than the answer.
+        for word in words.iter_mut().filter(|word| word.place == Paired && word.role == Answer) {
+            word.role = Result;
+        }
         Self { text: text.into(), folders, ending, words }
     }
 

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::judge::Hint;
 use crate::judge::diagnosis::code::Code;
+use crate::judge::{Failure, Hint, Verdict};
 
 pub const ANOTHER_PROBLEM: &str = "another-problem";
 
@@ -19,9 +19,12 @@ static MAY_KNOW_BOARDS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r#"{letters}|{size}|#\s*include\s*"[\w./]+"|^\s*mod\s+\w+;"#)).unwrap()
 });
 
-/// For a program that has failed on a board. One that reads nothing shows no problem at all.
-pub fn another_problem(code: &Code) -> Option<Hint> {
-    if code.line_matching(&READS).is_none() || code.line_matching(&MAY_KNOW_BOARDS).is_some() {
+/// For a program that has failed on a board. One that reads nothing and prints no words may be a
+/// first sketch for any problem.
+pub fn another_problem(code: &Code, failure: &Failure) -> Option<Hint> {
+    let prints_words = failure.judgement.outcome.output.iter().any(u8::is_ascii_alphabetic);
+    let is_sketch = code.line_matching(&READS).is_none() && !(failure.verdict() == Verdict::WA && prints_words);
+    if is_sketch || code.line_matching(&MAY_KNOW_BOARDS).is_some() {
         return None;
     }
     let text = format!(
