@@ -64,10 +64,10 @@ fn the_interactors_time_is_not_the_solutions() {
 
 #[test]
 fn either_side_may_close_its_output_and_carry_on() {
-    let hears_all = r#"while (getchar() != EOF); puts("6");"#;
-    assert_every_case(&desk(r#"puts("3"); close(1); return getchar() != '6';"#, hears_all, 3), "", "AC");
+    let doubles_at_the_end = r#"scanf("%d", &n); while (getchar() != EOF); printf("%d\n", 2 * n); return n != 3;"#;
     let closes = r#"puts("3"); close(1); return getchar() != '6';"#;
-    assert_every_case(&desk(hears_all, closes, 3), "", "AC");
+    assert_every_case(&desk(closes, doubles_at_the_end, 3), "", "AC");
+    assert_every_case(&desk(doubles_at_the_end, closes, 3), "", "AC");
 }
 
 #[test]
