@@ -38,12 +38,16 @@ struct Seat {
     result: Option<SubmissionReport>,
 }
 
+fn stamp_of(name: &str, digest: &str, cases: &[usize]) -> String {
+    Key::new(name).with(digest).with(format!("{cases:?}")).name()
+}
+
 impl Grading<'_> {
     /// Fills in the report of a run in which nothing has happened yet.
     pub fn run(&self, report: &mut ValidationReport) -> Result<()> {
         let seat = |(position, cases): (usize, Vec<usize>)| {
             let member = &self.roster.members[position];
-            let stamp = Key::new(&member.name).with(&member.digest).with(format!("{cases:?}")).name();
+            let stamp = stamp_of(&member.name, &member.digest, &cases);
             let entrant = Entrant { name: member.name.clone(), source: member.source.clone(), cases };
             Seat { entrant, stamp, result: None }
         };
@@ -86,9 +90,11 @@ impl Grading<'_> {
             result.case_count = seat.entrant.cases.len();
             result.trim_evidence(self.roster.members.len());
             progress.advance((result.case_count - result.cases.len()) as u64);
+            // The file may have changed since the roster read it.
+            let stamp = stamp_of(&result.name, &result.digest, &seat.entrant.cases);
             // What caused a JE, such as a missing compiler, may be mended by the next run.
             let journal = self.journal.as_ref().filter(|_| result.verdict != Verdict::JE);
-            if let Some(Err(error)) = journal.map(|journal| journal.add(&seat.stamp, &result)) {
+            if let Some(Err(error)) = journal.map(|journal| journal.add(&stamp, &result)) {
                 unsaved.get_or_init(|| error);
             }
             seat.result = Some(result);

@@ -108,6 +108,9 @@ impl<'a> Panel<'a> {
         }
         let reference = self.jury.reference()?;
         let runs = self.perform(reference, &tests)?;
+        if !self.warm {
+            self.jury.ensure_whole(reference)?;
+        }
         if let Some(stray) = self.stray_file(reference, &tests[0], &runs[0].1)? {
             return Ok(vec![Err(stray)]);
         }
@@ -142,6 +145,9 @@ impl<'a> Panel<'a> {
     pub fn judge(&mut self, submission: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
         let runs = self.perform(submission, tests)?;
         let mut judgements = self.rule(runs, tests)?;
+        if !self.warm || !judgements.iter().all(Judgement::passed) {
+            self.jury.ensure_whole(submission)?;
+        }
         for (judgement, test) in judgements.iter_mut().zip(tests) {
             // A timeout has been confirmed by its runner.
             if !matches!(judgement.ruling.verdict, Verdict::AC | Verdict::TLE) {

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::excerpt::as_text;
-use super::validation::build_failure;
 use super::{CaseReport, Excerpt, Heading, LimitsReport, Origin};
 use crate::judge::{Hint, Prepared, Verdict};
 use crate::shard::Shard;
@@ -47,6 +46,8 @@ pub struct StressReport {
     pub largest: Option<RecordReport>,
     /// Why it could not be built.
     pub message: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message_cause: Option<String>,
     pub notes: Vec<String>,
     pub hints: Vec<Hint>,
     pub counterexample: Option<CounterexampleReport>,
@@ -112,6 +113,7 @@ impl StressReport {
             slowest: None,
             largest: None,
             message: None,
+            message_cause: None,
             notes: Vec::new(),
             hints: Vec::new(),
             counterexample: None,
@@ -120,8 +122,8 @@ impl StressReport {
     }
 
     pub(crate) fn record_unbuilt(&mut self, error: &anyhow::Error) {
-        let (verdict, message) = build_failure(error);
-        (self.verdict, self.message) = (verdict, Some(message));
+        let unbuilt = super::SubmissionReport::unbuilt("", error);
+        (self.verdict, self.message, self.message_cause) = (unbuilt.verdict, unbuilt.message, unbuilt.message_cause);
     }
 
     pub(crate) fn record(&mut self, submission: &Prepared, summary: Summary, found: Option<&Counterexample>) {

@@ -62,6 +62,12 @@ pub struct SubmissionReport {
     pub limits: Option<LimitsReport>,
     /// Why it could not be built.
     pub message: Option<String>,
+    /// The line of that which says what is wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message_cause: Option<String>,
+    /// Of the source that was built.
+    #[serde(skip)]
+    pub digest: String,
     pub hints: Vec<Hint>,
     /// How many cases it was to be judged on.
     pub case_count: usize,
@@ -91,6 +97,8 @@ impl SubmissionReport {
             limits: Some(submission.program.limits.into()),
             case_count: cases.len(),
             message: None,
+            message_cause: None,
+            digest: submission.built.digest.clone(),
             hints: Vec::new(),
             cases,
         }
@@ -98,6 +106,7 @@ impl SubmissionReport {
 
     pub(crate) fn unbuilt(name: &str, error: &anyhow::Error) -> Self {
         let (verdict, message) = build_failure(error);
+        let refusal = error.downcast_ref::<CompileError>();
         Self {
             name: name.into(),
             verdict,
@@ -106,6 +115,8 @@ impl SubmissionReport {
             limits: None,
             case_count: 0,
             message: Some(message),
+            message_cause: refusal.map(|refusal| shortened(&refusal.cause)),
+            digest: refusal.map(|refusal| refusal.digest.clone()).unwrap_or_default(),
             hints: Vec::new(),
             cases: Vec::new(),
         }
@@ -140,10 +151,7 @@ impl SubmissionReport {
 
     /// Why it was not accepted, in one line.
     pub fn cause(&self) -> Option<String> {
-        let said = || {
-            let message = self.message.as_ref()?;
-            message.lines().find(|line| line.contains("rror")).or(message.lines().next()).map(Into::into)
-        };
+        let said = || self.message_cause.clone().or_else(|| Some(self.message.as_ref()?.lines().next()?.into()));
         let rest = match self.not_run() {
             0 => String::new(),
             count => format!("; {} did not run", counted(count as u64, "later case")),
@@ -191,15 +199,18 @@ pub fn name_of(path: &Path) -> String {
 pub(super) fn build_failure(error: &anyhow::Error) -> (Verdict, String) {
     let verdict = if error.is::<CompileError>() { Verdict::CE } else { Verdict::JE };
     let whole = format!("{error:#}");
-    let shorten = |line: &str| match line.char_indices().nth(MESSAGE_LINE_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line.to_owned(),
-    };
-    let mut lines: Vec<_> = whole.trim_end().lines().take(MESSAGE_LINES + 1).map(shorten).collect();
+    let mut lines: Vec<_> = whole.trim_end().lines().take(MESSAGE_LINES + 1).map(shortened).collect();
     if let Some(last) = lines.get_mut(MESSAGE_LINES) {
         *last = "…".into();
     }
     (verdict, lines.join("\n"))
+}
+
+fn shortened(line: &str) -> String {
+    match line.char_indices().nth(MESSAGE_LINE_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.to_owned(),
+    }
 }
 
 impl CaseReport {

@@ -105,6 +105,8 @@ impl Export for StressReport {
             toolchain: self.toolchain.clone(),
             limits: self.submission_limits,
             message: self.message.clone(),
+            message_cause: self.message_cause.clone(),
+            digest: String::new(),
             hints: self.hints.clone(),
             case_count: 1,
             cases: failure.or(pass).into_iter().collect(),
