@@ -146,9 +146,7 @@ impl FloatState {
     }
 }
 
-const SIGSYS: i32 = 31;
-/// SIGILL, SIGTRAP, SIGBUS, SIGFPE and SIGSEGV.
-const CRASH_SIGNALS: [i32; 5] = [4, 5, 7, 8, 11];
+const CRASH_SIGNALS: [usize; 5] = [sys::SIGILL, sys::SIGTRAP, sys::SIGBUS, sys::SIGFPE, sys::SIGSEGV];
 
 /// The start of `siginfo_t`.
 #[repr(C)]
@@ -176,14 +174,14 @@ fn host_image() -> sys::Span {
 }
 
 extern "C" fn on_signal(signal: i32, info: &SignalInfo, frame: &mut SignalFrame) {
-    const SYS_USER_DISPATCH: i32 = 2;
-    const AUDIT_ARCH_X86_64: u32 = 0xc000_003e;
     if host_image().contains(&frame.next_instruction) {
         // The guest passed a bad address. Calls without a reply are run cold.
         sys::exit(1);
     }
-    let event = match (signal, info.code) {
-        (SIGSYS, SYS_USER_DISPATCH) if info.architecture == AUDIT_ARCH_X86_64 => Event::TrappedSyscall,
+    let event = match (signal as usize, info.code as usize) {
+        (sys::SIGSYS, sys::SYS_USER_DISPATCH) if info.architecture as usize == sys::AUDIT_ARCH_X86_64 => {
+            Event::TrappedSyscall
+        }
         _ if arguments::is_hidden(info.address) => Event::TouchedArguments,
         _ => Event::Crashed,
     };
@@ -197,18 +195,16 @@ extern "C" fn on_signal(signal: i32, info: &SignalInfo, frame: &mut SignalFrame)
 
 #[unsafe(naked)]
 unsafe extern "C" fn return_from_signal() {
-    naked_asm!("mov eax, {}", "syscall", const nr::SIGRETURN)
+    naked_asm!("mov eax, {}", "syscall", const nr::RT_SIGRETURN)
 }
 
 /// Catches crashes, and every system call made outside the host's own code.
 pub fn install_traps() -> Result<()> {
     const STACK_SIZE: usize = 64 << 10;
-    const SA_SIGINFO_ONSTACK_RESTORER: usize = 0x0c00_0004;
-    const PR_SET_SYSCALL_USER_DISPATCH: usize = 59;
+    const FLAGS: usize = sys::SA_SIGINFO | sys::SA_ONSTACK | sys::SA_RESTORER;
     let stack = alloc::vec![0u8; STACK_SIZE].leak();
     let stack = [stack.as_mut_ptr() as usize, 0, STACK_SIZE];
-    let action =
-        [on_signal as *const () as usize, SA_SIGINFO_ONSTACK_RESTORER, return_from_signal as *const () as usize, 0];
+    let action = [on_signal as *const () as usize, FLAGS, return_from_signal as *const () as usize, 0];
     let host = host_image();
     let on_stack = stack.as_ptr() as usize;
     if !layout::is_for_host(&host) || !layout::is_for_host(&(on_stack..on_stack + 1)) {
@@ -217,10 +213,10 @@ pub fn install_traps() -> Result<()> {
     // SAFETY: both arrays have the kernel's layout, and the signal stack is never freed.
     unsafe {
         sys::call(nr::SIGALTSTACK, [stack.as_ptr() as usize])?;
-        for signal in CRASH_SIGNALS.into_iter().chain([SIGSYS]) {
-            sys::call(nr::SIGACTION, [signal as usize, action.as_ptr() as usize, 0, 8])?;
+        for signal in CRASH_SIGNALS.into_iter().chain([sys::SIGSYS]) {
+            sys::call(nr::RT_SIGACTION, [signal, action.as_ptr() as usize, 0, 8])?;
         }
-        sys::call(nr::PRCTL, [PR_SET_SYSCALL_USER_DISPATCH, 1, host.start, host.len()])
+        sys::call(nr::PRCTL, [sys::PR_SET_SYSCALL_USER_DISPATCH, sys::PR_SYS_DISPATCH_ON, host.start, host.len()])
             .map_err(|_| Stop::Unsupported("needs Syscall User Dispatch (Linux 5.11)"))?;
     }
     Ok(())

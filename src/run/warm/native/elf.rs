@@ -16,12 +16,6 @@ const NOT_ELF: Stop = Stop::Unsupported("is not an x86-64 ELF program");
 pub const END_OF_LOADING: usize = layout::ARGUMENTS - 1;
 const MAX_STACK: usize = 4 << 30;
 
-const ET_EXEC: u16 = 2;
-const ET_DYN: u16 = 3;
-const EM_X86_64: u16 = 62;
-const PT_LOAD: u32 = 1;
-const PT_INTERP: u32 = 3;
-
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 struct Header {
@@ -77,7 +71,7 @@ pub struct Loaded {
 fn read_at<T: Plain>(fd: usize, offset: usize) -> Result<T> {
     let mut value = T::default();
     // SAFETY: the kernel writes only `value`, for which any bytes are valid.
-    let count = unsafe { sys::call(nr::PREAD, [fd, &raw mut value as usize, size_of::<T>(), offset])? };
+    let count = unsafe { sys::call(nr::PREAD64, [fd, &raw mut value as usize, size_of::<T>(), offset])? };
     (count == size_of::<T>()).then_some(value).ok_or(NOT_ELF)
 }
 
@@ -107,21 +101,21 @@ fn map_segment(memory: &mut Memory, fd: usize, bias: usize, segment: &Segment) -
 fn map_image(memory: &mut Memory, path: &CStr, base: Option<usize>) -> Result<Image> {
     let fd = sys::open_read_only(path).map_err(|_| Stop::Unsupported("cannot be read"))?;
     let header: Header = read_at(fd, 0)?;
-    if !header.identity.starts_with(b"\x7fELF\x02") || header.machine != EM_X86_64 {
+    if !header.identity.starts_with(b"\x7fELF\x02") || usize::from(header.machine) != sys::EM_X86_64 {
         return Err(NOT_ELF);
     }
     let segment_count = usize::from(header.segment_count);
     let segments: Vec<Segment> = (0..segment_count)
         .map(|index| read_at(fd, header.segments_offset + index * size_of::<Segment>()))
         .collect::<Result<_>>()?;
-    let loaded = || segments.iter().filter(|segment| segment.kind == PT_LOAD);
+    let loaded = || segments.iter().filter(|segment| segment.kind as usize == sys::PT_LOAD);
     let low = page_down(loaded().map(|it| it.address).min().ok_or(NOT_ELF)?);
     let high = loaded().map(|it| it.address + it.memory_size).fold(low, usize::max);
 
-    let start = match (header.kind, base) {
-        (ET_EXEC, _) => low,
-        (ET_DYN, Some(base)) => base,
-        (ET_DYN, None) => memory.place(high - low)?,
+    let start = match (usize::from(header.kind), base) {
+        (sys::ET_EXEC, _) => low,
+        (sys::ET_DYN, Some(base)) => base,
+        (sys::ET_DYN, None) => memory.place(high - low)?,
         _ => return Err(NOT_ELF),
     };
     memory.reserve(start..start + page_up(high - low), sys::PROT_NONE)?;
@@ -133,7 +127,7 @@ fn map_image(memory: &mut Memory, path: &CStr, base: Option<usize>) -> Result<Im
         let holder = loaded().find(|it| (it.offset..it.offset + it.file_size).contains(&offset));
         holder.map(|it| bias + it.address + offset - it.offset).ok_or(NOT_ELF)
     };
-    let interpreter = segments.iter().find(|segment| segment.kind == PT_INTERP);
+    let interpreter = segments.iter().find(|segment| segment.kind as usize == sys::PT_INTERP);
     Ok(Image {
         span: start..bias + high,
         bias,
@@ -146,10 +140,9 @@ fn map_image(memory: &mut Memory, path: &CStr, base: Option<usize>) -> Result<Im
 
 /// Returns the top of a stack as large as RLIMIT_STACK allows.
 fn map_stack(memory: &mut Memory) -> Result<usize> {
-    const RLIMIT_STACK: usize = 3;
     let mut limits = [0usize; 2];
     // SAFETY: `limits` has the size of `struct rlimit`.
-    unsafe { sys::call(nr::PRLIMIT, [0, RLIMIT_STACK, 0, limits.as_mut_ptr() as usize])? };
+    unsafe { sys::call(nr::PRLIMIT64, [0, sys::RLIMIT_STACK, 0, limits.as_mut_ptr() as usize])? };
     let size = page_down(limits[0].min(MAX_STACK));
     let top = layout::STACK_TOP - layout::random_offset(34);
     memory.reserve(top - size..top, sys::READ_WRITE)?;
@@ -181,13 +174,14 @@ pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &S
     words.push(0);
     for &[key, inherited] in &startup.auxiliary {
         let value = match key {
-            3 => program.segments_address,                // AT_PHDR
-            5 => program.segment_count,                   // AT_PHNUM
-            7 => loader.as_ref().map_or(0, |it| it.bias), // AT_BASE
-            9 if loader.is_some() => END_OF_LOADING,      // AT_ENTRY
-            9 => program.entry,                           // AT_ENTRY
-            31 => name,                                   // AT_EXECFN
-            33 => continue,                               // AT_SYSINFO_EHDR: the vDSO would read clocks unseen.
+            sys::AT_PHDR => program.segments_address,
+            sys::AT_PHNUM => program.segment_count,
+            sys::AT_BASE => loader.as_ref().map_or(0, |it| it.bias),
+            sys::AT_ENTRY if loader.is_some() => END_OF_LOADING,
+            sys::AT_ENTRY => program.entry,
+            sys::AT_EXECFN => name,
+            // The vDSO would read clocks unseen.
+            sys::AT_SYSINFO_EHDR => continue,
             _ => inherited,
         };
         words.extend([key, value]);

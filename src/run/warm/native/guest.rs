@@ -8,11 +8,11 @@ use alloc::vec::Vec;
 use core::arch::asm;
 use core::ffi::CStr;
 
-use crate::sys::{self, Answer, PAGE, Span, nr};
+use crate::sys::{self, Answer, PAGE, Span, nr, size};
 use crate::{Result, Stop, arguments, layout};
 
 /// Room for the longest path that the kernel takes.
-pub type PathBuffer = [u8; 4096];
+pub type PathBuffer = [u8; sys::PATH_MAX];
 
 /// Fails unless the host may touch these bytes now.
 pub fn check(address: usize, length: usize) -> Result<()> {
@@ -133,17 +133,11 @@ pub fn unmap(span: &Span) -> Result<Answer> {
 
 /// Gives anonymous pages back to the kernel. They read as zeros afterwards.
 pub fn discard(span: &Span) -> Result<Answer> {
-    const MADV_DONTNEED: usize = 4;
-    forward(nr::MADVISE, [span.start, span.len(), MADV_DONTNEED, 0, 0, 0])
+    forward(nr::MADVISE, [span.start, span.len(), sys::MADV_DONTNEED, 0, 0, 0])
 }
 
 /// Lets the kernel answer a system call, if all that it can change is the guest's.
 pub fn forward(number: usize, arguments: [usize; 6]) -> Result<Answer> {
-    const STAT_SIZE: usize = 144;
-    const TIME_SIZE: usize = 16;
-    const LIMIT_SIZE: usize = 16;
-    const SYSINFO_SIZE: usize = 112;
-    const UNAME_SIZE: usize = 390;
     let [a, b, c, d, e, _] = arguments;
     let fills = |address: usize, length: usize| if address == 0 { Ok(()) } else { check(address, length) };
     let remaps = |start: usize, length: usize| require_own(&(start..start.saturating_add(length)));
@@ -151,19 +145,19 @@ pub fn forward(number: usize, arguments: [usize; 6]) -> Result<Answer> {
         nr::ACCESS | nr::GETTID | nr::GETUID | nr::GETEUID | nr::GETGID | nr::GETEGID => Ok(()),
         // The host has no thread-local data.
         nr::ARCH_PRCTL if a == sys::ARCH_SET_FS => Ok(()),
-        nr::READ | nr::PREAD | nr::READLINK => fills(b, c),
+        nr::READ | nr::PREAD64 | nr::READLINK => fills(b, c),
         nr::READLINKAT => fills(c, d),
-        nr::STAT | nr::LSTAT | nr::FSTAT => fills(b, STAT_SIZE),
-        nr::FSTATAT => fills(c, STAT_SIZE),
+        nr::STAT | nr::LSTAT | nr::FSTAT => fills(b, size::STAT),
+        nr::NEWFSTATAT => fills(c, size::STAT),
         nr::GETRANDOM => fills(a, b),
         nr::TIME => fills(a, size_of::<usize>()),
-        nr::GETTIMEOFDAY => fills(a, TIME_SIZE).and(fills(b, size_of::<usize>())),
-        nr::CLOCK_GETTIME | nr::CLOCK_GETRES => fills(b, TIME_SIZE),
-        nr::GETRLIMIT => fills(b, LIMIT_SIZE),
-        nr::PRLIMIT if c == 0 => fills(d, LIMIT_SIZE),
+        nr::GETTIMEOFDAY => fills(a, size::TIMEVAL).and(fills(b, size::TIMEZONE)),
+        nr::CLOCK_GETTIME | nr::CLOCK_GETRES => fills(b, size::TIMESPEC),
+        nr::GETRLIMIT => fills(b, size::RLIMIT),
+        nr::PRLIMIT64 if c == 0 => fills(d, size::RLIMIT),
         nr::SCHED_GETAFFINITY => fills(c, b),
-        nr::SYSINFO => fills(a, SYSINFO_SIZE),
-        nr::UNAME => fills(a, UNAME_SIZE),
+        nr::SYSINFO => fills(a, size::SYSINFO),
+        nr::UNAME => fills(a, size::NEW_UTSNAME),
         nr::MMAP | nr::MPROTECT | nr::MUNMAP | nr::MADVISE => remaps(a, b),
         nr::MREMAP if d & sys::MREMAP_FIXED != 0 => remaps(a, b).and(remaps(e, c)),
         _ => Err(Stop::UnknownSyscall(number)),

@@ -6,16 +6,12 @@ use crate::files::Target;
 use crate::guest::PathBuffer;
 use crate::host::Host;
 use crate::protocol::Input;
-use crate::sys::{self, Answer, PAGE, nr};
+use crate::sys::{self, Answer, O_ACCMODE, O_CREAT, PAGE, nr};
 use crate::{Result, Stop, guest};
 
-const O_ACCMODE: usize = 0o3;
-const O_WRONLY: usize = 0o1;
-const O_CREAT: usize = 0o100;
-/// O_TRUNC, O_APPEND, O_LARGEFILE and O_CLOEXEC, which change nothing for a new file.
-const HARMLESS_WHEN_CREATING: usize = 0o2_103_000;
-/// O_LARGEFILE and O_CLOEXEC.
-const HARMLESS_WHEN_READING: usize = 0o2_100_000;
+const HARMLESS_WHEN_READING: usize = sys::O_LARGEFILE | sys::O_CLOEXEC;
+/// These change nothing for a new file.
+const HARMLESS_WHEN_CREATING: usize = HARMLESS_WHEN_READING | sys::O_TRUNC | sys::O_APPEND;
 
 const ODD_FILE_USE: Stop = Stop::Unsupported("uses a file in an unusual way");
 
@@ -30,7 +26,7 @@ fn is_feedback(name: &[u8]) -> bool {
 
 fn write_stat(address: usize, pipe: bool, size: usize) -> Result<Answer> {
     let mut stat = [0usize; 18];
-    let mode = if pipe { 0o01_0600 } else { 0o10_0644 };
+    let mode = if pipe { sys::S_IFIFO | 0o600 } else { sys::S_IFREG | 0o644 };
     // st_nlink, st_mode, st_size, st_blksize and st_blocks.
     (stat[2], stat[3], stat[6], stat[7], stat[8]) = (1, mode, size, PAGE, size.div_ceil(512));
     guest::store(address, &stat)?;
@@ -40,29 +36,26 @@ fn write_stat(address: usize, pipe: bool, size: usize) -> Result<Answer> {
 impl Host {
     /// Emulates a system call whose first argument is a file descriptor.
     pub fn use_descriptor(&mut self, number: usize, mut arguments: [usize; 6]) -> Result<Answer> {
-        const TCGETS: usize = 0x5401;
-        const F_GETFL: usize = 3;
         let [fd, command, ..] = arguments;
         self.files.uses += 1;
         let Ok(file) = self.files.get(fd) else {
             return Ok(Err(sys::EBADF));
         };
         match (number, file.target) {
-            (nr::READ | nr::PREAD | nr::FSTAT, Target::Library(real)) => {
+            (nr::READ | nr::PREAD64 | nr::FSTAT, Target::Library(real)) => {
                 arguments[0] = real;
                 guest::forward(number, arguments)
             }
             (_, Target::Library(_)) => Err(ODD_FILE_USE),
-            (nr::IOCTL, _) if command == TCGETS => Ok(Err(sys::ENOTTY)),
-            (nr::FCNTL, Target::Input(_)) if command == F_GETFL => Ok(Ok(0)),
-            (nr::FCNTL, _) if command == F_GETFL => Ok(Ok(O_WRONLY)),
+            (nr::IOCTL, _) if command == sys::TCGETS => Ok(Err(sys::ENOTTY)),
+            (nr::FCNTL, Target::Input(_)) if command == sys::F_GETFL => Ok(Ok(0)),
+            (nr::FCNTL, _) if command == sys::F_GETFL => Ok(Ok(sys::O_WRONLY)),
             (_, Target::Input(input)) => self.use_input(input, number, arguments),
             (_, Target::Output { kept, pipe }) => self.use_output(kept, pipe, number, arguments),
         }
     }
 
     fn use_input(&mut self, input: Input, number: usize, arguments: [usize; 6]) -> Result<Answer> {
-        const FIONREAD: usize = 0x541b;
         self.observe()?;
         let [fd, a, b, c, ..] = arguments;
         let content = self.requests.content(input);
@@ -76,7 +69,7 @@ impl Host {
         };
         Ok(match number {
             nr::READ => Ok(read(offset, [a, b])?),
-            nr::PREAD if c.cast_signed() >= 0 => Ok(read(&mut { c }, [a, b])?),
+            nr::PREAD64 if c.cast_signed() >= 0 => Ok(read(&mut { c }, [a, b])?),
             nr::READV => Ok(buffers(a, b)?.map(|it| read(offset, it?)).sum::<Result<_>>()?),
             nr::LSEEK => {
                 let origins = [0, *offset, content.len()];
@@ -85,7 +78,7 @@ impl Host {
                 moved.inspect(|&moved| *offset = moved).ok_or(sys::EINVAL)
             }
             nr::FSTAT => write_stat(a, false, content.len())?,
-            nr::IOCTL if a == FIONREAD => {
+            nr::IOCTL if a == sys::FIONREAD => {
                 guest::store(b, &(content.len().wrapping_sub(*offset) as i32))?;
                 Ok(0)
             }
@@ -120,7 +113,7 @@ impl Host {
             nr::FSTAT => write_stat(a, pipe, if pipe { 0 } else { written })?,
             nr::LSEEK if pipe => Err(sys::ESPIPE),
             // Asks for the position, or for the end, which is the same place.
-            nr::LSEEK if a == 0 && matches!(b, 1 | 2) => Ok(written),
+            nr::LSEEK if a == 0 && matches!(b, sys::SEEK_CUR | sys::SEEK_END) => Ok(written),
             _ => return Err(ODD_FILE_USE),
         })
     }
@@ -202,12 +195,12 @@ impl Host {
     /// Emulates a system call that only asks about a path.
     pub fn inspect_path(&mut self, number: usize, arguments: [usize; 6]) -> Result<Answer> {
         let [directory, path, buffer, size] = match (number, arguments) {
-            (nr::FSTATAT | nr::READLINKAT, [a, b, c, d, ..]) => [a, b, c, d],
+            (nr::NEWFSTATAT | nr::READLINKAT, [a, b, c, d, ..]) => [a, b, c, d],
             (_, [a, b, c, ..]) => [sys::AT_FDCWD, a, b, c],
         };
         let mut first = [0];
         guest::read(path, &mut first)?;
-        if number == nr::FSTATAT && first == [0] {
+        if number == nr::NEWFSTATAT && first == [0] {
             return self.use_descriptor(nr::FSTAT, [directory, buffer, 0, 0, 0, 0]);
         }
         let mut text = [0; _];
@@ -243,8 +236,7 @@ impl Host {
 
 /// The address and length of each `struct iovec` in an array.
 fn buffers(address: usize, count: usize) -> Result<impl Iterator<Item = Result<[usize; 2]>>> {
-    const IOV_MAX: usize = 1024;
-    if count > IOV_MAX {
+    if count > sys::UIO_MAXIOV {
         return Err(ODD_FILE_USE);
     }
     Ok((address..).step_by(16).take(count).map(guest::load))

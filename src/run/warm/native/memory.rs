@@ -61,10 +61,9 @@ fn span_at(start: usize, length: usize) -> Span {
 
 impl Memory {
     pub fn prepare(&mut self) -> Result<()> {
-        const PR_SET_THP_DISABLE: usize = 41;
         self.cold_page_size = if gets_huge_pages()? { HUGE_PAGE } else { PAGE };
         // SAFETY: it touches no memory. Huge pages would multiply what has to be restored.
-        unsafe { sys::call(nr::PRCTL, [PR_SET_THP_DISABLE, 1])? };
+        unsafe { sys::call(nr::PRCTL, [sys::PR_SET_THP_DISABLE, 1])? };
         self.next_mapping = layout::MAPPINGS.start + layout::random_offset(40);
         Ok(())
     }
@@ -140,8 +139,9 @@ impl Memory {
 
     /// Takes the arguments of `mmap`, with a real file descriptor if any.
     pub fn map(&mut self, mut arguments: [usize; 6]) -> Result<Answer> {
-        // MAP_GROWSDOWN and MAP_HUGETLB would escape the table, and MAP_32BIT the layout.
-        const SPECIAL: usize = sys::MAP_SHARED | sys::MAP_FIXED_NOREPLACE | 0x100 | 0x4_0000 | 0x40;
+        // These would escape the table or the layout.
+        const SPECIAL: usize =
+            sys::MAP_SHARED | sys::MAP_FIXED_NOREPLACE | sys::MAP_GROWSDOWN | sys::MAP_HUGETLB | sys::MAP_32BIT;
         let [address, length, protection, flags, ..] = arguments;
         if flags & SPECIAL != 0 {
             return Err(Stop::Unsupported("maps shared or special memory"));

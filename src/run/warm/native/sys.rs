@@ -3,110 +3,20 @@
 use core::arch::asm;
 use core::ops::Range;
 
-pub mod nr {
-    pub const READ: usize = 0;
-    pub const WRITE: usize = 1;
-    pub const OPEN: usize = 2;
-    pub const CLOSE: usize = 3;
-    pub const STAT: usize = 4;
-    pub const FSTAT: usize = 5;
-    pub const LSTAT: usize = 6;
-    pub const POLL: usize = 7;
-    pub const LSEEK: usize = 8;
-    pub const MMAP: usize = 9;
-    pub const MPROTECT: usize = 10;
-    pub const MUNMAP: usize = 11;
-    pub const BRK: usize = 12;
-    pub const SIGACTION: usize = 13;
-    pub const SIGPROCMASK: usize = 14;
-    pub const SIGRETURN: usize = 15;
-    pub const IOCTL: usize = 16;
-    pub const PREAD: usize = 17;
-    pub const READV: usize = 19;
-    pub const WRITEV: usize = 20;
-    pub const ACCESS: usize = 21;
-    pub const MREMAP: usize = 25;
-    pub const MINCORE: usize = 27;
-    pub const MADVISE: usize = 28;
-    pub const DUP: usize = 32;
-    pub const DUP2: usize = 33;
-    pub const NANOSLEEP: usize = 35;
-    pub const GETPID: usize = 39;
-    pub const CLONE: usize = 56;
-    pub const FORK: usize = 57;
-    pub const VFORK: usize = 58;
-    pub const EXIT: usize = 60;
-    pub const KILL: usize = 62;
-    pub const UNAME: usize = 63;
-    pub const FCNTL: usize = 72;
-    pub const READLINK: usize = 89;
-    pub const GETTIMEOFDAY: usize = 96;
-    pub const GETRLIMIT: usize = 97;
-    pub const GETRUSAGE: usize = 98;
-    pub const SYSINFO: usize = 99;
-    pub const GETUID: usize = 102;
-    pub const GETGID: usize = 104;
-    pub const GETEUID: usize = 107;
-    pub const GETEGID: usize = 108;
-    pub const SIGALTSTACK: usize = 131;
-    pub const PRCTL: usize = 157;
-    pub const ARCH_PRCTL: usize = 158;
-    pub const GETTID: usize = 186;
-    pub const TKILL: usize = 200;
-    pub const TIME: usize = 201;
-    pub const FUTEX: usize = 202;
-    pub const SCHED_GETAFFINITY: usize = 204;
-    pub const SET_TID_ADDRESS: usize = 218;
-    pub const CLOCK_GETTIME: usize = 228;
-    pub const CLOCK_GETRES: usize = 229;
-    pub const CLOCK_NANOSLEEP: usize = 230;
-    pub const EXIT_GROUP: usize = 231;
-    pub const TGKILL: usize = 234;
-    pub const OPENAT: usize = 257;
-    pub const FSTATAT: usize = 262;
-    pub const READLINKAT: usize = 267;
-    pub const SET_ROBUST_LIST: usize = 273;
-    pub const DUP3: usize = 292;
-    pub const PRLIMIT: usize = 302;
-    pub const GETRANDOM: usize = 318;
-    pub const STATX: usize = 332;
-    pub const RSEQ: usize = 334;
-    pub const CLONE3: usize = 435;
-}
+// What `build.rs` takes from the kernel's headers: constants, `nr::*` and `size::*`.
+include!(env!("KERNEL_CONSTANTS"));
 
 #[derive(Clone, Copy)]
 pub struct Errno(pub usize);
-
-pub const EBADF: Errno = Errno(9);
-pub const ENOMEM: Errno = Errno(12);
-pub const EACCES: Errno = Errno(13);
-pub const EINVAL: Errno = Errno(22);
-pub const ENOTTY: Errno = Errno(25);
-pub const ESPIPE: Errno = Errno(29);
-pub const ENOSYS: Errno = Errno(38);
 
 /// What a system call returns.
 pub type Answer = Result<usize, Errno>;
 /// A range of addresses.
 pub type Span = Range<usize>;
 
-pub const AT_FDCWD: usize = -100isize as usize;
 pub const PAGE: usize = 4096;
-pub const PROT_NONE: usize = 0;
-pub const PROT_READ: usize = 1;
-pub const PROT_WRITE: usize = 2;
-pub const PROT_EXEC: usize = 4;
 pub const READ_WRITE: usize = PROT_READ | PROT_WRITE;
 pub const READ_EXEC: usize = PROT_READ | PROT_EXEC;
-pub const MAP_SHARED: usize = 0x1;
-pub const MAP_PRIVATE: usize = 0x2;
-pub const MAP_FIXED: usize = 0x10;
-pub const MAP_ANONYMOUS: usize = 0x20;
-pub const MAP_NORESERVE: usize = 0x4000;
-pub const MAP_FIXED_NOREPLACE: usize = 0x10_0000;
-pub const MREMAP_MAYMOVE: usize = 1;
-pub const MREMAP_FIXED: usize = 2;
-pub const ARCH_SET_FS: usize = 0x1002;
 
 pub const fn page_down(address: usize) -> usize {
     address & !(PAGE - 1)
@@ -151,7 +61,6 @@ pub fn close(fd: usize) {
 }
 
 pub fn open_read_only(path: &core::ffi::CStr) -> Answer {
-    const O_NONBLOCK: usize = 0o4000;
     // SAFETY: the kernel only reads the path.
     unsafe { call(nr::OPEN, [path.as_ptr() as usize, O_NONBLOCK]) }
 }
@@ -183,7 +92,7 @@ pub struct Usage {
 pub fn usage() -> Usage {
     let mut fields = [0u64; 18];
     // SAFETY: `fields` has the size of `struct rusage`.
-    let answer = unsafe { call(nr::GETRUSAGE, [0, fields.as_mut_ptr() as usize]) };
+    let answer = unsafe { call(nr::GETRUSAGE, [RUSAGE_SELF, fields.as_mut_ptr() as usize]) };
     // Without the fault count, dirty pages would go unnoticed.
     assert!(answer.is_ok());
     Usage {

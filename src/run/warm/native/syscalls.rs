@@ -14,13 +14,10 @@ pub struct Signals {
 }
 
 impl Signals {
-    pub const INITIAL: Self = {
-        const SS_DISABLE: usize = 2;
-        Self { actions: [[0; 4]; 64], mask: 0, stack: [0, SS_DISABLE, 0] }
-    };
+    pub const INITIAL: Self = Self { actions: [[0; 4]; 64], mask: 0, stack: [0, sys::SS_DISABLE, 0] };
 
     fn set_action(&mut self, signal: usize, new: usize, old: usize) -> Result<Answer> {
-        const UNCATCHABLE: [usize; 2] = [9, 19];
+        const UNCATCHABLE: [usize; 2] = [sys::SIGKILL, sys::SIGSTOP];
         match self.actions.get_mut(signal.wrapping_sub(1)) {
             Some(action) if new == 0 || !UNCATCHABLE.contains(&signal) => exchange(action, new, old),
             _ => Ok(Err(sys::EINVAL)),
@@ -32,9 +29,9 @@ impl Signals {
         let answer = exchange(&mut given, new, old)?;
         self.mask = match how {
             _ if new == 0 => self.mask,
-            0 => self.mask | given[0],  // SIG_BLOCK
-            1 => self.mask & !given[0], // SIG_UNBLOCK
-            2 => given[0],              // SIG_SETMASK
+            sys::SIG_BLOCK => self.mask | given[0],
+            sys::SIG_UNBLOCK => self.mask & !given[0],
+            sys::SIG_SETMASK => given[0],
             _ => return Ok(Err(sys::EINVAL)),
         };
         Ok(answer)
@@ -54,23 +51,21 @@ fn exchange<const N: usize>(setting: &mut [usize; N], new: usize, old: usize) ->
 impl Host {
     /// Changes nothing before it returns [`Stop::Observes`], so that it can be tried again.
     pub fn emulate(&mut self, number: usize, arguments: [usize; 6]) -> Result<Answer> {
+        // Some builds of glibc ask this, though it never came into the kernel.
         const ARCH_CET_STATUS: usize = 0x3001;
-        const FUTEX_WAKE: usize = 1;
-        const GRND_NONBLOCK: usize = 1;
-        const MADV_HUGEPAGE: usize = 14;
         let [a, b, c, ..] = arguments;
         let forward = || guest::forward(number, arguments);
         match number {
             nr::READ
             | nr::READV
-            | nr::PREAD
+            | nr::PREAD64
             | nr::WRITE
             | nr::WRITEV
             | nr::LSEEK
             | nr::FSTAT
             | nr::IOCTL
             | nr::FCNTL => self.use_descriptor(number, arguments),
-            nr::STAT | nr::LSTAT | nr::FSTATAT | nr::ACCESS | nr::READLINK | nr::READLINKAT => {
+            nr::STAT | nr::LSTAT | nr::NEWFSTATAT | nr::ACCESS | nr::READLINK | nr::READLINKAT => {
                 self.inspect_path(number, arguments)
             }
             nr::OPEN => self.open(sys::AT_FDCWD, a, b),
@@ -87,20 +82,20 @@ impl Host {
             nr::MREMAP => self.memory.remap(arguments),
             nr::MPROTECT => self.memory.protect(a, b, c),
             // Hints on access patterns.
-            nr::MADVISE if matches!(c, 0..=3) => Ok(Ok(0)),
-            nr::MADVISE if c == MADV_HUGEPAGE => {
+            nr::MADVISE if matches!(c, sys::MADV_NORMAL..=sys::MADV_WILLNEED) => Ok(Ok(0)),
+            nr::MADVISE if c == sys::MADV_HUGEPAGE => {
                 self.memory.count_huge_pages();
                 Ok(Ok(0))
             }
 
-            nr::SIGACTION => self.signals.set_action(a, b, c),
-            nr::SIGPROCMASK => self.signals.set_mask(a, b, c),
+            nr::RT_SIGACTION => self.signals.set_action(a, b, c),
+            nr::RT_SIGPROCMASK => self.signals.set_mask(a, b, c),
             nr::SIGALTSTACK => exchange(&mut self.signals.stack, a, b),
 
             nr::CLOCK_GETTIME => self.read_clock(arguments),
-            nr::GETRUSAGE if a == 0 => self.read_usage(b),
+            nr::GETRUSAGE if a == sys::RUSAGE_SELF => self.read_usage(b),
             // malloc's key against double frees, which no output depends on.
-            nr::GETRANDOM if (b, c) == (8, GRND_NONBLOCK) && !self.has_malloc_key => {
+            nr::GETRANDOM if (b, c) == (8, sys::GRND_NONBLOCK) && !self.has_malloc_key => {
                 guest::store(a, &self.malloc_key)?;
                 self.has_malloc_key = true;
                 Ok(Ok(b))
@@ -111,7 +106,7 @@ impl Host {
 
             nr::ARCH_PRCTL if a == sys::ARCH_SET_FS && self.phase == Phase::Loading => forward(),
             nr::ARCH_PRCTL if a == ARCH_CET_STATUS => Ok(Err(sys::EINVAL)),
-            nr::PRLIMIT
+            nr::PRLIMIT64
             | nr::GETRLIMIT
             | nr::SCHED_GETAFFINITY
             | nr::SYSINFO
@@ -124,7 +119,7 @@ impl Host {
             | nr::GETEGID => forward(),
             nr::SET_TID_ADDRESS => guest::forward(nr::GETTID, arguments),
             nr::SET_ROBUST_LIST => Ok(Ok(0)),
-            nr::FUTEX if b & 0x7f == FUTEX_WAKE => Ok(Ok(0)),
+            nr::FUTEX if b & sys::FUTEX_CMD_MASK == sys::FUTEX_WAKE => Ok(Ok(0)),
             // Their users fall back to older calls.
             nr::RSEQ | nr::STATX => Ok(Err(sys::ENOSYS)),
 
@@ -141,10 +136,11 @@ impl Host {
     }
 
     fn read_clock(&mut self, arguments: [usize; 6]) -> Result<Answer> {
+        const CPU_CLOCKS: [usize; 2] = [sys::CLOCK_PROCESS_CPUTIME_ID, sys::CLOCK_THREAD_CPUTIME_ID];
         self.observe()?;
         match arguments[0] as i32 {
             // The CPU clocks of the process and the thread, which have negative aliases.
-            ..0 | 2 | 3 => {
+            clock if clock < 0 || CPU_CLOCKS.contains(&(clock as usize)) => {
                 let micros = self.call_micros(sys::usage());
                 guest::store(arguments[1], &[micros / 1_000_000, micros % 1_000_000 * 1000])?;
                 Ok(Ok(0))
