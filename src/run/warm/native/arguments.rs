@@ -11,16 +11,26 @@ const PAGES: Span = layout::ARGUMENTS..layout::ARGUMENTS + MAX_ARGUMENTS * PAGE;
 /// Until the snapshot, the arguments are unreadable, so that the first look at them traps.
 static HIDDEN: AtomicBool = AtomicBool::new(true);
 
-pub fn reserve(count: usize) -> Result<impl Iterator<Item = usize>> {
+pub fn reserve(count: usize) -> Result<()> {
     if count > MAX_ARGUMENTS {
         return Err(Stop::Unsupported("has too many arguments"));
     }
     sys::map_anonymous(PAGES.start, PAGES.len(), sys::PROT_NONE, sys::MAP_FIXED_NOREPLACE)?;
-    Ok(PAGES.step_by(PAGE).take(count))
+    Ok(())
+}
+
+pub fn addresses(count: usize) -> impl Iterator<Item = usize> {
+    PAGES.step_by(PAGE).take(count)
 }
 
 pub fn is_hidden(address: usize) -> bool {
     PAGES.contains(&address) && HIDDEN.load(Relaxed)
+}
+
+pub fn hide() -> Result<()> {
+    HIDDEN.store(true, Relaxed);
+    guest::protect(&PAGES, sys::PROT_NONE)??;
+    Ok(())
 }
 
 pub fn reveal(count: usize) -> Result<()> {

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::ffi::CStr;
 
 use crate::cpu::Context;
+use crate::layout::Layout;
 use crate::memory::Memory;
 use crate::runtime::Startup;
 use crate::sys::{self, Span, nr, page_down, page_up};
@@ -138,26 +139,31 @@ fn map_image(memory: &mut Memory, path: &CStr, base: Option<usize>) -> Result<Im
     })
 }
 
-/// Returns the top of a stack as large as RLIMIT_STACK allows.
-fn map_stack(memory: &mut Memory) -> Result<usize> {
+/// As large as RLIMIT_STACK allows.
+fn map_stack(memory: &mut Memory, top: usize) -> Result<()> {
     let mut limits = [0usize; 2];
     // SAFETY: `limits` has the size of `struct rlimit`.
     unsafe { sys::call(nr::PRLIMIT64, [0, sys::RLIMIT_STACK, 0, limits.as_mut_ptr() as usize])? };
     let size = page_down(limits[0].min(MAX_STACK));
-    let top = layout::STACK_TOP - layout::random_offset(34);
-    memory.reserve(top - size..top, sys::READ_WRITE)?;
-    Ok(top)
+    memory.reserve(top - size..top, sys::READ_WRITE)
 }
 
-pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &Startup) -> Result<Loaded> {
-    let program = map_image(memory, path, Some(layout::PIE_BASE + layout::random_offset(40)))?;
-    memory.reserve_heap(&program.span)?;
+pub fn load(
+    memory: &mut Memory,
+    path: &CStr,
+    argument_count: usize,
+    startup: &Startup,
+    chosen: &Layout,
+) -> Result<Loaded> {
+    let program = map_image(memory, path, Some(chosen.base))?;
+    memory.lay_out(&program.span, chosen)?;
     let loader = match program.interpreter {
         Some(path) => Some(map_image(memory, guest::path(path, &mut [0; _])?, None)?),
         None => None,
     };
 
-    let mut top = map_stack(memory)? - size_of::<usize>();
+    map_stack(memory, chosen.stack_top)?;
+    let mut top = chosen.stack_top - size_of::<usize>();
     let mut push = |text: &CStr| -> Result<usize> {
         let bytes = text.to_bytes_with_nul();
         top -= bytes.len();
@@ -166,7 +172,7 @@ pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &S
     };
     let name = push(path)?;
     let mut words = alloc::vec![1 + argument_count, name];
-    words.extend(arguments::reserve(argument_count)?);
+    words.extend(arguments::addresses(argument_count));
     words.push(0);
     for variable in &startup.environment {
         words.push(push(variable)?);
@@ -188,8 +194,7 @@ pub fn load(memory: &mut Memory, path: &CStr, argument_count: usize, startup: &S
     }
     words.extend([0, 0]);
 
-    // The kernel varies the stack's alignment too, by more than this.
-    let stack = (top - size_of_val(&words[..]) - sys::random() % 256) & !15;
+    let stack = (top - size_of_val(&words[..]) - chosen.stack_padding) & !15;
     guest::store(stack, &words[..])?;
     let (first_instruction, loader) = loader.map_or((program.entry, 0..0), |loader| (loader.entry, loader.span));
     Ok(Loaded { context: Context::new(first_instruction, stack), loader, entry: program.entry })

@@ -44,18 +44,18 @@ pub struct Host {
     pub output: Vec<u8>,
     pub malloc_key: usize,
     pub has_malloc_key: bool,
-    context: Context,
-    loader: Span,
-    entry: usize,
+    pub context: Context,
+    pub loader: Span,
+    pub entry: usize,
     replies: Replies,
     /// The CPU time that it took to reach the snapshot.
-    startup_micros: u64,
-    major_faults: u64,
-    call_started: u64,
+    pub startup_micros: u64,
+    pub major_faults: u64,
+    pub call_started: u64,
 }
 
 /// What is restored besides memory.
-struct Snapshot {
+pub struct Snapshot {
     context: Context,
     floats: FloatState,
     files: Files,
@@ -117,15 +117,13 @@ impl Host {
     fn serve(&mut self, startup: &Startup) -> Result<Infallible> {
         self.requests.advance();
         let argument_count = self.requests.arguments().len();
-        let snapshot = self.start(startup, argument_count)?;
+        let snapshot = self.start(startup)?;
         let mut flushed_at = self.call_started;
         loop {
             if self.requests.arguments().len() != argument_count {
                 return Err(Stop::Unsupported("is called with varying numbers of arguments"));
             }
-            for (index, argument) in self.requests.arguments().enumerate() {
-                arguments::set(index, argument)?;
-            }
+            self.set_arguments()?;
             self.rewind(&snapshot);
             let Err(stop) = self.run_guest();
             let now = self.finish_call(stop)?;
@@ -143,50 +141,11 @@ impl Host {
         }
     }
 
-    /// No trap sees `rdrand`, `rdseed` or `rdtsc`, so the program's start is run twice. If the two
-    /// differ, it has drawn a seed, and every call begins before that.
-    fn start(&mut self, startup: &Startup, argument_count: usize) -> Result<Snapshot> {
-        cpu::install_traps()?;
-        self.memory.prepare()?;
-        self.call_started = sys::usage().cpu_micros;
-        let loaded = elf::load(&mut self.memory, self.program, argument_count, startup)?;
-        (self.context, self.loader, self.entry) = (loaded.context, loaded.loader, loaded.entry);
-        self.run_to_pause()?;
-        self.startup_micros = self.call_micros(sys::usage());
-        self.phase = Phase::Starting;
-        let mut snapshot = self.snapshot()?;
-
-        self.run_to_pause()?;
-        let first = (self.context, self.memory.digest()?);
-        self.memory.restore(sys::usage().page_faults)?;
-        self.rewind(&snapshot);
-        self.call_started = sys::usage().cpu_micros;
-        self.run_to_pause()?;
-        let paused = sys::usage();
-
-        self.phase = Phase::Serving;
-        if first == (self.context, self.memory.digest()?) {
-            self.startup_micros = self.call_micros(paused);
-            // A later patch of this very site would overwrite the place where each call resumes.
-            self.patch_syscall()?;
-            snapshot = self.snapshot()?;
-        } else {
-            self.memory.restore(sys::usage().page_faults)?;
-        }
-        arguments::reveal(argument_count)?;
-        let now = sys::usage();
-        (self.call_started, self.major_faults) = (now.cpu_micros, now.major_faults);
-        Ok(snapshot)
+    pub fn set_arguments(&self) -> Result<()> {
+        self.requests.arguments().enumerate().try_for_each(|(index, argument)| arguments::set(index, argument))
     }
 
-    fn run_to_pause(&mut self) -> Result<()> {
-        match self.run_guest() {
-            Err(Stop::Loaded | Stop::Observes) => Ok(()),
-            Err(stop) => Err(stop),
-        }
-    }
-
-    fn snapshot(&mut self) -> Result<Snapshot> {
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
         self.memory.save()?;
         Ok(Snapshot {
             context: self.context,
@@ -199,7 +158,7 @@ impl Host {
     }
 
     /// Brings back all but memory.
-    fn rewind(&mut self, snapshot: &Snapshot) {
+    pub fn rewind(&mut self, snapshot: &Snapshot) {
         self.context = snapshot.context;
         self.files = snapshot.files;
         self.signals = snapshot.signals;
@@ -209,7 +168,7 @@ impl Host {
     }
 
     /// Handles the pending event, and those that follow, until the guest has to stop.
-    fn run_guest(&mut self) -> Result<Infallible> {
+    pub fn run_guest(&mut self) -> Result<Infallible> {
         loop {
             match self.context.event {
                 Event::PatchedSyscall | Event::TrappedSyscall => {
@@ -240,7 +199,7 @@ impl Host {
     }
 
     /// Nothing is patched before the snapshot, since start-up runs only once.
-    fn patch_syscall(&mut self) -> Result<()> {
+    pub fn patch_syscall(&mut self) -> Result<()> {
         let next = self.context.next_instruction;
         if self.context.event == Event::TrappedSyscall
             && self.phase == Phase::Serving

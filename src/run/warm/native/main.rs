@@ -9,6 +9,7 @@
 
 extern crate alloc;
 
+mod address_seeds;
 mod arguments;
 mod cpu;
 mod elf;
@@ -23,6 +24,7 @@ mod pages;
 mod patch;
 mod protocol;
 mod runtime;
+mod start;
 mod sys;
 mod syscalls;
 

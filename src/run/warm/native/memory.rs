@@ -4,6 +4,7 @@
 
 use alloc::vec::Vec;
 
+use crate::layout::Layout;
 use crate::mappings::{Mapping, Mappings};
 use crate::pages::{self, Pages};
 use crate::sys::{self, Answer, PAGE, Span, nr, page_up};
@@ -64,7 +65,6 @@ impl Memory {
         self.cold_page_size = if gets_huge_pages()? { HUGE_PAGE } else { PAGE };
         // SAFETY: it touches no memory. Huge pages would multiply what has to be restored.
         unsafe { sys::call(nr::PRCTL, [sys::PR_SET_THP_DISABLE, 1])? };
-        self.next_mapping = layout::MAPPINGS.start + layout::random_offset(40);
         Ok(())
     }
 
@@ -75,10 +75,21 @@ impl Memory {
         }
     }
 
+    /// Unmaps all that the guest has.
+    pub fn clear(&mut self) -> Result<()> {
+        for mapping in self.current().iter() {
+            guest::unmap(&mapping.span)??;
+        }
+        guest::unmap(&self.heap_between(0, MAX_HEAP))??;
+        *self = Self { cold_page_size: self.cold_page_size, ..Self::default() };
+        Ok(())
+    }
+
     /// The heap follows the program, as in a cold run, so its addresses have as many bits.
-    pub fn reserve_heap(&mut self, program: &Span) -> Result<()> {
+    pub fn lay_out(&mut self, program: &Span, chosen: &Layout) -> Result<()> {
+        self.next_mapping = chosen.first_mapping;
         let lowest = page_up(program.end).max(program.start + layout::HEAP_DISTANCE);
-        self.heap_start = lowest + PAGE + layout::random_offset(29);
+        self.heap_start = lowest + chosen.heap_gap;
         sys::map_anonymous(self.heap_start, MAX_HEAP, sys::PROT_NONE, sys::MAP_FIXED_NOREPLACE)?;
         Ok(())
     }
@@ -243,7 +254,7 @@ impl Memory {
         mappings
     }
 
-    fn copy_writable(&self) -> Result<Pages> {
+    pub fn copy_writable(&self) -> Result<Pages> {
         let mut pages = Pages::default();
         for mapping in self.current().iter().filter(|mapping| mapping.protection & sys::PROT_WRITE != 0) {
             if !mapping.from_file {

@@ -115,6 +115,11 @@ impl Pages {
         self.content.len() + self.touched_footprint
     }
 
+    /// The address of each saved page, and the bytes of them all.
+    pub fn content(&self) -> (impl Iterator<Item = usize>, &[u8]) {
+        (self.saved.iter().flat_map(|span| span.clone().step_by(PAGE)), &self.content)
+    }
+
     /// A hash of the saved content. Zeros do not count, so neither does which pages were resident.
     pub fn digest(&self) -> u64 {
         let addresses = self.saved.iter().flat_map(|span| span.clone().step_by(8));
