@@ -79,11 +79,21 @@ impl MachineArgs {
             cache_bytes: self.cache_size,
             build_time: self.compile_time_limit,
             include: resolve(&self.include)?,
+            include_path: include_path(),
             readable: resolve(&self.allow_read)?,
         };
         interrupt::watch()?;
         Builder::new(Machine::new(confinement), settings)
     }
+}
+
+/// An empty entry is left out. It is what `CPATH=$CPATH:DIR` leaves, and would open the current folder.
+fn include_path() -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for list in ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"].into_iter().filter_map(std::env::var_os) {
+        folders.extend(std::env::split_paths(&list).filter(|folder| !folder.as_os_str().is_empty()));
+    }
+    folders
 }
 
 /// Options for how a submission is built and run.

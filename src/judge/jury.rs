@@ -54,6 +54,12 @@ impl Prepared {
         Ok(plain.prepared.get_or_init(|| prepared))
     }
 
+    /// Its limits without the room that its runtime gets on top of them.
+    pub fn stated_limits(&self) -> Limits {
+        let limits = self.program.limits;
+        Limits { memory: limits.memory - self.built.language.runtime_memory(), ..limits }
+    }
+
     pub fn host(&self, builder: &Builder) -> Result<Option<&HeldHost>> {
         if self.host.get().is_none() {
             let host = builder.host(&self.built, self.program.limits)?;

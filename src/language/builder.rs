@@ -30,6 +30,8 @@ pub struct Settings {
     pub build_time: Option<Duration>,
     /// Folders of header libraries.
     pub include: Vec<PathBuf>,
+    /// The folders of `CPATH` and its like.
+    pub include_path: Vec<PathBuf>,
     /// What programs may read besides their own files.
     pub readable: Vec<PathBuf>,
 }
@@ -112,7 +114,10 @@ impl Builder {
         })
     }
 
-    pub(super) fn build_sources(&self, sources: Sources, source: &Source) -> Result<Built> {
+    pub(super) fn build_sources(&self, mut sources: Sources, source: &Source) -> Result<Built> {
+        for (name, text) in &sources.language.files {
+            sources.files.entry(name.clone()).or_insert_with(|| text.clone().into_bytes());
+        }
         let recipe = self.recipe(&sources.language, self.toolchains_of(&sources)?, source.sanitize)?;
         let real = if source.path.is_dir() { sources.main.clone() } else { source.file_name() };
         let names = Names { built: sources.main.clone(), real };

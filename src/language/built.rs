@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::cache::Entry;
 use super::table::Language;
 use super::toolchain::{self, Toolchain};
-use crate::run::{Command, Limits, NamedFile, Program};
+use crate::run::{Command, Limits, MIB, NamedFile, Program};
 
 const SANITIZER_OPTIONS: [(&str, &str); 2] = [
     // Leaks are no fault in a contest, and finding them needs ptrace.
@@ -112,7 +112,7 @@ impl Built {
 
     pub(super) fn command(&self, template: &[String], limits: Limits) -> Command {
         let values = [
-            ("{memory_mib}", &*self.language.program_mib(limits).to_string()),
+            ("{memory_mib}", &*(limits.memory.saturating_sub(self.language.runtime_memory()) / MIB).to_string()),
             ("{dir}", &self.folder.path.to_string_lossy()),
             ("{main}", &self.main_file().to_string_lossy()),
             ("{entry}", &self.entry),

@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use regex_lite::Regex;
 
-use super::source::{MOST_FILES, Sources, is_executable};
+use super::source::{Sources, is_executable};
 use super::table::CompanionKind;
 use super::{Settings, Source};
 use crate::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 
-const HEADER_ENDINGS: [&str; 9] = ["h", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc"];
 const PROGRAM_ENDINGS: [&str; 7] = ["py", "js", "cjs", "mjs", "jar", "class", "sh"];
-const TESTLIB: &str = "testlib.h";
+/// Boost needs thousands.
+const MOST_FILES: usize = 10_000;
 
 pub(super) struct Companions<'a> {
     pub folder: &'a Path,
@@ -26,7 +26,7 @@ pub(super) struct Companions<'a> {
 }
 
 /// A file's name in the build, and where it comes from.
-type Found = (String, PathBuf);
+pub(super) type Found = (String, PathBuf);
 
 impl Companions<'_> {
     /// Gives the names that it added.
@@ -35,11 +35,10 @@ impl Companions<'_> {
         let Some(kind) = sources.language.companions else { return Ok(added) };
         let mut unread: Vec<String> = sources.files.keys().cloned().collect();
         while let Some(name) = unread.pop() {
-            let text = sources.files[&name].to_str_lossy();
             let found = match kind {
-                CompanionKind::Headers => self.headers(&name, &text, sources)?,
-                CompanionKind::Modules => self.modules(&text),
-                CompanionKind::Programs if name == sources.main => self.programs(&text),
+                CompanionKind::Headers => self.headers(&name, sources)?,
+                CompanionKind::Modules => self.modules(&sources.files[&name].to_str_lossy()),
+                CompanionKind::Programs if name == sources.main => self.programs(&sources.files[&name].to_str_lossy()),
                 CompanionKind::Programs => Vec::new(),
             };
             for (name, path) in found {
@@ -63,56 +62,6 @@ impl Companions<'_> {
             }
         }
         Ok(added)
-    }
-
-    fn headers(&self, includer: &str, text: &str, sources: &Sources) -> Result<Vec<Found>> {
-        static INCLUDE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"^\s*#\s*(?:include|define\s+\w+)\s*([<"])([^>"]+)"#).unwrap());
-        let mut found = Vec::new();
-        let may_name_one = |line: &&str| line.trim_start().starts_with('#') && line.contains(['<', '"']);
-        for include in text.lines().filter(may_name_one).filter_map(|line| INCLUDE.captures(line)) {
-            let (quoted, name) = (&include[1] == "\"", &include[2]);
-            if name.starts_with('/') && !self.confined && Path::new(name).is_file() {
-                // The compiler reads the original; the copy only keeps the cache honest.
-                found.push((format!("absolute{}", name.replace("..", "up")), name.into()));
-                continue;
-            }
-            let relative = inside(&Path::new(includer).with_file_name(name)).filter(|_| quoted);
-            let candidates: Vec<String> = relative.into_iter().chain(inside(Path::new(name))).collect();
-            if candidates.iter().any(|candidate| sources.files.contains_key(candidate)) {
-                continue;
-            }
-            let beside = |candidate: &String| {
-                self.neighbour(candidate).filter(|path| quoted && (!self.confined || is_header(path)))
-            };
-            let in_library =
-                |candidate: &String| self.settings.include.iter().find_map(|library| within(library, candidate));
-            let located = candidates.into_iter().find_map(|candidate| {
-                Some((candidate.clone(), beside(&candidate).or_else(|| in_library(&candidate))?))
-            });
-            match located {
-                None if name == TESTLIB => found.extend(self.testlib()?.map(|path| (TESTLIB.to_owned(), path))),
-                located => found.extend(located),
-            }
-        }
-        Ok(found)
-    }
-
-    /// `None` if the compiler has it already.
-    fn testlib(&self) -> Result<Option<PathBuf>> {
-        let folder = self.folder.canonicalize()?;
-        let places =
-            folder.ancestors().flat_map(|above| [above.join(TESTLIB), above.join("third_party/testlib").join(TESTLIB)]);
-        let genuine = places.filter_map(|place| place.canonicalize().ok()).find(|place| place.ends_with(TESTLIB));
-        let installed =
-            ["/usr/include", "/usr/local/include"].iter().any(|system| Path::new(system).join(TESTLIB).exists());
-        if genuine.is_none() && !installed && self.source.imports_neighbours {
-            bail!(
-                "{} needs {TESTLIB}; put it beside or above that file, or name its folder with --include",
-                self.source.path.display()
-            );
-        }
-        Ok(genuine)
     }
 
     fn modules(&self, text: &str) -> Vec<Found> {
@@ -151,15 +100,20 @@ impl Companions<'_> {
             .collect()
     }
 
-    fn neighbour(&self, name: &str) -> Option<PathBuf> {
-        let (path, own) = (within(self.folder, name)?, self.folder.canonicalize().ok()?);
+    pub(super) fn neighbour(&self, name: &str) -> Option<PathBuf> {
+        self.within(self.folder, name)
+    }
+
+    /// The real file, unless it is someone else's.
+    pub(super) fn within(&self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let (path, own) = (file_within(folder, name)?, folder.canonicalize().ok()?);
         let mut way = path.ancestors().take_while(|&part| part != own);
         (!way.any(|part| self.source.off_limits.contains(part))).then_some(path)
     }
 }
 
 /// The real file, unless a link leads out of the folder.
-fn within(folder: &Path, name: &str) -> Option<PathBuf> {
+pub(super) fn file_within(folder: &Path, name: &str) -> Option<PathBuf> {
     let path = folder.join(name).canonicalize().ok()?;
     (path.is_file() && path.starts_with(folder.canonicalize().ok()?)).then_some(path)
 }
@@ -178,10 +132,6 @@ fn inside(path: &Path) -> Option<String> {
     Some(parts.join("/"))
 }
 
-pub fn is_header(path: &Path) -> bool {
-    has_ending(path, &HEADER_ENDINGS)
-}
-
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
+pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension().is_some_and(|extension| endings.iter().any(|ending| extension.eq_ignore_ascii_case(ending)))
 }

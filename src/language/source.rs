@@ -17,7 +17,7 @@ use super::table::{BASH, EntryKind, Language, SCRIPTED, Table};
 use super::{Key, Settings, jvm};
 use crate::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 
-pub(super) const MOST_FILES: usize = 1000;
+const MOST_FILES: usize = 1000;
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 
 /// A source file, an executable, a jar, or a folder that holds one program's sources.

@@ -46,6 +46,8 @@ pub struct Language {
     pub(super) run: Vec<String>,
     pub(super) flags: Vec<String>,
     pub sanitizer_flags: Vec<String>,
+    /// Laid beside the sources, unless they bring their own.
+    pub(super) files: BTreeMap<String, String>,
     /// Environment variables of a run.
     pub(super) env: BTreeMap<String, String>,
     /// The memory that its runtime needs for itself, which is not counted against a program.
@@ -110,14 +112,13 @@ impl Language {
         self.companions == Some(CompanionKind::Programs) || self.id == SCRIPTED
     }
 
-    /// The limits of the whole process, for a program that has these to itself.
-    pub fn with_runtime(&self, limits: Limits) -> Limits {
-        Limits { memory: limits.memory + u64::from(self.runtime_mib) * MIB, ..limits }
+    pub fn runtime_memory(&self) -> u64 {
+        u64::from(self.runtime_mib) * MIB
     }
 
-    /// The program's own share of a process's memory limit.
-    pub(super) fn program_mib(&self, limits: Limits) -> u64 {
-        (limits.memory / MIB).saturating_sub(self.runtime_mib.into())
+    /// The limits of the whole process, for a program that has these to itself.
+    pub fn with_runtime(&self, limits: Limits) -> Limits {
+        Limits { memory: limits.memory + self.runtime_memory(), ..limits }
     }
 }
 

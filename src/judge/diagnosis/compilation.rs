@@ -13,6 +13,8 @@ use crate::language::{Builder, CompileError, Source};
 const STANDARDS: [&[&str]; 3] =
     [&["cpp11", "cpp14", "cpp", "cpp20", "cpp23"], &["c99", "c", "c17", "c23"], &["rust", "rust2024"]];
 
+const WINDOWS_HEADERS: [&str; 5] = ["windows.h", "conio.h", "stdafx.h", "tchar.h", "intrin.h"];
+
 /// What compilers say about a feature that they know from a later standard.
 const NEWER_FEATURE: &str = r"-std=|C\+\+\d\d|C2[3X]|[Ee]dition|Rust 20\d\d|is not a member of .std\b";
 /// Later additions that an older standard reports as it does a typing error.
@@ -34,8 +36,47 @@ pub fn cpp_as_c(code: &Code) -> Option<Hint> {
     Some(code.hint("cpp-in-c-file", code.line_matching(&CPP)?, text))
 }
 
+/// A header or a crate that the compiler did not find.
+pub fn missing_library(code: &Code, error: &CompileError) -> Option<Hint> {
+    static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"fatal error: '?(.+?)(?:: No such file|: Permission denied|' file not found)").unwrap()
+    });
+    static CRATE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?:can't find crate for|(?:missing|undeclared|unlinked) crate(?: or module)?|module or crate) `(\w+)`",
+        )
+        .unwrap()
+    });
+    if code.is("rust") {
+        let name = &CRATE.captures(&error.message)?[1];
+        // A path such as `io::stdin` that lacks its `use` line gets the same words.
+        let imported = Regex::new(&format!(r"\b(?:use|extern\s+crate)\s+(?:::)?{name}\b|\b{name}::\w+!")).ok()?;
+        let text = format!(
+            "the crate {name} is not part of Rust, and the source is built alone. Build it with \
+             `cargo build --release`, and give the executable from target/release in its place."
+        );
+        return Some(code.hint("missing-crate", code.line_matching(&imported)?, &text));
+    }
+    let header = &HEADER.captures(&error.cause)?[1];
+    let text = if WINDOWS_HEADERS.iter().any(|known| header.eq_ignore_ascii_case(known)) {
+        format!("{header} belongs to Windows or Visual Studio, and a Linux judge has none. Remove that line.")
+    } else if header.starts_with(['/', '.']) {
+        format!(
+            "{header} is out of the compiler's reach. Name its folder with --include DIR, and include it by its path from there."
+        )
+    } else {
+        format!(
+            "{header} was not found, or is no header. If it is part of a library, name that folder with --include DIR."
+        )
+    };
+    Some(Hint::new("missing-header", text))
+}
+
 /// Compiles again only while the compiler's words suggest that it could help.
 pub fn newer_standard(builder: &Builder, source: &Source, code: &Code, error: &CompileError) -> Option<Hint> {
+    if let Some(hint) = missing_library(code, error) {
+        return Some(hint);
+    }
     let own = code.lineage.first()?;
     let newer = STANDARDS.iter().flat_map(|ids| ids.iter().skip_while(|id| *id != own).skip(1));
     let mut error = error.clone();
