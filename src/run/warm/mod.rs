@@ -23,7 +23,7 @@ const LARGEST_WARM_CALL: usize = 8 << 20;
 const LONGEST_COLD_SPELL: usize = 64;
 const MOST_UNEXPLAINED_DEATHS: u32 = 3;
 /// A host that renews serves for this many times as long as it took to start.
-const LIFE_IN_STARTS: u32 = 30;
+const LIFE_IN_STARTS: u32 = 40;
 
 /// How to start the host of one program.
 #[derive(Clone, Debug)]
