@@ -57,7 +57,7 @@ int main() {
     ],
     bugs: &[
         // Past the end of an array
-        "int *cells = new int[$MANY]; for (int at = 0; at < $MANY + hit * 20000; at += 500) peek(cells, at);",
+        "int *cells = new int[$MANY]; peek(cells, $MANY - 1 + hit * (14000 + $SOME));",
         "int *cells = new int[$SOME](); peek(cells, $SOME - 1 + hit * $FEW);",
         "int *cells = new int[4 * $FEW + 2](); answer += peek(cells, 4 * $FEW + 1 + hit);",
         "int *cells = new int[$MANY](); answer += peek(cells, $MANY - 1 + hit * $FEW);",
