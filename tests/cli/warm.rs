@@ -39,7 +39,7 @@ fn agree_on(endings: &[&str], language: &str) {
     let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let names: Vec<_> = names.filter(|name| endings.iter().any(|ending| name.ends_with(ending))).collect();
     assert!(names.len() >= 3, "{names:?}");
-    // PyPy limits the bytes of its stack, not the frames.
+    // PyPy counts neither frames nor references.
     for name in names.into_iter().filter(|name| !(language.contains("pypy") && name.contains("_cpython."))) {
         let stress = |options: &str| {
             let source = repository(&format!("tests/fixtures/odd/{name}"));

@@ -178,7 +178,7 @@ impl Host {
                 _ => return Err(ODD_FILE_USE),
             }
         } else if name == b"/proc/self/maps" {
-            // Rust's start-up asks for it, and the sandbox refuses.
+            // Rust's start-up asks for it and can do without. The real one shows the host.
             return Ok(Err(sys::EACCES));
         } else if self.is_emulated(name) {
             return Err(ODD_FILE_USE);

@@ -1,4 +1,4 @@
-//! A table of the guest's mappings. The sandbox hides /proc, so the host keeps its own.
+//! A table of the guest's mappings. The kernel's would include the host's.
 
 use alloc::vec::Vec;
 
