@@ -40,3 +40,16 @@ fn what_could_mean_two_things_is_refused() {
         assert!(error.message.contains(part), "{description}: {error}");
     }
 }
+
+#[test]
+fn the_canonical_text_ignores_comments_spacing_and_spelling() {
+    let typed = "# sizes\n1 ≤ t ≤ 10⁴\nrepeat t\n{\n\nn:1 .. 2*10**5 ,p : 0..1.50 # ratio\n a[ n ]:-1_000..(n) sorted distinct}\nsum n<=250000";
+    let canonical =
+        "t: 1..1e4\nrepeat t {\n  n: 1..2e5, p: 0.00..1.50\n  a[n]: -1000..n distinct sorted\n}\nsum n <= 250000\n";
+    let mut format = Format::parse(typed).unwrap();
+    assert_eq!([format.to_string(), format.text_with_ranges()], [canonical; 2]);
+    format.narrow("p=1").unwrap();
+    format.narrow("t=0..5").unwrap();
+    assert_eq!(format.to_string(), canonical);
+    assert_eq!(format.text_with_ranges(), format!("{canonical}# t=1..5\n# p=1.00..1.00\n"));
+}

@@ -86,9 +86,25 @@ impl<'a> Cursor<'a> {
         &rest[..length]
     }
 
+    /// Whether a repeat of free length ends here: at its sentinel, or where no token is left.
+    pub fn ends_repeat(mut self, sentinel: &[String]) -> bool {
+        self.seek();
+        let is_over = self.peek().is_none();
+        let matches = sentinel.iter().all(|word| self.token().eq_ignore_ascii_case(word.as_bytes()));
+        self.skip_blanks();
+        is_over || matches && self.at_line_end()
+    }
+
     #[cold]
     pub fn error(&self, at: usize, message: impl Into<String>) -> FormatError {
         Position::of(self.text, at).error(message)
+    }
+
+    /// An error at the next token. Seeking waits until now, since many empty lists may precede many empty lines.
+    #[cold]
+    pub fn error_at_token(mut self, message: String) -> FormatError {
+        self.seek();
+        self.error(self.at, message)
     }
 
     #[cold]

@@ -13,15 +13,22 @@ pub struct FormatError {
 
 pub(super) type Result<T, E = FormatError> = std::result::Result<T, E>;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Position {
+/// Where something was written. All positions are equal, so that syntax trees compare by what they say.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Position {
     pub line: usize,
     pub column: usize,
 }
 
+impl PartialEq for Position {
+    fn eq(&self, _: &Position) -> bool {
+        true
+    }
+}
+
 impl Position {
     /// Where byte `offset` of `text` is. LF, CRLF and CR each end a line.
-    pub fn of(text: &[u8], offset: usize) -> Position {
+    pub(super) fn of(text: &[u8], offset: usize) -> Position {
         let (mut line, mut start) = (1, 0);
         for at in memchr::memchr2_iter(b'\n', b'\r', &text[..offset]) {
             if !text[at..].starts_with(b"\r\n") {
@@ -32,7 +39,12 @@ impl Position {
         Position { line, column }
     }
 
-    pub fn error(self, message: impl Into<String>) -> FormatError {
+    pub(super) fn require(self, holds: bool, message: &str) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.error(message)) }
+    }
+
+    #[cold]
+    pub(super) fn error(self, message: impl Into<String>) -> FormatError {
         FormatError { line: self.line, column: self.column, message: message.into() }
     }
 }

@@ -1,9 +1,9 @@
-//! Integer expressions over the values read so far.
+//! Integer expressions, over names in a syntax tree and over fields once resolved.
 
 use super::model::FieldId;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Op {
+pub enum Op {
     Add,
     Subtract,
     Multiply,
@@ -12,7 +12,8 @@ pub(super) enum Op {
     Power,
     Min,
     Max,
-    Distance,
+    /// Of the first operand; the second is 0.
+    Absolute,
     Less,
     AtMost,
     Greater,
@@ -35,7 +36,7 @@ impl Op {
             Op::Power => a.checked_pow(b.try_into().ok()?),
             Op::Min => Some(a.min(b)),
             Op::Max => Some(a.max(b)),
-            Op::Distance => a.checked_sub(b)?.checked_abs(),
+            Op::Absolute => a.checked_abs(),
             Op::Less => Some((a < b).into()),
             Op::AtMost => Some((a <= b).into()),
             Op::Greater => Some((a > b).into()),
@@ -48,31 +49,50 @@ impl Op {
     }
 
     /// An interval that holds every result for operands in `a` and `b`.
-    fn span(self, a: Span, b: Span) -> Option<Span> {
+    pub(super) fn span(self, a: Bounds, b: Bounds) -> Bounds {
         let corners = || {
             let at = |x, y| self.apply(x, y);
             let all = [at(a.0, b.0)?, at(a.0, b.1)?, at(a.1, b.0)?, at(a.1, b.1)?];
             Some((all.into_iter().min()?, all.into_iter().max()?))
         };
-        match self {
+        let span = match self {
             Op::Add | Op::Subtract | Op::Multiply | Op::Min | Op::Max => corners(),
             Op::Divide if b.0 > 0 || b.1 < 0 => corners(),
             Op::Power if a.0 > 0 => corners(),
             Op::Divide | Op::Remainder if a.0 >= 0 && b.0 >= 0 => Some((0, a.1)),
             Op::Divide | Op::Remainder | Op::Power => None,
-            Op::Distance => Some((0, corners()?.1)),
+            Op::Absolute => corners().map(|(_, most)| (0, most)),
             _ => Some((0, 1)),
-        }
+        };
+        span.unwrap_or((i128::MIN, i128::MAX))
     }
 }
 
-type Span = (i128, i128);
+pub(super) type Bounds = (i128, i128);
 
-#[derive(Clone, Debug)]
-pub(super) enum Expr {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aggregate {
+    Sum,
+    Min,
+    Max,
+    Length,
+}
+
+/// Once resolved, an array is known by the field of its elements, and a length is a variable.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr<Name = FieldId> {
     Constant(i128),
-    Variable(FieldId),
-    Binary(Op, Box<[Expr; 2]>),
+    Variable(Name),
+    /// `a[i]` or `a[i][j]`, counted from 1.
+    Element(Name, Vec<Expr<Name>>),
+    Aggregate(Aggregate, Name),
+    Binary(Op, Box<[Expr<Name>; 2]>),
+}
+
+impl<Name> Default for Expr<Name> {
+    fn default() -> Self {
+        Expr::Constant(0)
+    }
 }
 
 impl Expr {
@@ -81,38 +101,11 @@ impl Expr {
         Expr::Binary(Op::Add, Box::new([self, Expr::Constant(offset)]))
     }
 
-    #[inline]
-    pub fn eval(&self, values: &[i64]) -> Option<i128> {
-        match self {
-            Expr::Constant(value) => Some(*value),
-            Expr::Variable(id) => Some(values[*id].into()),
-            Expr::Binary(op, operands) => Self::combine(*op, operands, values),
-        }
-    }
-
-    fn combine(op: Op, [a, b]: &[Expr; 2], values: &[i64]) -> Option<i128> {
-        match (op, a.eval(values)?) {
-            (Op::And, 0) => Some(0),
-            (Op::Or, a) if a != 0 => Some(1),
-            (_, a) => op.apply(a, b.eval(values)?),
-        }
-    }
-
-    /// An interval that holds every value, given one for each variable.
-    pub fn span(&self, of: &impl Fn(FieldId) -> (i64, i64)) -> Span {
-        match self {
-            Expr::Constant(value) => (*value, *value),
-            Expr::Variable(id) => (of(*id).0.into(), of(*id).1.into()),
-            Expr::Binary(op, operands) => {
-                op.span(operands[0].span(of), operands[1].span(of)).unwrap_or((i128::MIN, i128::MAX))
-            }
-        }
-    }
-
     pub fn variables(&self) -> Vec<FieldId> {
         match self {
             Expr::Constant(_) => Vec::new(),
-            Expr::Variable(id) => vec![*id],
+            Expr::Variable(id) | Expr::Aggregate(_, id) => vec![*id],
+            Expr::Element(id, indices) => indices.iter().flat_map(Expr::variables).chain([*id]).collect(),
             Expr::Binary(_, operands) => operands.iter().flat_map(Expr::variables).collect(),
         }
     }
@@ -120,9 +113,9 @@ impl Expr {
     /// `(n, k)` if the expression is `n + k` for a small constant `k`.
     pub fn as_offset(&self) -> Option<(FieldId, i64)> {
         let (op, operands) = match self {
-            Expr::Constant(_) => return None,
             Expr::Variable(id) => return Some((*id, 0)),
             Expr::Binary(op, operands) => (op, &**operands),
+            _ => return None,
         };
         let (rest, step) = match (op, operands) {
             (Op::Add, [rest, Expr::Constant(k)] | [Expr::Constant(k), rest]) => (rest, *k),

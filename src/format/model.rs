@@ -1,4 +1,4 @@
-//! A parsed description.
+//! A resolved description.
 //!
 //! Every leaf of an input is an integer in a range: a word or a letter is its place in a list of
 //! choices, and a decimal is scaled. Arrays, strings, grids, repeats and edges are all `List`s.
@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::error::{Position, quote};
 use super::expr::Expr;
+use super::syntax::Description;
 
 pub(super) type FieldId = usize;
 pub(super) type ListId = usize;
@@ -16,11 +17,12 @@ pub(super) const MAX_SUMS: usize = 8;
 /// A description of a problem's input: a generator, a validator and a shrinker in one.
 #[derive(Clone, Debug)]
 pub struct Format {
+    pub(super) description: Description,
     pub(super) root: Node,
     /// In order of declaration, so bounds only refer to lower ids.
     pub(super) fields: Vec<Field>,
     pub(super) lists: Vec<List>,
-    pub(super) sums: Vec<Sum>,
+    pub(super) sums: Vec<SumLimit>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,15 +32,23 @@ pub(super) enum Node {
     List(ListId),
     Line(Vec<Node>),
     Block(Vec<Node>),
-    /// Lines, each with the first word that tells it from the others.
-    Choice(Vec<String>, Vec<Node>),
+    /// A word, and for each word the rest of its line: a list of one element if chosen, else of none.
+    Choice(FieldId, Vec<ListId>),
 }
 
-#[derive(Clone, Debug)]
+impl Default for Node {
+    fn default() -> Node {
+        Node::Block(Vec::new())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Field {
     pub name: String,
     pub at: Position,
-    pub kind: Kind,
+    pub kind: FieldKind,
+    /// The innermost list around it. Its column has one value for each element of that list.
+    pub owner: Option<ListId>,
     pub low: Expr,
     pub high: Expr,
     pub condition: Option<Expr>,
@@ -50,14 +60,18 @@ pub(super) struct Field {
     pub anchor: Option<(FieldId, i64)>,
     /// The length of some list depends on this field.
     pub is_size: bool,
+    /// Some rule reads more of its column than the latest value.
+    pub is_kept: bool,
+    /// It fills a sorted or distinct list, with the same range for every element.
+    pub is_ordered: bool,
     /// It is the number of test cases in an input.
     pub counts_tests: bool,
     /// The sums that this field appears in.
     pub sums: Vec<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Kind {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum FieldKind {
     /// An integer, or a decimal with this many digits after the point.
     Number {
         digits: u32,
@@ -70,17 +84,18 @@ pub(super) enum Kind {
         free: bool,
     },
     /// The place of the current element in its list, from 1.
+    #[default]
     Index,
 }
 
-pub(super) const INTEGER: Kind = Kind::Number { digits: 0 };
-pub(super) const FREE_LENGTH: Kind = Kind::Length { free: true };
+pub(super) const INTEGER: FieldKind = FieldKind::Number { digits: 0 };
+pub(super) const FREE_LENGTH: FieldKind = FieldKind::Length { free: true };
 
 impl Field {
     /// The field's name in a message.
     pub fn title(&self) -> String {
         match self.kind {
-            Kind::Length { .. } => format!("the length of {}", self.name),
+            FieldKind::Length { .. } => format!("the length of {}", self.name),
             _ => self.name.clone(),
         }
     }
@@ -88,17 +103,40 @@ impl Field {
     /// What the input may hold for this field, in a message.
     pub fn expectation(&self) -> String {
         let what = match &self.kind {
-            Kind::Word(words) => format!("one of {}", quote(words.join(" "))),
-            Kind::Letter(alphabet) => format!("one of {}", quote(&alphabet.source)),
-            Kind::Number { digits: digits @ 1.. } => format!("a number with {digits} decimals"),
+            FieldKind::Word(words) => format!("one of {}", quote(words.join(" "))),
+            FieldKind::Letter(alphabet) => format!("one of {}", quote(&alphabet.source)),
+            FieldKind::Number { digits: digits @ 1.. } => format!("a number with {digits} decimals"),
             _ => "an integer".to_owned(),
         };
         format!("{what} for {}", self.name)
     }
 
+    pub fn is_number(&self) -> bool {
+        matches!(self.kind, FieldKind::Number { .. })
+    }
+
+    /// The digits after the point.
+    pub fn decimals(&self) -> u32 {
+        if let FieldKind::Number { digits } = self.kind { digits } else { 0 }
+    }
+
+    /// A number as an input spells it.
+    pub fn show(&self, value: i64) -> String {
+        super::token::spell_number(value.into(), self.decimals())
+    }
+
+    pub fn show_wanted(&self) -> String {
+        format!("{}..{}", self.show(self.wanted.0), self.show(self.wanted.1))
+    }
+
+    /// An input spells its value out.
+    pub fn is_written(&self) -> bool {
+        !matches!(self.kind, FieldKind::Length { .. } | FieldKind::Index)
+    }
+
     /// It is a size that an input is free to choose.
     pub fn sets_size(&self) -> bool {
-        self.is_size && matches!(self.kind, INTEGER | FREE_LENGTH | Kind::Vertex) && self.wanted.0 < self.wanted.1
+        self.is_size && matches!(self.kind, INTEGER | FREE_LENGTH | FieldKind::Vertex) && self.wanted.0 < self.wanted.1
     }
 }
 
@@ -112,14 +150,18 @@ pub(super) struct Alphabet {
     pub places: [Option<u8>; 256],
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct List {
-    pub layout: Layout,
+    pub layout: ListLayout,
     pub length: FieldId,
+    /// `(n, k)` if the length is `n + k`. A free length is its own `n`.
+    pub counter: Option<(FieldId, i64)>,
     pub index: Option<FieldId>,
     pub body: Node,
     /// The fields that the body declares.
     pub inner: Range<FieldId>,
+    /// The field of its elements, if later rules index it or take an aggregate of it.
+    pub read_field: Option<FieldId>,
     pub distinct: bool,
     pub sorted: bool,
     /// Letters that occur exactly once in the list.
@@ -141,44 +183,30 @@ impl List {
         if let [Node::Value(id)] = items { Some(*id) } else { None }
     }
 
-    /// What `text`, the clean form of this list, lacks or has too much of.
-    pub fn miscount(&self, text: &[u8]) -> Option<String> {
-        let occurs = |wanted: &[u8]| match wanted {
-            [letter] if self.has_letters => text.contains(letter),
-            _ => text.split(u8::is_ascii_whitespace).any(|token| token == wanted),
-        };
-        if let Some(missing) = self.contains.iter().find(|wanted| !occurs(wanted.as_bytes())) {
-            return Some(format!("{} must occur at least once", quote(missing)));
-        }
-        self.once.iter().find_map(|&letter| {
-            let count = memchr::memchr_iter(letter, text).count();
-            (count != 1).then(|| format!("{} must occur exactly once, not {count} times", quote([letter])))
-        })
-    }
-
     pub fn holds_tests(&self) -> bool {
         self.uneven && matches!(self.body, Node::Block(_))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Layout {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum ListLayout {
     /// An array, with spaces between its elements.
     Words,
     /// A string.
     Letters,
     /// A row of a grid: a string that people also type with spaces.
     Cells,
+    #[default]
     Lines,
 }
 
-impl Layout {
+impl ListLayout {
     pub fn is_text(self) -> bool {
-        matches!(self, Layout::Letters | Layout::Cells)
+        matches!(self, ListLayout::Letters | ListLayout::Cells)
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Graph {
     pub vertices: FieldId,
     pub ends: [FieldId; 2],
@@ -193,7 +221,7 @@ pub(super) struct Graph {
 
 /// `sum term <= limit`. The term is added each time its last variable gets a value.
 #[derive(Clone, Debug)]
-pub(super) struct Sum {
+pub(super) struct SumLimit {
     pub at: Position,
     pub term: Expr,
     pub limit: Expr,

@@ -29,6 +29,19 @@ pub(super) fn decimal(token: &[u8], digits: u32) -> Option<i64> {
     signed(is_negative, size.checked_mul(10u64.pow(digits - kept.len() as u32))?)
 }
 
+/// `value / 10^digits`, with all of those digits.
+pub(super) fn spell_number(value: i128, digits: u32) -> String {
+    let (mut buffer, mut text) = (itoa::Buffer::new(), String::with_capacity(24));
+    let size = buffer.format(value.unsigned_abs());
+    text.push_str(if value < 0 { "-" } else { "" });
+    text.extend(std::iter::repeat_n('0', (digits as usize + 1).saturating_sub(size.len())));
+    text.push_str(size);
+    if digits > 0 {
+        text.insert(text.len() - digits as usize, '.');
+    }
+    text
+}
+
 fn split_sign(token: &[u8]) -> (bool, &[u8]) {
     match token {
         [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),

@@ -1,17 +1,17 @@
 //! Chooses single values.
 
-use super::Generator;
+use super::InputGenerator;
 use super::level::reach;
 use super::style::{Pattern, Style, around};
 use crate::format::error::Result;
-use crate::format::model::{Field, FieldId, Kind};
+use crate::format::model::{Field, FieldId, FieldKind, List};
 
-impl Generator<'_> {
+impl InputGenerator<'_> {
     /// The values that field `id` may take here, leaving room in its sums for what is to come.
     #[inline]
     pub(super) fn range(&mut self, id: FieldId) -> Result<(i64, i64)> {
         let field = &self.format.fields[id];
-        let (low, high) = self.scope.range(field).map_err(|message| field.at.error(message))?;
+        let (low, high) = self.input.range(field)?;
         let (low, mut high) = (low.max(field.wanted.0), high.min(field.wanted.1));
         if low > high {
             return Err(field.at.error(format!("{} has no possible value in the range asked for", field.title())));
@@ -25,7 +25,7 @@ impl Generator<'_> {
     /// Assumes that the term grows with the field; if not, the sum is still checked afterwards.
     fn largest_within(&mut self, index: usize, id: FieldId, (mut low, mut high): (i64, i64)) -> Option<i64> {
         let sum = &self.format.sums[index];
-        let left = self.scope.eval(&sum.limit)?.checked_sub(self.scope.totals[index])?;
+        let left = self.input.eval(&sum.limit)?.checked_sub(self.input.totals[index])?;
         let mut room = left.saturating_sub(self.later.saturating_mul(sum.least));
         if let Some(shares) = self.shares {
             room = room.min((left / self.later.saturating_add(1)).saturating_mul(shares));
@@ -34,12 +34,12 @@ impl Generator<'_> {
             return Some(room.saturating_sub(offset).clamp(low, high));
         }
         for &later in sum.variables.iter().filter(|&&other| other > id) {
-            self.scope.values[later] = self.format.fields[later].wanted.0;
+            self.input.latest[later] = self.format.fields[later].wanted.0;
         }
         while low < high {
             let middle = high.wrapping_sub_unsigned(high.abs_diff(low) / 2);
-            self.scope.values[id] = middle;
-            match self.scope.eval(&sum.term) {
+            self.input.latest[id] = middle;
+            match self.input.eval(&sum.term) {
                 Some(term) if term <= room => low = middle,
                 _ => high = middle - 1,
             }
@@ -50,12 +50,11 @@ impl Generator<'_> {
     #[inline]
     pub(super) fn draw(&mut self, id: FieldId, range: (i64, i64)) -> i64 {
         let field = &self.format.fields[id];
-        if field.is_size {
-            return self.draw_size(field, range);
-        }
         let (is_symbol, range) = match &field.kind {
-            Kind::Letter(alphabet) => (true, (0, alphabet.common as i64 - 1)),
-            Kind::Word(_) => (true, range),
+            FieldKind::Word(lines) if field.is_size => return self.draw_line(lines.len()) as i64,
+            _ if field.is_size => return self.draw_size(field, range),
+            FieldKind::Letter(alphabet) => (true, (0, alphabet.common as i64 - 1)),
+            FieldKind::Word(_) => (true, range),
             _ => (false, range),
         };
         let (reach, style) = match &mut self.styles[id] {
@@ -79,6 +78,16 @@ impl Generator<'_> {
         self.random.between(low, high)
     }
 
+    /// Mixes the kinds of query evenly, or favours one, or goes through them in phases.
+    fn draw_line(&mut self, count: usize) -> usize {
+        match (self.habit % 8, (self.habit / 8) as usize % count) {
+            _ if self.retries > 0 || self.random.one_in(8) => self.random.below(count),
+            (0 | 1, favourite) => favourite,
+            (2, first) => (first + (self.place.0 * count as i64 / self.place.1) as usize) % count,
+            _ => self.random.below(count),
+        }
+    }
+
     fn draw_size(&mut self, field: &Field, (low, high): (i64, i64)) -> i64 {
         let reach = if self.crowded { 2 } else { reach(field, self.level) };
         let (low, top) = around(0.clamp(low, high), reach.saturating_add(self.retries), (low, high));
@@ -99,9 +108,8 @@ impl Generator<'_> {
     }
 
     /// The values of a sorted or distinct array, whose bounds are the same for every element.
-    pub(super) fn draw_ordered(&mut self, id: FieldId, count: i64, distinct: bool) -> Result<Vec<i64>> {
-        let field = &self.format.fields[id];
-        let later = self.later;
+    pub(super) fn draw_ordered(&mut self, list: &List, id: FieldId, count: i64) -> Result<Vec<i64>> {
+        let (field, distinct, later) = (&self.format.fields[id], list.distinct, self.later);
         self.later = later.saturating_add(1).saturating_mul(count) - 1;
         let (low, high) = self.range(id)?;
         self.later = later;
@@ -111,7 +119,7 @@ impl Generator<'_> {
             return Err(field.at.error(format!("{} cannot have {count} distinct values", field.name)));
         }
         let range = (low, high - gaps);
-        let totals = self.scope.totals;
+        let totals = self.input.totals;
         let mut values = Vec::with_capacity(count as usize);
         for done in 0..count {
             self.place = (done, count);
@@ -119,13 +127,20 @@ impl Generator<'_> {
                 values.push(self.draw(id, range));
             } else {
                 self.admit_drawn(id, range)?;
-                values.push(self.scope.values[id]);
+                values.push(self.input.latest[id]);
             }
         }
-        self.scope.totals = totals;
+        self.input.totals = totals;
         values.sort_unstable();
         if distinct {
             values.iter_mut().zip(0..).for_each(|(value, gap)| *value += gap);
+        }
+        match self.random.below(8) {
+            _ if list.sorted => {}
+            0 => {}
+            1 => values.reverse(),
+            2 => values.swap(self.random.below(count as usize), self.random.below(count as usize)),
+            _ => self.random.shuffle(&mut values),
         }
         Ok(values)
     }
@@ -134,7 +149,7 @@ impl Generator<'_> {
     #[inline]
     pub(super) fn admit_drawn(&mut self, id: FieldId, range: (i64, i64)) -> Result<()> {
         let value = self.draw(id, range);
-        if self.scope.admit(id, value).is_ok() {
+        if self.input.admit(id, value).is_ok() {
             return Ok(());
         }
         // A neighbour keeps the style when only the parity is wrong, as in "the largest odd n".
@@ -142,12 +157,7 @@ impl Generator<'_> {
         let mut first = true;
         self.retry(16, |this| {
             let value = if std::mem::take(&mut first) { neighbour } else { this.draw(id, range) };
-            this.admit(id, value)
+            this.input.admit(id, value)
         })
-    }
-
-    #[inline]
-    pub(super) fn admit(&mut self, id: FieldId, value: i64) -> Result<()> {
-        self.scope.admit(id, value).map_err(|message| self.format.fields[id].at.error(message))
     }
 }

@@ -9,7 +9,15 @@ pub const MAX_LEVEL: u32 = 20;
 /// Sizes below this are cheap at every level.
 const CHEAP_SIZE: u64 = 128;
 
-pub(in crate::format) fn level(format: &Format, seed: u64, index: u64) -> u32 {
+impl Format {
+    /// The size level of input number `index`, at most `ceiling`. Levels climb from 0 to
+    /// [`MAX_LEVEL`] over the first 200 inputs; after that most are small and large ones recur.
+    pub fn level(&self, seed: u64, index: u64, ceiling: u32) -> u32 {
+        level(self, seed, index).min(ceiling)
+    }
+}
+
+fn level(format: &Format, seed: u64, index: u64) -> u32 {
     match index {
         0..128 => return index as u32 / 16,
         128..212 => return MAX_LEVEL.min(8 + (index as u32 - 128) / 6),

@@ -11,52 +11,52 @@ mod random;
 mod style;
 
 pub use level::MAX_LEVEL;
-pub(super) use level::level;
 
 use super::error::{FormatError, Result};
-use super::model::{FieldId, Format, Kind, Node};
-use super::output::Output;
-use super::scope::Scope;
+use super::layout::{InputBuilder, MAX_INPUT_BYTES, Walker};
+use super::model::{FieldId, FieldKind, Format, ListId, Node};
 use random::Random;
 use style::{Pattern, Style};
 
-const MAX_INPUT_BYTES: usize = 64 << 20;
 /// Once this much text has been written and thrown away, only the smallest inputs are tried.
 const MAX_WASTE: usize = 2 * MAX_INPUT_BYTES;
 const MAX_ATTEMPTS: u64 = 200;
 
-pub(super) fn generate(format: &Format, seed: u64, index: u64, mut level: u32) -> Result<Vec<u8>> {
-    let (mut attempt, mut waste, mut highest) = (0, 0, MAX_LEVEL);
-    loop {
-        let mut random = Random::new(seed, index, attempt);
-        // Some rules can be met only by smaller inputs, and some only by larger ones.
-        let tried = match attempt {
-            0..8 => level,
-            8..40 => random.between(0, level.into()) as u32,
-            _ => random.between(0, highest.into()) as u32,
-        };
-        let mut generator = Generator::new(format, random, tried);
-        let Err(error) = generator.node(&format.root) else {
-            return Ok(generator.out.bytes);
-        };
-        attempt += 1;
-        let spent = generator.waste + generator.out.bytes.len();
-        waste += spent;
-        let go_smaller = generator.too_large || spent > MAX_WASTE / 128 && waste > MAX_WASTE / 8;
-        if go_smaller {
-            highest = tried.saturating_sub(if waste > MAX_WASTE / 2 { 4 } else { 1 });
-            level = level.min(highest);
-        }
-        if attempt == MAX_ATTEMPTS || waste > MAX_WASTE && tried == 0 || waste > 2 * MAX_WASTE {
-            return Err(FormatError { message: format!("cannot generate an input: {}", error.message), ..error });
+impl Format {
+    /// Input number `index`: the same on any machine. An error points into the description.
+    pub fn generate(&self, seed: u64, index: u64, ceiling: u32) -> Result<Vec<u8>> {
+        let mut level = self.level(seed, index, ceiling);
+        let (mut attempt, mut waste, mut highest) = (0, 0, MAX_LEVEL);
+        loop {
+            let mut random = Random::new(seed, index, attempt);
+            // Some rules can be met only by smaller inputs, and some only by larger ones.
+            let tried = match attempt {
+                0..8 => level,
+                8..40 => random.between(0, level.into()) as u32,
+                _ => random.between(0, highest.into()) as u32,
+            };
+            let mut generator = InputGenerator::new(self, random, tried);
+            let Err(error) = generator.node(&self.root) else {
+                return Ok(generator.input.bytes);
+            };
+            attempt += 1;
+            let spent = generator.waste + generator.input.bytes.len();
+            waste += spent;
+            let go_smaller = generator.too_large || spent > MAX_WASTE / 128 && waste > MAX_WASTE / 8;
+            if go_smaller {
+                highest = tried.saturating_sub(if waste > MAX_WASTE / 2 { 4 } else { 1 });
+                level = level.min(highest);
+            }
+            if attempt == MAX_ATTEMPTS || waste > MAX_WASTE && tried == 0 || waste > 2 * MAX_WASTE {
+                return Err(FormatError { message: format!("cannot generate an input: {}", error.message), ..error });
+            }
         }
     }
 }
 
-struct Generator<'a> {
+struct InputGenerator<'a> {
     format: &'a Format,
-    scope: Scope<'a>,
-    out: Output,
+    input: InputBuilder<'a>,
     random: Random,
     level: u32,
     value_level: u32,
@@ -84,12 +84,11 @@ struct Generator<'a> {
     too_large: bool,
 }
 
-impl<'a> Generator<'a> {
+impl<'a> InputGenerator<'a> {
     fn new(format: &'a Format, mut random: Random, level: u32) -> Self {
-        Generator {
+        InputGenerator {
             format,
-            scope: Scope::new(format),
-            out: Output::default(),
+            input: InputBuilder::new(format, false),
             level,
             value_level: level::value_level(format, level),
             full: level == MAX_LEVEL && !random.one_in(3),
@@ -112,72 +111,51 @@ impl<'a> Generator<'a> {
     /// Runs `write` until it succeeds, at most `tries` times, undoing each failure.
     #[inline]
     fn retry(&mut self, tries: u64, mut write: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        let (start, totals, retries) = (self.out.bytes.len(), self.scope.totals, self.retries);
+        let (start, retries) = (self.input.checkpoint(), self.retries);
         let surroundings = (self.place, self.later, self.crowded);
         loop {
             let Err(error) = write(self) else {
                 self.retries = retries;
                 return Ok(());
             };
-            self.waste += self.out.bytes.len() - start + 16;
-            self.out.bytes.truncate(start);
-            self.scope.totals = totals;
+            self.waste += self.input.bytes.len() - start.bytes + 16;
+            self.input.rewind(start);
             (self.place, self.later, self.crowded) = surroundings;
             self.retries += 1;
-            let is_hopeless = self.too_large || self.waste > MAX_WASTE.min((1 << 16) + 64 * start);
+            let is_hopeless = self.too_large || self.waste > MAX_WASTE.min((1 << 16) + 64 * start.bytes);
             if is_hopeless || self.retries == retries + tries {
                 self.retries = retries;
                 return Err(error);
             }
         }
     }
+}
 
-    fn node(&mut self, node: &Node) -> Result<()> {
-        match node {
-            Node::Literal(word) => self.out.word(word),
-            Node::Value(id) => self.value(*id)?,
-            Node::List(id) => self.list(&self.format.lists[*id])?,
-            Node::Line(items) => {
-                items.iter().try_for_each(|item| self.node(item))?;
-                self.out.end_line();
-            }
-            Node::Block(nodes) => {
-                for node in nodes {
-                    // A repeat has already tried its own elements again.
-                    let is_repeat = matches!(node, Node::List(id) if self.format.lists[*id].contains.is_empty());
-                    let tries = if is_repeat { 1 } else { 8 };
-                    self.retry(tries, |this| this.node(node))?;
-                }
-            }
-            Node::Choice(_, lines) => {
-                let chosen = self.choose(lines.len());
-                self.node(&lines[chosen])?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Mixes the kinds of query evenly, or favours one, or goes through them in phases.
-    fn choose(&mut self, count: usize) -> usize {
-        let habit = (self.habit % 8, (self.habit / 8) as usize % count);
-        match habit {
-            _ if self.retries > 0 || self.random.one_in(8) => self.random.below(count),
-            (0 | 1, favourite) => favourite,
-            (2, first) => (first + (self.place.0 * count as i64 / self.place.1) as usize) % count,
-            _ => self.random.below(count),
-        }
+impl<'a> Walker<'a> for InputGenerator<'a> {
+    fn input(&mut self) -> &mut InputBuilder<'a> {
+        &mut self.input
     }
 
     #[inline]
     fn value(&mut self, id: FieldId) -> Result<()> {
         let field = &self.format.fields[id];
-        if field.kind == Kind::Vertex {
-            self.admit(id, self.scope.values[id])?;
+        if field.is_ordered || matches!(field.kind, FieldKind::Vertex) {
+            self.input.admit(id, self.input.latest[id])?;
         } else {
             let range = self.range(id)?;
             self.admit_drawn(id, range)?;
         }
-        self.out.value(field, self.scope.values[id]);
+        self.input.write(id);
         Ok(())
+    }
+
+    fn list(&mut self, id: ListId) -> Result<()> {
+        self.write_list(&self.format.lists[id])
+    }
+
+    fn statement(&mut self, node: &Node) -> Result<()> {
+        // A repeat has already tried its own elements again.
+        let is_repeat = matches!(node, Node::List(id) if self.format.lists[*id].contains.is_empty());
+        self.retry(if is_repeat { 1 } else { 8 }, |this| this.node(node))
     }
 }

@@ -1,11 +1,9 @@
 //! Makes a failing input smaller.
 //!
-//! A pass edits a copy of the input's tape. The copy is printed with repairs and read back, and
-//! goes to a trial only if it is new, valid and strictly smaller.
+//! A pass makes edits to the best input. One goes to a trial only if it is new and strictly smaller.
 
 mod delete;
 mod lower;
-mod render;
 mod search;
 mod text;
 
@@ -14,77 +12,57 @@ use std::rc::Rc;
 pub use search::Trial;
 pub use text::shrink_text;
 
+use super::edit::Draft;
 use super::model::Format;
-use super::read;
-use super::tape::Cell;
-use search::{Halt, Search};
+use super::tree::ParsedInput;
+use search::{Halt, ShrinkSearch, run_passes};
 
-pub(super) fn shrink(format: &Format, input: &[u8], fails: &mut dyn FnMut(&[u8]) -> Trial) -> Vec<u8> {
-    let Ok((_, tape)) = read::record(format, input) else {
-        return input.to_vec();
-    };
-    let mut shrinker = Shrinker { format, search: Search::new(input, fails), size: size(&tape), tape: Rc::new(tape) };
-    let passes = [
-        Shrinker::delete_elements,
-        Shrinker::trade_elements_for_extremes,
-        Shrinker::simplify_runs,
-        Shrinker::compress_values,
-        Shrinker::lower_equal_values,
-        Shrinker::lower_each_value,
-        Shrinker::lower_neighbours,
-    ];
-    loop {
-        let before = shrinker.size;
-        for pass in passes {
-            let cells = shrinker.size.0;
-            if shrinker.search.resume() {
-                // A pass that halts has still kept what it found.
-                pass(&mut shrinker).ok();
-            }
-            // Deleting comes first for as long as it gains much.
-            if shrinker.size.0 < cells - cells / 8 {
-                break;
-            }
-        }
-        if shrinker.size == before {
-            return shrinker.search.best;
-        }
+impl Format {
+    /// The smallest input found that still `fails`, starting from one that does. Every candidate
+    /// is valid and is tried once. An input that cannot be read is returned unchanged.
+    pub fn shrink(&self, input: &[u8], fails: &mut dyn FnMut(&[u8]) -> Trial) -> Vec<u8> {
+        let Ok(best) = self.read(input) else {
+            return input.to_vec();
+        };
+        let passes = [
+            Shrinker::delete_elements,
+            Shrinker::trade_elements_for_extremes,
+            Shrinker::simplify_runs,
+            Shrinker::compress_values,
+            Shrinker::lower_equal_values,
+            Shrinker::lower_each_value,
+            Shrinker::lower_neighbours,
+        ];
+        let shrinker = Shrinker { format: self, search: ShrinkSearch::new(input, fails), best: Rc::new(best) };
+        run_passes(shrinker, &passes, |shrinker| &mut shrinker.search)
     }
 }
 
 /// Fewer values are smaller; then values nearer to zero, and positive before negative.
-type Size = (usize, u128);
-
-fn size(tape: &[Cell]) -> Size {
-    let weight = |cell: &Cell| 2 * u128::from(cell.value.unsigned_abs()) + u128::from(cell.value < 0);
-    (tape.len(), tape.iter().map(weight).sum())
+fn size(input: &ParsedInput) -> (usize, u128) {
+    let weight = |value: &i64| 2 * u128::from(value.unsigned_abs()) + u128::from(*value < 0);
+    (input.tree.order.len(), input.tree.columns.iter().flatten().map(weight).sum())
 }
 
 struct Shrinker<'a> {
     format: &'a Format,
-    search: Search<'a>,
-    /// The values of the best input, and their size.
-    tape: Rc<Vec<Cell>>,
-    size: Size,
+    search: ShrinkSearch<'a>,
+    best: Rc<ParsedInput<'a>>,
 }
 
-impl Shrinker<'_> {
-    /// Tries an edit of `base`, which is the best tape or an earlier one, and keeps it if it fails.
-    fn attempt(&mut self, base: &[Cell], edit: impl FnOnce(&mut [Cell])) -> Result<bool, Halt> {
+impl<'a> Shrinker<'a> {
+    /// Tries an edit of `base`, which is the best input or an earlier one, and keeps it if it fails.
+    fn attempt(&mut self, base: &ParsedInput<'a>, edit: impl FnOnce(&mut Draft)) -> Result<bool, Halt> {
         self.search.charge()?;
-        let mut edited = base.to_vec();
-        edit(&mut edited);
-        let Some(text) = render::render(self.format, base, &edited).filter(|text| self.search.is_new(text)) else {
+        let mut draft = base.edit();
+        draft.room = 0;
+        edit(&mut draft);
+        let Some(input) = draft.finish().filter(|input| size(input) < size(&self.best)) else {
             return Ok(false);
         };
-        drop(edited);
-        let Ok((clean, tape)) = read::record(self.format, &text) else {
-            return Ok(false);
-        };
-        let size = size(&tape);
-        let adopted = clean == text && size < self.size && self.search.adopt(text)?;
+        let adopted = self.search.adopt(&input.bytes)?;
         if adopted {
-            (self.tape, self.size) = (Rc::new(tape), size);
+            self.best = Rc::new(input);
         }
         Ok(adopted)
     }

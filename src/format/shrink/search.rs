@@ -21,9 +21,8 @@ pub(super) struct Halt;
 /// candidates) without asking for one.
 const MAX_IDLE_WORK: usize = 32 << 20;
 
-pub(super) struct Search<'a> {
+pub(super) struct ShrinkSearch<'a> {
     fails: &'a mut dyn FnMut(&[u8]) -> Trial,
-
     tried: HashSet<u64>,
     idle_work: usize,
     stopped: bool,
@@ -31,16 +30,10 @@ pub(super) struct Search<'a> {
     pub best: Vec<u8>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ShrinkSearch<'a> {
     pub fn new(input: &[u8], fails: &'a mut dyn FnMut(&[u8]) -> Trial) -> Self {
         let tried = HashSet::from([fingerprint(input)]);
-        Search { fails, tried, idle_work: 0, stopped: false, best: input.to_vec() }
-    }
-
-    /// Starts a pass, unless time is up.
-    pub fn resume(&mut self) -> bool {
-        self.idle_work = 0;
-        !self.stopped
+        ShrinkSearch { fails, tried, idle_work: 0, stopped: false, best: input.to_vec() }
     }
 
     /// Accounts for making one candidate.
@@ -49,25 +42,48 @@ impl<'a> Search<'a> {
         if self.idle_work > MAX_IDLE_WORK.max(8 * self.best.len()) { Err(Halt) } else { Ok(()) }
     }
 
-    pub fn is_new(&mut self, candidate: &[u8]) -> bool {
-        self.tried.insert(fingerprint(candidate))
-    }
-
-    /// Tries a new candidate, and makes it the best if it fails.
-    pub fn adopt(&mut self, candidate: Vec<u8>) -> Result<bool, Halt> {
+    /// Tries a candidate unless it has been tried, and makes it the best if it fails.
+    pub fn adopt(&mut self, candidate: &[u8]) -> Result<bool, Halt> {
+        if !self.tried.insert(fingerprint(candidate)) {
+            return Ok(false);
+        }
         self.idle_work = 0;
-        match (self.fails)(&candidate) {
-            Trial::Fails => {
-                self.best = candidate;
-                Ok(true)
-            }
-            Trial::Passes => Ok(false),
-            Trial::Stop => {
-                self.stopped = true;
-                Err(Halt)
+        let trial = (self.fails)(candidate);
+        if trial == Trial::Fails {
+            self.best = candidate.to_vec();
+        }
+        self.stopped = trial == Trial::Stop;
+        if self.stopped { Err(Halt) } else { Ok(trial == Trial::Fails) }
+    }
+}
+
+/// Runs `passes` in turn until none gains anything or time is up, and gives the best input.
+pub(super) fn run_passes<'a, State>(
+    mut state: State,
+    passes: &[impl Fn(&mut State) -> Result<(), Halt>],
+    search: impl Fn(&mut State) -> &mut ShrinkSearch<'a>,
+) -> Vec<u8> {
+    loop {
+        let before = search(&mut state).best.clone();
+        for pass in passes {
+            let length = search(&mut state).best.len();
+            search(&mut state).idle_work = 0;
+            // A pass that halts has still kept what it found.
+            pass(&mut state).ok();
+            // Deleting comes first for as long as it gains much.
+            if search(&mut state).stopped || search(&mut state).best.len() < length - length / 8 {
+                break;
             }
         }
+        let search = search(&mut state);
+        if search.stopped || search.best == before {
+            return std::mem::take(&mut search.best);
+        }
     }
+}
+
+pub(super) fn toward_zero(value: i64, step: u64) -> i64 {
+    if value < 0 { value.saturating_add_unsigned(step) } else { value.saturating_sub_unsigned(step) }
 }
 
 /// The runs of `size` that cover `0..count`, last first, so that deleting one does not move the rest.

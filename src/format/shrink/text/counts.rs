@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Edits, Span, attempt, lines, number, spell, token_run, tokens};
+use super::{ByteSpan, Edits, attempt, lines, number, spell, token_run, tokens};
 use crate::format::graph::{Partition, repeated};
-use crate::format::shrink::search::{Halt, Search, chunks};
+use crate::format::shrink::search::{Halt, ShrinkSearch, chunks};
 
 /// A line with more tokens than this is data, and holds no counts.
 const MAX_HEADER_TOKENS: usize = 4;
@@ -13,12 +13,12 @@ const MAX_HEADER_TOKENS: usize = 4;
 const MAX_HEADERS: usize = 8;
 
 /// Deletes runs of half of what each count counts, then of a quarter, and so on.
-pub(super) fn delete_counted(search: &mut Search) -> Result<(), Halt> {
+pub(super) fn delete_counted(search: &mut ShrinkSearch) -> Result<(), Halt> {
     let mut pieces = 2;
     loop {
         let (length, mut can_refine) = (search.best.len(), false);
         for place in 0.. {
-            let Some(guess) = Table::new(&search.best).guesses().into_iter().nth(place) else {
+            let Some(guess) = TextTable::new(&search.best).guesses().into_iter().nth(place) else {
                 break;
             };
             let size = guess.count.div_ceil(pieces);
@@ -35,11 +35,11 @@ pub(super) fn delete_counted(search: &mut Search) -> Result<(), Halt> {
 }
 
 /// Tries every run of `size` for guess number `place`, guessing afresh after each success.
-fn sweep(search: &mut Search, place: usize, size: usize) -> Result<(), Halt> {
+fn sweep(search: &mut ShrinkSearch, place: usize, size: usize) -> Result<(), Halt> {
     let mut end = usize::MAX;
     'afresh: loop {
         let text = search.best.clone();
-        let table = Table::new(&text);
+        let table = TextTable::new(&text);
         let Some(guess) = table.guesses().into_iter().nth(place) else {
             return Ok(());
         };
@@ -61,7 +61,7 @@ fn sweep(search: &mut Search, place: usize, size: usize) -> Result<(), Halt> {
 /// A number, and what it may be counting.
 struct Guess {
     header: usize,
-    token: Span,
+    token: ByteSpan,
     count: usize,
     /// The first line of each counted row, and the line after the last. There may be one row
     /// fewer than the count, as with the edges of a tree.
@@ -70,24 +70,24 @@ struct Guess {
     columns: Vec<usize>,
 }
 
-struct Table<'a> {
+struct TextTable<'a> {
     text: &'a [u8],
-    lines: Vec<Span>,
-    tokens: Vec<Vec<Span>>,
+    lines: Vec<ByteSpan>,
+    tokens: Vec<Vec<ByteSpan>>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> TextTable<'a> {
     fn new(text: &'a [u8]) -> Self {
         let lines = lines(text);
         let tokens = lines.iter().map(|line| tokens(text, line.clone())).collect();
-        Table { text, lines, tokens }
+        TextTable { text, lines, tokens }
     }
 
     fn width(&self, line: usize) -> usize {
         self.tokens[line].len()
     }
 
-    fn count(&self, token: &Span) -> Option<usize> {
+    fn count(&self, token: &ByteSpan) -> Option<usize> {
         usize::try_from(number(self.text, token)?).ok().filter(|&count| count <= self.text.len())
     }
 
@@ -178,12 +178,12 @@ impl<'a> Table<'a> {
     }
 
     /// The lines of the rows that go with the indices `run`.
-    fn doomed_lines(guess: &Guess, run: &Span) -> Option<Span> {
+    fn doomed_lines(guess: &Guess, run: &ByteSpan) -> Option<ByteSpan> {
         let start = run.start.min(guess.rows.len().checked_sub(run.len() + 1)?);
         Some(guess.rows[start]..guess.rows[start + run.len()])
     }
 
-    fn deletion(&self, guess: &Guess, run: &Span) -> Edits {
+    fn deletion(&self, guess: &Guess, run: &ByteSpan) -> Edits {
         let rows =
             Self::doomed_lines(guess, run).map(|lines| self.lines[lines.start].start..self.lines[lines.end - 1].end);
         let columns = guess.columns.iter().map(|&line| match &self.tokens[line][..] {
@@ -198,13 +198,13 @@ impl<'a> Table<'a> {
     }
 
     /// The index that `token` names if it lies in `1..=count`.
-    fn index(&self, token: &Span, count: usize) -> Option<usize> {
+    fn index(&self, token: &ByteSpan, count: usize) -> Option<usize> {
         self.count(token)?.checked_sub(1).filter(|&index| index < count)
     }
 
     /// Reads the rows as edges, joins the ends of the deleted ones, and drops the loops and repeats
     /// that this makes. The header's first number counts the vertices.
-    fn contraction(&self, guess: &Guess, run: &Span) -> Option<Edits> {
+    fn contraction(&self, guess: &Guess, run: &ByteSpan) -> Option<Edits> {
         let first = &self.tokens[guess.header][0];
         let vertices = self.count(first)?;
         let edge = |line: usize| {
@@ -231,8 +231,8 @@ impl<'a> Table<'a> {
 
     /// Reads later numbers as indices, and closes the gap that deleting leaves. A permutation loses
     /// the values at `run`, and anything else the indices themselves.
-    fn closing(&self, guess: &Guess, run: &Span) -> Option<Edits> {
-        let values: Vec<&Span> = match guess.columns.first() {
+    fn closing(&self, guess: &Guess, run: &ByteSpan) -> Option<Edits> {
+        let values: Vec<&ByteSpan> = match guess.columns.first() {
             Some(&line) => self.tokens[line].iter().collect(),
             None => guess.rows.iter().filter_map(|&line| self.tokens.get(line)?.first()).collect(),
         };

@@ -6,40 +6,23 @@ mod counts;
 
 use std::ops::Range;
 
-use super::search::{Halt, Search, Trial, chunks, halvings, longest_step};
+use super::search::{Halt, ShrinkSearch, Trial, chunks, halvings, longest_step, run_passes, toward_zero};
 use crate::format::token::integer;
 
-type Span = Range<usize>;
+type ByteSpan = Range<usize>;
 /// Spans of a text, each with its replacement.
-type Edits = Vec<(Span, Vec<u8>)>;
+type Edits = Vec<(ByteSpan, Vec<u8>)>;
 
 /// Shrinks `input` by deleting lines and tokens, lowering counts and numbers, and simplifying
 /// characters. `fails` must answer `Passes` for a candidate that is not a valid input.
 pub fn shrink_text(input: &[u8], fails: &mut dyn FnMut(&[u8]) -> Trial) -> Vec<u8> {
-    let mut search = Search::new(input, fails);
     let passes =
         [counts::delete_counted, delete_lines, delete_tokens, lower_numbers, delete_characters, simplify_characters];
-    loop {
-        let before = search.best.clone();
-        for pass in passes {
-            let length = search.best.len();
-            if search.resume() {
-                // A pass that halts has still kept what it found.
-                pass(&mut search).ok();
-            }
-            // Deleting comes first for as long as it gains much.
-            if search.best.len() < length - length / 8 {
-                break;
-            }
-        }
-        if search.best == before {
-            return before;
-        }
-    }
+    run_passes(ShrinkSearch::new(input, fails), &passes, |search| search)
 }
 
 /// Tries `text` with some spans replaced. Shorter is smaller, and then earlier in byte order.
-fn attempt(search: &mut Search, text: &[u8], mut edits: Edits) -> Result<bool, Halt> {
+fn attempt(search: &mut ShrinkSearch, text: &[u8], mut edits: Edits) -> Result<bool, Halt> {
     search.charge()?;
     edits.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
     let (mut candidate, mut copied) = (Vec::with_capacity(text.len()), 0);
@@ -53,11 +36,11 @@ fn attempt(search: &mut Search, text: &[u8], mut edits: Edits) -> Result<bool, H
     }
     candidate.extend_from_slice(&text[copied..]);
     let is_smaller = (candidate.len(), &candidate) < (search.best.len(), &search.best);
-    Ok(is_smaller && search.is_new(&candidate) && search.adopt(candidate)?)
+    Ok(is_smaller && search.adopt(&candidate)?)
 }
 
 /// Each line, with its line feed.
-fn lines(text: &[u8]) -> Vec<Span> {
+fn lines(text: &[u8]) -> Vec<ByteSpan> {
     let mut end = 0;
     let span = |line: &[u8]| {
         end += line.len();
@@ -66,7 +49,7 @@ fn lines(text: &[u8]) -> Vec<Span> {
     text.split_inclusive(|&byte| byte == b'\n').map(span).collect()
 }
 
-fn tokens(text: &[u8], within: Span) -> Vec<Span> {
+fn tokens(text: &[u8], within: ByteSpan) -> Vec<ByteSpan> {
     let mut next = within.start;
     let span = |token: &[u8]| {
         next += token.len() + 1;
@@ -76,7 +59,7 @@ fn tokens(text: &[u8], within: Span) -> Vec<Span> {
 }
 
 /// The span of the tokens at `run`, with the blanks on one side.
-fn token_run(tokens: &[Span], run: Span) -> Span {
+fn token_run(tokens: &[ByteSpan], run: ByteSpan) -> ByteSpan {
     match (run.start.checked_sub(1), tokens.get(run.end)) {
         (Some(before), _) => tokens[before].end..tokens[run.end - 1].end,
         (None, Some(after)) => tokens[0].start..after.start,
@@ -89,7 +72,7 @@ fn spell(number: i64) -> Vec<u8> {
 }
 
 /// Deletes ever shorter runs of the units that `units` finds in the text.
-fn delete_runs(search: &mut Search, units: impl Fn(&[u8]) -> Vec<Span>) -> Result<(), Halt> {
+fn delete_runs(search: &mut ShrinkSearch, units: impl Fn(&[u8]) -> Vec<ByteSpan>) -> Result<(), Halt> {
     for size in halvings(units(&search.best).len().div_ceil(2)) {
         let units = units(&search.best);
         for run in chunks(units.len(), size) {
@@ -100,11 +83,11 @@ fn delete_runs(search: &mut Search, units: impl Fn(&[u8]) -> Vec<Span>) -> Resul
     Ok(())
 }
 
-fn delete_lines(search: &mut Search) -> Result<(), Halt> {
+fn delete_lines(search: &mut ShrinkSearch) -> Result<(), Halt> {
     delete_runs(search, lines)
 }
 
-fn delete_tokens(search: &mut Search) -> Result<(), Halt> {
+fn delete_tokens(search: &mut ShrinkSearch) -> Result<(), Halt> {
     let after_first =
         |text: &[u8], line| tokens(text, line).windows(2).map(|pair| pair[0].end..pair[1].end).collect::<Vec<_>>();
     let first = |text: &[u8], line| tokens(text, line).get(..2).map(|pair| token_run(pair, 0..1));
@@ -118,17 +101,17 @@ fn characters(text: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 /// The token's value, if it is an integer as a program would print it.
-fn number(text: &[u8], token: &Span) -> Option<i64> {
+fn number(text: &[u8], token: &ByteSpan) -> Option<i64> {
     let token = &text[token.clone()];
     integer(token).filter(|&value| itoa::Buffer::new().format(value).as_bytes() == token)
 }
 
-fn delete_characters(search: &mut Search) -> Result<(), Halt> {
+fn delete_characters(search: &mut ShrinkSearch) -> Result<(), Halt> {
     delete_runs(search, |text| characters(text).map(|at| at..at + 1).collect())
 }
 
 /// Moves numbers toward zero: equal ones together, and then each alone.
-fn lower_numbers(search: &mut Search) -> Result<(), Halt> {
+fn lower_numbers(search: &mut ShrinkSearch) -> Result<(), Halt> {
     for together in [true, false] {
         for place in 0.. {
             let text = search.best.clone();
@@ -138,7 +121,8 @@ fn lower_numbers(search: &mut Search) -> Result<(), Halt> {
             let Some(value) = number(&text, token) else {
                 continue;
             };
-            let is_moved = |other: &&Span| *other == token || together && text[(*other).clone()] == text[token.clone()];
+            let is_moved =
+                |other: &&ByteSpan| *other == token || together && text[(*other).clone()] == text[token.clone()];
             let moved: Vec<_> = all.iter().filter(is_moved).collect();
             if together && (moved.len() == 1 || moved[0] != token) {
                 continue;
@@ -148,16 +132,14 @@ fn lower_numbers(search: &mut Search) -> Result<(), Halt> {
             if value < 0 && set(value.saturating_neg())? {
                 continue;
             }
-            longest_step(value.unsigned_abs(), |step| {
-                set(if value < 0 { value.saturating_add_unsigned(step) } else { value.saturating_sub_unsigned(step) })
-            })?;
+            longest_step(value.unsigned_abs(), |step| set(toward_zero(value, step)))?;
         }
     }
     Ok(())
 }
 
 /// Turns runs of characters into the first of their class, or the lowest of it that the text has.
-fn simplify_characters(search: &mut Search) -> Result<(), Halt> {
+fn simplify_characters(search: &mut ShrinkSearch) -> Result<(), Halt> {
     let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit, u8::is_ascii_punctuation];
     for (in_class, firsts) in classes.into_iter().zip(["ab", "AB", "01", ""]) {
         let mut places: Vec<_> = characters(&search.best).filter(|&at| in_class(&search.best[at])).collect();

@@ -3,6 +3,7 @@
 use crate::format::cursor::is_blank;
 use crate::format::error::{Position, Result, quote};
 
+const MAX_DESCRIPTION_BYTES: usize = 64 << 10;
 const MAX_NAME: usize = 40;
 
 /// Longer symbols come before their prefixes.
@@ -27,18 +28,17 @@ pub(super) enum Token<'a> {
         digits: u32,
     },
     Text(String),
-    LineEnd,
     End,
 }
 
 impl Token<'_> {
     pub fn describe(&self) -> String {
         match self {
+            Token::Symbol("\n") => "the end of the line".to_owned(),
             Token::Name(text) | Token::Symbol(text) => quote(text),
             Token::Number { digits: 0, .. } => "a number".to_owned(),
             Token::Number { .. } => "a decimal".to_owned(),
             Token::Text(text) => format!("the text {}", quote(text)),
-            Token::LineEnd => "the end of the line".to_owned(),
             Token::End => "the end of the description".to_owned(),
         }
     }
@@ -46,11 +46,15 @@ impl Token<'_> {
 
 /// The last token is `End`.
 pub(super) fn tokens(mut rest: &str) -> Result<Vec<(Token<'_>, Position)>> {
+    if rest.len() > MAX_DESCRIPTION_BYTES {
+        let message = format!("a description may have at most {} KiB", MAX_DESCRIPTION_BYTES >> 10);
+        return Err(Position::of(rest.as_bytes(), MAX_DESCRIPTION_BYTES).error(message));
+    }
     let mut tokens = Vec::new();
     let mut at = Position { line: 1, column: 1 };
     while let Some(first) = rest.chars().next() {
         let (token, length) = match first {
-            '\r' | '\n' => (Some(Token::LineEnd), 1 + usize::from(rest.starts_with("\r\n"))),
+            '\r' | '\n' => (Some(Token::Symbol("\n")), 1 + usize::from(rest.starts_with("\r\n"))),
             '#' => (None, run(rest, |c| c != '\r' && c != '\n')),
             _ if is_blank(first) => (None, first.len_utf8()),
             _ => {

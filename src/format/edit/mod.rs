@@ -1,0 +1,123 @@
+//! Changes to an input that keep it valid.
+//!
+//! Edits are made to a draft, and may break rules. Finishing walks the description again, takes
+//! each value from the draft, and repairs: values are pulled into their ranges, and lists are cut or
+//! filled to their lengths. Reading the result then checks every rule.
+
+mod delete;
+
+pub use delete::Labels;
+
+use super::error::Result;
+use super::layout::{InputBuilder, MAX_EMPTY_ELEMENTS, MAX_INPUT_BYTES, Walker};
+use super::model::{FieldId, ListId};
+use super::tree::{ParsedInput, Place, ValueTree};
+
+/// An input with edits. Places are those of the original, whatever has been deleted or inserted.
+pub struct Draft<'a, 'original> {
+    original: &'original ParsedInput<'a>,
+    tree: ValueTree,
+    /// For each list, how often each of its elements is written.
+    copies: Vec<Vec<u8>>,
+    /// How many elements may be made up to fill lists.
+    pub room: usize,
+}
+
+impl<'a> ParsedInput<'a> {
+    pub fn edit(&self) -> Draft<'a, '_> {
+        let total = |length: FieldId| self.tree.columns[length].iter().sum::<i64>() as usize;
+        let copies = self.format.lists.iter().map(|list| vec![1; total(list.length)]).collect();
+        Draft { original: self, tree: self.tree.clone(), copies, room: MAX_EMPTY_ELEMENTS }
+    }
+}
+
+impl<'a> Draft<'a, '_> {
+    /// Changes a value. If it is a count, its lists change at their ends.
+    pub fn set(&mut self, place: Place, value: i64) {
+        self.tree[place] = value;
+    }
+
+    /// Raises a count by one, and repeats element `index` of each list that it counts. Edges and
+    /// distinct elements cannot be repeated, so those lists gain a new one at their end.
+    pub fn insert(&mut self, count: Place, index: usize) {
+        self.tree[count] = self.tree[count].saturating_add(1);
+        for (id, list) in self.original.format.lists.iter().enumerate() {
+            if list.counter.is_some_and(|(field, _)| field == count.field) && !list.distinct && list.graph.is_none() {
+                let lengths = self.original.beside(count, list.length);
+                for row in lengths.filter_map(|length| self.original.elements(id, length.row).nth(index)) {
+                    self.copies[id][row] = self.copies[id][row].saturating_add(1);
+                }
+            }
+        }
+    }
+
+    /// The repaired input, or `None` if it still breaks a rule.
+    pub fn finish(self) -> Option<ParsedInput<'a>> {
+        let format = self.original.format;
+        let (input, rows) = (InputBuilder::new(format, false), vec![None; format.lists.len()]);
+        let mut repair = Repair { input, rows, room: self.room, draft: &self };
+        repair.node(&format.root).ok()?;
+        format.read(&repair.input.bytes).ok().filter(|read| read.bytes == repair.input.bytes)
+    }
+}
+
+struct Repair<'a, 'draft> {
+    input: InputBuilder<'a>,
+    draft: &'draft Draft<'a, 'draft>,
+    /// For each list, the row of the element that is being written, unless that is made up.
+    rows: Vec<Option<usize>>,
+    room: usize,
+}
+
+impl Repair<'_, '_> {
+    fn place(&self, field: FieldId) -> Option<Place> {
+        let row = self.input.format.fields[field].owner.map_or(Some(0), |list| self.rows[list])?;
+        Some(Place { field, row })
+    }
+
+    /// Admits the value in `low..=high` that is nearest to the draft's, and gives it.
+    fn admit(&mut self, id: FieldId, (low, high): (i64, i64)) -> Result<i64> {
+        let field = &self.input.format.fields[id];
+        let (least, most) = field.wanted;
+        let value = match (self.place(id), field.owner.map(|list| &self.input.format.lists[list])) {
+            // A value that was outside the range asked for need not jump into it.
+            (Some(place), _) if !(least..=most).contains(&self.draft.original.tree[place]) => self.draft.tree[place],
+            (Some(place), _) => self.draft.tree[place].clamp(least, most),
+            // The greatest value is the new one of a permutation, and the new vertex of a tree.
+            (_, Some(list)) if field.is_ordered || list.graph.as_ref().is_some_and(|graph| graph.ends[1] == id) => most,
+            _ => 0.clamp(least, most),
+        };
+        self.input.admit(id, value.clamp(low, high)).map(|()| self.input.latest[id])
+    }
+}
+
+impl<'a> Walker<'a> for Repair<'a, '_> {
+    fn input(&mut self) -> &mut InputBuilder<'a> {
+        &mut self.input
+    }
+
+    fn value(&mut self, id: FieldId) -> Result<()> {
+        self.admit(id, self.input.range(&self.input.format.fields[id])?).map(|_| self.input.write(id))
+    }
+
+    fn list(&mut self, id: ListId) -> Result<()> {
+        let (draft, list, start) = (self.draft, &self.input.format.lists[id], self.input.bytes.len());
+        let lengths = self.input.open(list)?;
+        let elements = self.place(list.length).map_or(0..0, |length| draft.original.elements(id, length.row));
+        let mut rows = elements.flat_map(|row| std::iter::repeat_n(row, draft.copies[id][row].into()));
+        for done in 0..self.admit(list.length, lengths)? {
+            self.rows[id] = rows.next();
+            if self.rows[id].is_none() {
+                let has_room = self.room > 0 && self.input.bytes.len() < MAX_INPUT_BYTES;
+                self.input.format.fields[list.length].at.require(has_room, "too many elements are missing")?;
+                self.room -= 1;
+            }
+            self.element(list, done)?;
+        }
+        self.input.close(list, start)
+    }
+
+    fn chosen_line(&mut self, id: ListId) -> Result<()> {
+        self.list(id)
+    }
+}

@@ -1,0 +1,225 @@
+//! A syntax tree to the fields and lists that it stands for.
+
+mod item;
+mod names;
+
+use super::error::{Position, Result};
+use super::expr::{Expr, saturate};
+use super::model::*;
+use super::syntax::*;
+
+pub(super) fn resolve(description: Description) -> Result<Format> {
+    let mut resolver = Resolver::default();
+    let root = resolver.block(&description.0, true)?;
+    let Resolver { mut fields, mut lists, sums, .. } = resolver;
+    for id in (0..fields.len()).rev() {
+        if fields[id].is_size {
+            for used in [fields[id].low.variables(), fields[id].high.variables()].concat() {
+                fields[used].is_size = true;
+            }
+        }
+    }
+    for list in &mut lists {
+        list.uneven = fields[list.inner.clone()].iter().any(Field::sets_size);
+        if list.holds_tests() {
+            fields[list.counter.map_or(list.length, |(id, _)| id)].counts_tests = true;
+        }
+    }
+    Ok(Format { description, root, fields, lists, sums })
+}
+
+#[derive(Default)]
+struct Resolver {
+    fields: Vec<Field>,
+    lists: Vec<List>,
+    sums: Vec<SumLimit>,
+    /// The names in scope, each with its value or list.
+    visible: Vec<(String, Node)>,
+    /// The term of a `sum` sees into the blocks and arrays that have ended.
+    in_sum: bool,
+}
+
+impl Resolver {
+    fn block(&mut self, statements: &[Statement], is_root: bool) -> Result<Node> {
+        let mut nodes = Vec::new();
+        for statement in statements {
+            match statement {
+                Statement::Line(items) => nodes.push(self.line(items, None)?),
+                Statement::Repeat(repeat) => nodes.push(self.scoped(|this| this.repeat(repeat))?),
+                Statement::Edges(edges) => nodes.push(self.scoped(|this| this.edges(edges))?),
+                Statement::Sum { at, term, limit } => self.sum(*at, term, limit)?,
+            }
+        }
+        // A repeat of free length ends with the input, or at the fixed line that follows it.
+        for (place, node) in nodes.iter().enumerate() {
+            let Node::List(id) = *node else { continue };
+            let length = &self.fields[self.lists[id].length];
+            let sentinel = match nodes.get(place + 1) {
+                _ if length.kind != FREE_LENGTH => continue,
+                None if is_root => Some(Vec::new()),
+                Some(Node::Line(items)) => items.iter().map(literal).collect(),
+                _ => None,
+            };
+            let message = "a repeat with a range must end the input, or be followed by a fixed line such as \"0 0\"";
+            self.lists[id].sentinel = sentinel.ok_or_else(|| length.at.error(message))?;
+        }
+        Ok(if nodes.len() == 1 { nodes.remove(0) } else { Node::Block(nodes) })
+    }
+
+    fn repeat(&mut self, repeat: &Repeat) -> Result<Node> {
+        let list = self.extent("the repeat", &repeat.rounds)?;
+        let body = if repeat.choose { self.choice(repeat)? } else { self.block(&repeat.body, false)? };
+        self.add_ordered(List { body, ..list }, repeat.order, repeat.at)
+    }
+
+    fn choice(&mut self, &Repeat { at, ref body, .. }: &Repeat) -> Result<Node> {
+        let chooser = self.add_symbol("the choice", at, FieldKind::Word(Vec::new()), body.len())?;
+        let (mut words, mut lines) = (Vec::new(), Vec::new());
+        for statement in body {
+            let fault = |at: Position| at.error("each choice must start with its own fixed word, such as \"1\"");
+            let Statement::Line(items) = statement else { return Err(fault(at)) };
+            match &items[0] {
+                LineItem::Literal(word) if !words.contains(&word.text) => words.push(word.text.clone()),
+                other => return Err(fault(item::position(other))),
+            }
+            let length = self.exact_length("the choice", at, Expr::Constant(1))?;
+            let body = self.scoped(|this| this.line(&items[1..], None))?;
+            at.require(!self.has_lines(&body), item::OWN_LINE)?;
+            lines.push(self.add_list(List { layout: ListLayout::Words, length, body, ..List::default() }));
+        }
+        (self.fields[chooser].kind, self.fields[chooser].is_size) = (FieldKind::Word(words), true);
+        Ok(Node::Choice(chooser, lines))
+    }
+
+    fn edges(&mut self, edges: &EdgeList) -> Result<Node> {
+        let (at, is_tree, first) = (edges.at, edges.edges.is_none(), i64::from(!edges.from_zero));
+        let count = self.expr(&edges.vertices)?;
+        let vertices = self.exact_length("the list of vertices", at, count)?;
+        let count = edges.edges.as_ref().map_or(Ok(Expr::Variable(vertices).plus(-1)), |count| self.expr(count))?;
+        let length = self.exact_length("the list of edges", at, count)?;
+        let labels = [Expr::Constant(first.into()), Expr::Variable(vertices).plus((first - 1).into())];
+        let body = self.line(&edges.line, Some(&labels))?;
+        let ends = Vec::from_iter((length..self.fields.len()).filter(|&id| self.fields[id].kind == FieldKind::Vertex));
+        let has = |option| edges.options.contains(&option);
+        let graph = Graph {
+            vertices,
+            ends: ends.try_into().map_err(|_| at.error("an edge needs exactly two bare names, as in { u, v }"))?,
+            first,
+            loopless: is_tree || has(GraphOption::Loopless) || has(GraphOption::Simple) || has(GraphOption::Dag),
+            simple: has(GraphOption::Simple),
+            connected: is_tree || has(GraphOption::Connected),
+            directed: has(GraphOption::Directed) || has(GraphOption::Dag),
+            acyclic: has(GraphOption::Dag),
+        };
+        Ok(Node::List(self.add_list(List { length, body, graph: Some(graph), ..List::default() })))
+    }
+
+    fn sum(&mut self, at: Position, term: &Formula, limit: &Formula) -> Result<()> {
+        self.in_sum = true;
+        let term = self.expr(term)?;
+        self.in_sum = false;
+        let (limit, least, mut variables) = (self.expr(limit)?, saturate(self.span(&term).0), term.variables());
+        variables.sort_unstable();
+        variables.dedup();
+        let (Some(&first), Some(last)) = (variables.first(), variables.last()) else {
+            return Err(at.error("a sum needs a name to add up"));
+        };
+        let mut owners = variables.iter().filter_map(|&id| self.fields[id].owner);
+        at.require(
+            owners.all(|id| self.lists[id].inner.contains(last)),
+            "the values in a sum must be in scope together",
+        )?;
+        let is_earlier = limit.variables().iter().all(|&id| id < first);
+        at.require(is_earlier, "the limit of a sum may only use values that come before those it adds")?;
+        at.require(least >= 0, "a sum cannot add values that may be negative")?;
+        at.require(self.sums.len() < MAX_SUMS, &format!("a description may have at most {MAX_SUMS} sums"))?;
+        for &id in &variables {
+            self.fields[id].sums.push(self.sums.len());
+        }
+        self.sums.push(SumLimit { at, term, limit, variables, least });
+        Ok(())
+    }
+
+    fn add_field(&mut self, name: &str, at: Position, kind: FieldKind, [low, high]: [Expr; 2]) -> Result<FieldId> {
+        let fits = |bound: &Expr| !matches!(bound, Expr::Constant(value) if i64::try_from(*value).is_err());
+        at.require(fits(&low) && fits(&high), &format!("the bounds of {name} do not fit in 64 bits"))?;
+        let (is_size, is_kept) = (matches!(kind, FieldKind::Length { .. }), kind == FieldKind::Vertex);
+        let span = (saturate(self.span(&low).0).max(if is_size { 0 } else { i64::MIN }), saturate(self.span(&high).1));
+        let (name, anchor) = (name.to_owned(), self.anchor(&high));
+        let field =
+            Field { name, at, kind, low, high, span, wanted: span, anchor, is_size, is_kept, ..Field::default() };
+        at.require(span.0 <= span.1, &format!("{} has no possible value: its range is empty", field.title()))?;
+        self.fields.push(field);
+        Ok(self.fields.len() - 1)
+    }
+
+    /// A field that picks one of `count` words or letters.
+    fn add_symbol(&mut self, name: &str, at: Position, kind: FieldKind, count: usize) -> Result<FieldId> {
+        self.add_field(name, at, kind, [Expr::Constant(0), Expr::Constant(count as i128 - 1)])
+    }
+
+    /// Follows `high` through indices and fixed lengths to the count that an input chooses.
+    fn anchor(&self, high: &Expr) -> Option<(FieldId, i64)> {
+        let (id, offset) = high.as_offset()?;
+        let base = &self.fields[id];
+        match base.kind {
+            FieldKind::Index => base.anchor.map(|(count, _)| (count, offset)),
+            FieldKind::Length { free: false } => base.anchor.map(|(count, more)| (count, offset + more)),
+            _ => Some((id, offset)),
+        }
+    }
+
+    fn exact_length(&mut self, name: &str, at: Position, length: Expr) -> Result<FieldId> {
+        self.add_field(name, at, FieldKind::Length { free: false }, [length.clone(), length])
+    }
+
+    fn length(&mut self, name: &str, length: &Interval) -> Result<FieldId> {
+        length.at.require(length.decimals == 0, "a length must be an integer")?;
+        let bounds = self.bounds(length)?;
+        self.add_field(name, length.at, FieldKind::Length { free: length.high.is_some() }, bounds)
+    }
+
+    /// A list of lines that has no body yet.
+    fn extent(&mut self, name: &str, extent: &Extent) -> Result<List> {
+        let mut list = List { length: self.length(name, &extent.length)?, ..List::default() };
+        if let Some(name) = &extent.index {
+            let bounds = [Expr::Constant(1), Expr::Variable(list.length)];
+            let index = self.add_field(&name.text, name.at, FieldKind::Index, bounds)?;
+            self.declare(name, Node::Value(index))?;
+            list.index = Some(index);
+        }
+        Ok(list)
+    }
+
+    fn add_ordered(
+        &mut self,
+        list: List,
+        ElementOrder { distinct, sorted }: ElementOrder,
+        at: Position,
+    ) -> Result<Node> {
+        let mut can_sort = false;
+        if let Some(field) = list.sole_field().map(|id| &mut self.fields[id]) {
+            can_sort = field.is_number() && list.index.is_none() && !(distinct && field.condition.is_some());
+            field.is_ordered = can_sort && (sorted || distinct);
+            field.is_kept |= sorted || distinct;
+        }
+        let message = "\"sorted\" needs single numbers, without \"as\" or both \"distinct\" and \"where\"";
+        at.require(can_sort || !sorted, message)?;
+        Ok(Node::List(self.add_list(List { distinct, sorted, ..list })))
+    }
+
+    /// Adds a list whose body has just been resolved.
+    fn add_list(&mut self, list: List) -> ListId {
+        let (id, inner, length) = (self.lists.len(), list.length + 1..self.fields.len(), &self.fields[list.length]);
+        let counter = if length.kind == FREE_LENGTH { Some((list.length, 0)) } else { length.anchor };
+        for field in &mut self.fields[inner.clone()] {
+            field.owner.get_or_insert(id);
+        }
+        self.lists.push(List { inner, counter, ..list });
+        id
+    }
+}
+
+fn literal(node: &Node) -> Option<String> {
+    if let Node::Literal(word) = node { Some(word.clone()) } else { None }
+}

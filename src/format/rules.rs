@@ -1,0 +1,162 @@
+//! The rules that values and lists have to meet. Errors point into the description.
+
+use std::ops::Range;
+
+use super::error::{FormatError, Result, quote};
+use super::expr::{Expr, Op};
+use super::graph::{repeated, repeated_number};
+use super::layout::InputBuilder;
+use super::model::{Field, FieldId, FieldKind, List};
+use super::token::fingerprint;
+
+/// What rules need of an array or matrix, so that each use takes constant time.
+#[derive(Clone, Default)]
+pub(super) struct ArraySummary {
+    /// Where it starts in its column.
+    start: usize,
+    /// Its length, and that of its rows.
+    sides: [usize; 2],
+    /// In the order of `Aggregate`. An empty array has no least or greatest element.
+    aggregates: [Option<i128>; 3],
+}
+
+impl InputBuilder<'_> {
+    /// `None` if it overflows, divides by zero or looks outside an array.
+    #[inline]
+    pub fn eval(&self, expr: &Expr) -> Option<i64> {
+        self.compute(expr)?.try_into().ok()
+    }
+
+    #[inline]
+    fn compute(&self, expr: &Expr) -> Option<i128> {
+        match expr {
+            Expr::Constant(value) => Some(*value),
+            Expr::Variable(id) => Some(self.latest[*id].into()),
+            Expr::Aggregate(aggregate, id) => self.arrays[*id].aggregates[*aggregate as usize],
+            Expr::Element(id, indices) => self.element_at(*id, indices),
+            Expr::Binary(op, operands) => self.combine(*op, operands),
+        }
+    }
+
+    #[inline(never)]
+    fn combine(&self, op: Op, [a, b]: &[Expr; 2]) -> Option<i128> {
+        match (op, self.compute(a)?) {
+            (Op::And, 0) => Some(0),
+            (Op::Or, a) if a != 0 => Some(1),
+            (_, a) => op.apply(a, self.compute(b)?),
+        }
+    }
+
+    #[inline(never)]
+    fn element_at(&self, id: FieldId, indices: &[Expr]) -> Option<i128> {
+        let (array, mut place) = (&self.arrays[id], 0);
+        for (index, side) in indices.iter().zip(array.sides) {
+            let index = usize::try_from(self.eval(index)?).ok().filter(|index| (1..=side).contains(index))?;
+            place = place * side + index - 1;
+        }
+        Some(self.tree.columns[id][array.start + place].into())
+    }
+
+    /// The values that `field` may take here: at least one.
+    #[inline]
+    pub fn range(&self, field: &Field) -> Result<(i64, i64)> {
+        let (Some(mut low), Some(high)) = (self.eval(&field.low), self.eval(&field.high)) else {
+            return Err(incomputable(field));
+        };
+        if let FieldKind::Length { .. } = field.kind {
+            low = low.max(0);
+        }
+        if low > high {
+            return Err(field.at.error(format!("{} has no possible value: its range is {low}..{high}", field.title())));
+        }
+        Ok((low, high))
+    }
+
+    /// Gives a field a value from its range, if its condition and its sums allow that.
+    #[inline]
+    pub fn admit(&mut self, id: FieldId, value: i64) -> Result<()> {
+        let field = &self.format.fields[id];
+        self.latest[id] = value;
+        if field.condition.is_none() && field.sums.is_empty() { Ok(()) } else { self.check(id, field) }
+    }
+
+    fn check(&mut self, id: FieldId, field: &Field) -> Result<()> {
+        if let Some(condition) = &field.condition
+            && self.compute(condition).ok_or_else(|| incomputable(field))? == 0
+        {
+            let value = field.show(self.latest[id]);
+            return Err(field.at.error(format!("{} is {value}, which breaks its \"where\" condition", field.name)));
+        }
+        let mut totals = self.totals;
+        for &index in field.sums.iter().filter(|&&index| self.format.sums[index].variables.last() == Some(&id)) {
+            let sum = &self.format.sums[index];
+            let limit = self.eval(&sum.limit).ok_or_else(|| incomputable(field))?;
+            let total = self.eval(&sum.term).and_then(|term| term.checked_add(totals[index]));
+            totals[index] = total.filter(|&total| total <= limit).ok_or_else(|| {
+                let (title, line) = (field.title(), sum.at.line);
+                field.at.error(format!("{title} takes the sum on line {line} of the description past {limit}"))
+            })?;
+        }
+        self.totals = totals;
+        Ok(())
+    }
+
+    /// Starts `list`, and gives the lengths that it may have.
+    pub fn open(&mut self, list: &List) -> Result<(i64, i64)> {
+        if let Some(graph) = &list.graph {
+            self.latest[graph.vertices] = self.range(&self.format.fields[graph.vertices])?.0;
+        }
+        if let Some(id) = list.read_field {
+            self.arrays[id].start = self.tree.columns[id].len();
+        }
+        self.range(&self.format.fields[list.length])
+    }
+
+    /// Ends `list`, whose length has been admitted and whose bytes begin at `start`.
+    pub fn close(&mut self, list: &List, start: usize) -> Result<()> {
+        let (length, count) = (&self.format.fields[list.length], self.latest[list.length]);
+        self.record(list.length, count);
+        if let Some(id) = list.read_field {
+            let values = self.tree.columns[id][self.arrays[id].start..].iter().map(|&value| i128::from(value));
+            self.arrays[id].sides = [count as usize, values.len() / count.max(1) as usize];
+            self.arrays[id].aggregates = [Some(values.clone().sum()), values.clone().min(), values.max()];
+        }
+        let text = self.since(start);
+        let occurs = |wanted: &[u8]| match wanted {
+            [letter] if list.has_letters => text.contains(letter),
+            _ => text.split(u8::is_ascii_whitespace).any(|token| token == wanted),
+        };
+        if let Some(missing) = list.contains.iter().find(|wanted| !occurs(wanted.as_bytes())) {
+            return Err(length.at.error(format!("{} must occur at least once", quote(missing))));
+        }
+        list.once.iter().try_for_each(|&letter| match memchr::memchr_iter(letter, text).count() {
+            1 => Ok(()),
+            count => Err(length.at.error(format!("{} must occur exactly once, not {count} times", quote([letter])))),
+        })
+    }
+
+    /// The first rule between the elements of the list just written that is broken, with the element
+    /// to blame. `texts` are their bytes, if they are distinct and have several values.
+    pub fn broken_relation(&self, list: &List, texts: &[Range<usize>]) -> Option<(Option<usize>, String)> {
+        let (name, count) = (&self.format.fields[list.length].name, self.latest[list.length] as usize);
+        if let Some(graph) = &list.graph {
+            let [from, to] = graph.ends.map(|end| self.tree.last(end, count));
+            let edges = Vec::from_iter(from.iter().zip(to).map(|(u, v)| [u - graph.first, v - graph.first]));
+            return graph.fault(self.latest[graph.vertices], &edges).map(|(edge, message)| (edge, message.to_owned()));
+        }
+        let values = list.sole_field().map_or(&[][..], |id| self.tree.last(id, count));
+        if list.sorted
+            && let Some(at) = values.windows(2).position(|pair| pair[0] > pair[1])
+        {
+            return Some((Some(at + 1), format!("{name} must be sorted, but this is less than the value before it")));
+        }
+        let texts = texts.iter().map(|text| &self.bytes[text.clone()]).map(|text| (fingerprint(text), text));
+        let at = list.distinct.then(|| repeated_number(values).or_else(|| repeated(texts)))??;
+        Some((Some(at), format!("{name} must be distinct, but this repeats an earlier element")))
+    }
+}
+
+#[cold]
+fn incomputable(field: &Field) -> FormatError {
+    field.at.error(format!("a rule for {} overflows, divides by zero or looks outside an array", field.title()))
+}
