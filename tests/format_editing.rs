@@ -1,9 +1,9 @@
 //! Edits repair what they break.
 
-use tribunal::format::{Draft, Format, Labels, Place};
+use tribunal::format::{Draft, Format, Labels, ValueId};
 
 /// Applies `edit` to the first value called `name`.
-fn edited(description: &str, input: &str, name: &str, edit: impl Fn(&mut Draft, Place)) -> Option<String> {
+fn edited(description: &str, input: &str, name: &str, edit: impl Fn(&mut Draft, ValueId)) -> Option<String> {
     let format = Format::parse(description).unwrap();
     let input = format.read(input.as_bytes()).unwrap();
     let mut draft = input.edit();

@@ -54,8 +54,7 @@ fn exactly(low: Formula) -> Interval {
 }
 
 fn declare(name: &Lexeme, extents: Vec<Extent>, domain: Domain) -> Declaration {
-    let (order, contains) = (ElementOrder::default(), Vec::new());
-    Declaration { name: name.clone(), extents, domain, order, contains, condition: None }
+    Declaration::new(name.clone(), extents, domain)
 }
 
 fn line(declarations: impl IntoIterator<Item = Declaration>) -> Vec<LineItem> {

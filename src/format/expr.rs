@@ -49,7 +49,7 @@ impl Op {
     }
 
     /// An interval that holds every result for operands in `a` and `b`.
-    pub(super) fn span(self, a: Bounds, b: Bounds) -> Bounds {
+    pub(super) fn span(self, a: ValueSpan, b: ValueSpan) -> ValueSpan {
         let corners = || {
             let at = |x, y| self.apply(x, y);
             let all = [at(a.0, b.0)?, at(a.0, b.1)?, at(a.1, b.0)?, at(a.1, b.1)?];
@@ -68,7 +68,7 @@ impl Op {
     }
 }
 
-pub(super) type Bounds = (i128, i128);
+pub(super) type ValueSpan = (i128, i128);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aggregate {

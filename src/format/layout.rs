@@ -6,6 +6,7 @@
 use super::error::Result;
 use super::model::{FieldId, FieldKind, Format, List, ListId, MAX_SUMS, Node};
 use super::rules::ArraySummary;
+use super::token::write_number;
 use super::tree::ValueTree;
 
 pub(super) const MAX_INPUT_BYTES: usize = 64 << 20;
@@ -130,7 +131,10 @@ impl<'a> InputBuilder<'a> {
         match &field.kind {
             FieldKind::Letter(alphabet) => self.bytes.push(alphabet.letters[value as usize]),
             FieldKind::Word(words) => self.word(&words[value as usize]),
-            FieldKind::Number { digits: 1.. } => self.word(&field.show(value)),
+            FieldKind::Number { digits: digits @ 1.. } => {
+                self.word("");
+                write_number(&mut self.bytes, value, *digits);
+            }
             _ => self.word(itoa::Buffer::new().format(value)),
         }
     }

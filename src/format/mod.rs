@@ -27,7 +27,7 @@ pub use error::FormatError;
 pub use generate::MAX_LEVEL;
 pub use model::Format;
 pub use shrink::{Trial, shrink_text};
-pub use tree::{ParsedInput, Place};
+pub use tree::{ParsedInput, ValueId};
 
 use error::quote;
 use expr::Expr::Constant;

@@ -60,6 +60,13 @@ impl InputBuilder<'_> {
     /// The values that `field` may take here: at least one.
     #[inline]
     pub fn range(&self, field: &Field) -> Result<(i64, i64)> {
+        match (&field.low, &field.high) {
+            (Expr::Constant(_), Expr::Constant(_)) => Ok(field.span),
+            _ => self.computed_range(field),
+        }
+    }
+
+    fn computed_range(&self, field: &Field) -> Result<(i64, i64)> {
         let (Some(mut low), Some(high)) = (self.eval(&field.low), self.eval(&field.high)) else {
             return Err(incomputable(field));
         };

@@ -29,17 +29,22 @@ pub(super) fn decimal(token: &[u8], digits: u32) -> Option<i64> {
     signed(is_negative, size.checked_mul(10u64.pow(digits - kept.len() as u32))?)
 }
 
-/// `value / 10^digits`, with all of those digits.
-pub(super) fn spell_number(value: i128, digits: u32) -> String {
-    let (mut buffer, mut text) = (itoa::Buffer::new(), String::with_capacity(24));
-    let size = buffer.format(value.unsigned_abs());
-    text.push_str(if value < 0 { "-" } else { "" });
-    text.extend(std::iter::repeat_n('0', (digits as usize + 1).saturating_sub(size.len())));
-    text.push_str(size);
+/// Appends `value / 10^digits`, with all of those digits.
+pub(super) fn write_number(text: &mut Vec<u8>, value: impl itoa::Integer, digits: u32) {
+    let mut buffer = itoa::Buffer::new();
+    let number = buffer.format(value).as_bytes();
+    let (sign, size) = number.split_at(usize::from(number[0] == b'-'));
+    let zeros = std::iter::repeat_n(&b'0', (digits as usize + 1).saturating_sub(size.len()));
+    text.extend(sign.iter().chain(zeros).chain(size));
     if digits > 0 {
-        text.insert(text.len() - digits as usize, '.');
+        text.insert(text.len() - digits as usize, b'.');
     }
-    text
+}
+
+pub(super) fn spell_number(value: i128, digits: u32) -> String {
+    let mut text = Vec::new();
+    write_number(&mut text, value, digits);
+    String::from_utf8_lossy(&text).into_owned()
 }
 
 fn split_sign(token: &[u8]) -> (bool, &[u8]) {

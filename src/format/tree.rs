@@ -10,7 +10,7 @@ use super::model::{FieldId, Format, ListId};
 
 /// Where one value of an input is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct ValueId {
     pub(super) field: FieldId,
     pub(super) row: usize,
 }
@@ -29,16 +29,16 @@ impl ValueTree {
     }
 }
 
-impl Index<Place> for ValueTree {
+impl Index<ValueId> for ValueTree {
     type Output = i64;
 
-    fn index(&self, place: Place) -> &i64 {
+    fn index(&self, place: ValueId) -> &i64 {
         &self.columns[place.field][place.row]
     }
 }
 
-impl IndexMut<Place> for ValueTree {
-    fn index_mut(&mut self, place: Place) -> &mut i64 {
+impl IndexMut<ValueId> for ValueTree {
+    fn index_mut(&mut self, place: ValueId) -> &mut i64 {
         &mut self.columns[place.field][place.row]
     }
 }
@@ -69,33 +69,33 @@ impl<'a> ParsedInput<'a> {
     }
 
     /// Every value in reading order, with the length of each list after its elements.
-    pub fn places(&self) -> impl Iterator<Item = Place> {
+    pub fn places(&self) -> impl Iterator<Item = ValueId> {
         let mut rows = vec![0; self.format.fields.len()];
         self.tree.order.iter().map(move |&field| {
             rows[usize::from(field)] += 1;
-            Place { field: field.into(), row: rows[usize::from(field)] - 1 }
+            ValueId { field: field.into(), row: rows[usize::from(field)] - 1 }
         })
     }
 
     /// What the description calls the value: `a` for an element, and `the length of a[]`.
-    pub fn name(&self, place: Place) -> String {
+    pub fn name(&self, place: ValueId) -> String {
         self.format.fields[place.field].title()
     }
 
     /// A decimal is scaled to an integer, and a word or a letter is its place among the choices.
-    pub fn value(&self, place: Place) -> Option<i64> {
+    pub fn value(&self, place: ValueId) -> Option<i64> {
         self.tree.columns[place.field].get(place.row).copied()
     }
 
     /// The values that count elements or vertices, each with the number of values that depend on it.
-    pub fn counts(&self) -> BTreeMap<Place, usize> {
+    pub fn counts(&self) -> BTreeMap<ValueId, usize> {
         let mut counts = BTreeMap::new();
         for list in &self.format.lists {
             let vertices = list.graph.as_ref().and_then(|graph| self.format.fields[graph.vertices].anchor);
             let [length, vertices] = [list.counter, vertices].map(|count| count.map(|(field, _)| field));
             for field in length.into_iter().chain(vertices.filter(|_| vertices != length)) {
                 for row in 0..self.tree.columns[list.length].len() {
-                    let place = Place { field: list.length, row };
+                    let place = ValueId { field: list.length, row };
                     let inside: usize = list
                         .inner
                         .clone()
@@ -126,17 +126,17 @@ impl<'a> ParsedInput<'a> {
     }
 
     /// The values of `field` inside the element that holds `place`.
-    pub(super) fn beside(&self, place: Place, field: FieldId) -> impl Iterator<Item = Place> + use<> {
-        self.rows(self.format.fields[place.field].owner, place.row, field).map(move |row| Place { field, row })
+    pub(super) fn beside(&self, place: ValueId, field: FieldId) -> impl Iterator<Item = ValueId> + use<> {
+        self.rows(self.format.fields[place.field].owner, place.row, field).map(move |row| ValueId { field, row })
     }
 
     /// The value of `field` that is in scope at `place`.
-    pub(super) fn enclosing(&self, place: Place, field: FieldId) -> Place {
+    pub(super) fn enclosing(&self, place: ValueId, field: FieldId) -> ValueId {
         let fields = &self.format.fields;
         let Some(list) = fields[place.field].owner.filter(|&list| Some(list) != fields[field].owner) else {
-            return Place { field, row: place.row };
+            return ValueId { field, row: place.row };
         };
         let row = self.starts[list].partition_point(|&start| start <= place.row) - 1;
-        self.enclosing(Place { field: self.format.lists[list].length, row }, field)
+        self.enclosing(ValueId { field: self.format.lists[list].length, row }, field)
     }
 }

@@ -11,7 +11,7 @@ pub use delete::Labels;
 use super::error::Result;
 use super::layout::{InputBuilder, MAX_EMPTY_ELEMENTS, MAX_INPUT_BYTES, Walker};
 use super::model::{FieldId, ListId};
-use super::tree::{ParsedInput, Place, ValueTree};
+use super::tree::{ParsedInput, ValueId, ValueTree};
 
 /// An input with edits. Places are those of the original, whatever has been deleted or inserted.
 pub struct Draft<'a, 'original> {
@@ -33,13 +33,13 @@ impl<'a> ParsedInput<'a> {
 
 impl<'a> Draft<'a, '_> {
     /// Changes a value. If it is a count, its lists change at their ends.
-    pub fn set(&mut self, place: Place, value: i64) {
+    pub fn set(&mut self, place: ValueId, value: i64) {
         self.tree[place] = value;
     }
 
     /// Raises a count by one, and repeats element `index` of each list that it counts. Edges and
     /// distinct elements cannot be repeated, so those lists gain a new one at their end.
-    pub fn insert(&mut self, count: Place, index: usize) {
+    pub fn insert(&mut self, count: ValueId, index: usize) {
         self.tree[count] = self.tree[count].saturating_add(1);
         for (id, list) in self.original.format.lists.iter().enumerate() {
             if list.counter.is_some_and(|(field, _)| field == count.field) && !list.distinct && list.graph.is_none() {
@@ -53,11 +53,17 @@ impl<'a> Draft<'a, '_> {
 
     /// The repaired input, or `None` if it still breaks a rule.
     pub fn finish(self) -> Option<ParsedInput<'a>> {
+        self.finish_if(|_| true)
+    }
+
+    /// As `finish`, but spares checking bytes that are not `wanted`, such as ones seen before.
+    pub fn finish_if(self, wanted: impl FnOnce(&[u8]) -> bool) -> Option<ParsedInput<'a>> {
         let format = self.original.format;
         let (input, rows) = (InputBuilder::new(format, false), vec![None; format.lists.len()]);
         let mut repair = Repair { input, rows, room: self.room, draft: &self };
         repair.node(&format.root).ok()?;
-        format.read(&repair.input.bytes).ok().filter(|read| read.bytes == repair.input.bytes)
+        let bytes = Some(repair.input.bytes).filter(|bytes| wanted(bytes))?;
+        format.read(&bytes).ok().filter(|read| read.bytes == bytes)
     }
 }
 
@@ -70,9 +76,9 @@ struct Repair<'a, 'draft> {
 }
 
 impl Repair<'_, '_> {
-    fn place(&self, field: FieldId) -> Option<Place> {
+    fn place(&self, field: FieldId) -> Option<ValueId> {
         let row = self.input.format.fields[field].owner.map_or(Some(0), |list| self.rows[list])?;
-        Some(Place { field, row })
+        Some(ValueId { field, row })
     }
 
     /// Admits the value in `low..=high` that is nearest to the draft's, and gives it.

@@ -60,7 +60,7 @@ impl Resolver {
         let field = self.fields.len() - 1;
         if let Some(condition) = &item.condition {
             at.require(self.fields[field].is_number(), "\"where\" needs a number before it")?;
-            self.declare(&item.name, element.clone())?;
+            self.visible.push((item.name.text.clone(), element.clone()));
             self.fields[field].condition = Some(self.expr(condition)?);
         }
         let is_unordered = item.order == ElementOrder::default();

@@ -2,7 +2,7 @@
 
 use super::Resolver;
 use crate::format::error::Result;
-use crate::format::expr::{Aggregate, Bounds, Expr, Op};
+use crate::format::expr::{Aggregate, Expr, Op, ValueSpan};
 use crate::format::model::{FieldId, FieldKind, INTEGER, ListId, ListLayout, Node};
 use crate::format::syntax::{Formula, Interval, Lexeme};
 
@@ -100,7 +100,7 @@ impl Resolver {
     }
 
     /// An interval that holds every value of `expr`.
-    pub(super) fn span(&self, expr: &Expr) -> Bounds {
+    pub(super) fn span(&self, expr: &Expr) -> ValueSpan {
         let of = |id: FieldId| (self.fields[id].span.0.into(), self.fields[id].span.1.into());
         match expr {
             Expr::Constant(value) => (*value, *value),

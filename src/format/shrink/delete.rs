@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Shrinker;
 use super::search::{Halt, chunks};
 use crate::format::edit::Labels;
-use crate::format::tree::Place;
+use crate::format::tree::ValueId;
 
 impl Shrinker<'_> {
     /// Deletes runs of indices, from runs that hold half of the input down to single indices.
@@ -29,7 +29,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn delete(&mut self, place: Place, run: Range<usize>) -> Result<(), Halt> {
+    fn delete(&mut self, place: ValueId, run: Range<usize>) -> Result<(), Halt> {
         let base = self.best.clone();
         if base.count(place).is_some_and(|count| run.end <= count) {
             for &labels in base.ways_to_delete(place) {
@@ -46,7 +46,7 @@ impl Shrinker<'_> {
     }
 
     /// Fewer but larger numbers: this brings an overflow down to the least that can cause it.
-    fn trade(&mut self, place: Place) -> Result<(), Halt> {
+    fn trade(&mut self, place: ValueId) -> Result<(), Halt> {
         let (fields, base) = (&self.format.fields, self.best.clone());
         let Some(count) = base.count(place) else {
             return Ok(());

@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use super::Shrinker;
 use super::search::{Halt, chunks, halvings, longest_step, toward_zero};
 use crate::format::model::{Field, FieldKind};
-use crate::format::tree::Place;
+use crate::format::tree::ValueId;
 
 /// Pairs are tried only once an input has at most this many numbers left to lower.
 const MAX_PAIRED: usize = 32;
 
 impl Shrinker<'_> {
-    fn simplest(&self, place: Place) -> i64 {
+    fn simplest(&self, place: ValueId) -> i64 {
         let (low, high) = self.format.fields[place.field].span;
         0.clamp(low, high)
     }
 
     /// Groups the values that could be simpler and that no length depends on. Changing these moves no other.
-    fn movable_by<K: Ord>(&self, key: impl Fn(Place, &Field) -> Option<K>) -> Vec<Vec<Place>> {
-        let mut groups = BTreeMap::<K, Vec<Place>>::new();
+    fn movable_by<K: Ord>(&self, key: impl Fn(ValueId, &Field) -> Option<K>) -> Vec<Vec<ValueId>> {
+        let mut groups = BTreeMap::<K, Vec<ValueId>>::new();
         for place in self.best.places().filter(|&place| self.best.tree[place] != self.simplest(place)) {
             let field = &self.format.fields[place.field];
             if let Some(key) = key(place, field).filter(|_| !field.is_size) {
@@ -63,7 +63,7 @@ impl Shrinker<'_> {
 
     /// Lowering a size here cuts its lists short, which also serves lengths such as `2*n`.
     pub(super) fn lower_each_value(&mut self) -> Result<(), Halt> {
-        let is_written = |place: &Place| self.format.fields[place.field].is_written();
+        let is_written = |place: &ValueId| self.format.fields[place.field].is_written();
         for place in Vec::from_iter(self.best.places().filter(is_written)) {
             if let Some(value @ ..0) = self.best.value(place) {
                 self.attempt(&self.best.clone(), |draft| draft.set(place, value.saturating_neg()))?;
@@ -87,7 +87,7 @@ impl Shrinker<'_> {
     }
 
     /// Moves the values at `places` toward zero by the same step.
-    fn lower_together(&mut self, places: &[Place]) -> Result<(), Halt> {
+    fn lower_together(&mut self, places: &[ValueId]) -> Result<(), Halt> {
         let base = self.best.clone();
         let room = places.iter().map(|&place| base.tree[place].abs_diff(self.simplest(place))).min();
         longest_step(room.unwrap_or(0), |step| {

@@ -57,7 +57,8 @@ impl<'a> Shrinker<'a> {
         let mut draft = base.edit();
         draft.room = 0;
         edit(&mut draft);
-        let Some(input) = draft.finish().filter(|input| size(input) < size(&self.best)) else {
+        let new = draft.finish_if(|bytes| self.search.is_new(bytes));
+        let Some(input) = new.filter(|input| size(input) < size(&self.best)) else {
             return Ok(false);
         };
         let adopted = self.search.adopt(&input.bytes)?;

@@ -42,11 +42,12 @@ impl<'a> ShrinkSearch<'a> {
         if self.idle_work > MAX_IDLE_WORK.max(8 * self.best.len()) { Err(Halt) } else { Ok(()) }
     }
 
-    /// Tries a candidate unless it has been tried, and makes it the best if it fails.
+    pub fn is_new(&mut self, candidate: &[u8]) -> bool {
+        self.tried.insert(fingerprint(candidate))
+    }
+
+    /// Tries a new candidate, and makes it the best if it fails.
     pub fn adopt(&mut self, candidate: &[u8]) -> Result<bool, Halt> {
-        if !self.tried.insert(fingerprint(candidate)) {
-            return Ok(false);
-        }
         self.idle_work = 0;
         let trial = (self.fails)(candidate);
         if trial == Trial::Fails {

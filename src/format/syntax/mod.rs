@@ -87,6 +87,13 @@ pub struct Declaration {
     pub condition: Option<Formula>,
 }
 
+impl Declaration {
+    /// One with no options.
+    pub fn new(name: Lexeme, extents: Vec<Extent>, domain: Domain) -> Declaration {
+        Declaration { name, extents, domain, order: ElementOrder::default(), contains: Vec::new(), condition: None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Domain {
     Numbers(Interval),

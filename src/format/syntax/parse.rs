@@ -194,63 +194,65 @@ impl<'a> Parser<'a> {
 
     /// A text may hold several words, and an inequality several names.
     fn items(&mut self, is_edge: bool) -> Result<Vec<LineItem>> {
-        let (at, start) = (self.here(), self.next);
+        let at = self.here();
         if let Token::Text(_) = self.ahead(0) {
             let literal = |word: &str| LineItem::Literal(Lexeme { at, text: word.to_owned() });
             return Ok(self.text()?.split_whitespace().map(literal).collect());
         }
-        if let Ok(low) = self.range_end()
-            && (self.sees("<") || self.sees("<="))
-        {
-            return self.inequality(at, low);
+        let mut values = self.inequality()?;
+        if values.is_empty() {
+            let (name, extents) = (self.name()?, self.subscripts(Self::extent)?);
+            if is_edge && extents.is_empty() && !self.sees(":") {
+                return Ok(vec![LineItem::Vertex(name)]);
+            }
+            self.expect(":")?;
+            let domain = match &self.inequality()?[..] {
+                [] => self.domain()?,
+                // As in `a[n]: 1 <= a_i <= 9`.
+                [inner] if inner.name.text.starts_with(&name.text) => inner.domain.clone(),
+                _ => return Err(at.error(format!("this inequality must be about {}", name.text))),
+            };
+            values.push(Declaration::new(name, extents, domain));
         }
-        self.next = start;
-        let (name, extents) = (self.name()?, self.subscripts(Self::extent)?);
-        if is_edge && extents.is_empty() && !self.sees(":") {
-            return Ok(vec![LineItem::Vertex(name)]);
+        let is_alone = values.len() == 1;
+        if let Some(last) = values.last_mut() {
+            // After several names, these could be meant for each or for the last.
+            if is_alone {
+                last.order = self.order();
+                while self.eat("contains") {
+                    last.contains.push(self.formula(ARITHMETIC)?);
+                }
+            }
+            last.condition = self.after("where", |parser| parser.formula(0))?;
         }
-        self.expect(":")?;
-        let domain = self.domain()?;
-        Ok(vec![self.declaration(name, extents, domain)?])
+        Ok(values.into_iter().map(|value| LineItem::Declaration(Box::new(value))).collect())
     }
 
-    /// The rest of `1 <= n, m < 9`.
-    fn inequality(&mut self, at: Position, low: RangeEnd) -> Result<Vec<LineItem>> {
-        let is_strict = |parser: &mut Self| match parser.eat("<") {
-            false if !parser.eat("<=") => Err(at.error("a value needs both bounds, as in 1 <= n <= 100")),
-            is_strict => Ok(i128::from(is_strict)),
+    /// The values of `1 <= n, m < 9`, or none if no inequality comes next.
+    fn inequality(&mut self) -> Result<Vec<Declaration>> {
+        let sign = |parser: &mut Self| ["<", "<=", ">", ">="].into_iter().find(|sign| parser.eat(sign));
+        let (at, start) = (self.here(), self.next);
+        let (Ok(left), Some(first)) = (self.range_end(), sign(self)) else {
+            self.next = start;
+            return Ok(Vec::new());
         };
-        let above = is_strict(self)?;
-        let name = |parser: &mut Self| Ok((parser.name()?, parser.subscripts(Self::extent)?));
-        let names = self.separated(",", name).unwrap_or_default();
-        let (below, high) = (is_strict(self)?, self.range_end()?);
-        if self.sees("<") || self.sees("<=") {
-            return Err(at.error("a chain does not show the order of the input: write 1 <= n <= 100, 1 <= k <= n"));
-        }
-        if names.is_empty() || above + below > 0 && low.1 + high.1 > 0 {
-            return Err(at.error("an inequality needs names between its bounds, and \"<=\" for decimals"));
-        }
-        let inward = |(end, decimals): RangeEnd, op, step| match step {
-            0 => Ok((end, decimals)),
-            _ => combine(at, op, end, Formula::Constant(step)).map(|end| (end, decimals)),
+        let names = self.separated(",", |parser| Ok((parser.name()?, parser.subscripts(Self::extent)?)));
+        let (Ok(names), Some(second)) = (names, sign(self).filter(|second| second[..1] == first[..1])) else {
+            return Err(at.error("a value needs both bounds, as in 1 <= n <= 100"));
         };
-        let range = interval(at, inward(low, Op::Add, above)?, Some(inward(high, Op::Subtract, below)?))?;
-        let options = self.next;
-        let declare = |(name, extents)| {
-            self.next = options;
-            self.declaration(name, extents, Domain::Numbers(range.clone()))
+        let ends = [(left, first), (self.range_end()?, second)];
+        let message = "a chain does not show the order of the input: write 1 <= n <= 100, 1 <= k <= n";
+        at.require(sign(self).is_none(), message)?;
+        let has_decimals = ends.iter().any(|((_, decimals), _)| *decimals > 0);
+        let inward = |((end, decimals), sign): (RangeEnd, &str), op| match sign {
+            "<=" | ">=" => Ok((end, decimals)),
+            _ if has_decimals => Err(at.error("a decimal needs bounds that it may reach: use \"<=\"")),
+            _ => combine(at, op, end, Formula::Constant(1)).map(|end| (end, 0)),
         };
-        names.into_iter().map(declare).collect()
-    }
-
-    /// Adds the options that follow a domain.
-    fn declaration(&mut self, name: Lexeme, extents: Vec<Extent>, domain: Domain) -> Result<LineItem> {
-        let (order, mut contains) = (self.order(), Vec::new());
-        while self.eat("contains") {
-            contains.push(self.formula(ARITHMETIC)?);
-        }
-        let condition = self.after("where", |parser| parser.formula(0))?;
-        Ok(LineItem::Declaration(Box::new(Declaration { name, extents, domain, order, contains, condition })))
+        let [left, right] = ends;
+        let (low, high) = if first.starts_with('<') { (left, right) } else { (right, left) };
+        let domain = Domain::Numbers(interval(at, inward(low, Op::Add)?, Some(inward(high, Op::Subtract)?))?);
+        Ok(names.into_iter().map(|(name, extents)| Declaration::new(name, extents, domain.clone())).collect())
     }
 
     fn domain(&mut self) -> Result<Domain> {

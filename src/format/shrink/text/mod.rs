@@ -36,7 +36,7 @@ fn attempt(search: &mut ShrinkSearch, text: &[u8], mut edits: Edits) -> Result<b
     }
     candidate.extend_from_slice(&text[copied..]);
     let is_smaller = (candidate.len(), &candidate) < (search.best.len(), &search.best);
-    Ok(is_smaller && search.adopt(&candidate)?)
+    Ok(is_smaller && search.is_new(&candidate) && search.adopt(&candidate)?)
 }
 
 /// Each line, with its line feed.
