@@ -101,7 +101,7 @@ impl Author<'_> {
             2 => {
                 let length = if self.choices.one_in(2) { exactly(self.count()) } else { between(1, self.count()) };
                 let contains = self.choices.one_in(4).then(|| "b".to_owned());
-                Domain::Letters(Letters { length, alphabet: lexeme("a-c"), contains, ..Letters::default() })
+                Domain::Letters(Box::new(Letters { length, alphabet: lexeme("a-c"), contains, ..Letters::default() }))
             }
             _ => Domain::Numbers(between(self.choices.pick(&[1, 0, -7]), self.positive())),
         }
@@ -151,7 +151,7 @@ impl Author<'_> {
             6 => {
                 let (rows, length) = (Some(exactly(self.count())), exactly(self.count()));
                 let grid = Letters { rows, length, alphabet: lexeme(".#"), once: Some("S".to_owned()), contains: None };
-                line([declare(&name, Vec::new(), Domain::Letters(grid))])
+                line([declare(&name, Vec::new(), Domain::Letters(Box::new(grid)))])
             }
             7 => {
                 let free = Extent { length: between(0, self.count()), index: None };

@@ -98,7 +98,7 @@ impl Declaration {
 pub enum Domain {
     Numbers(Interval),
     Words(Vec<String>),
-    Letters(Letters),
+    Letters(Box<Letters>),
 }
 
 /// A string, or a grid if it has rows.

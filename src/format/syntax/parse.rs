@@ -267,6 +267,6 @@ impl<'a> Parser<'a> {
         let alphabet = Lexeme { at: self.here(), text: self.text()? };
         self.expect(")")?;
         let (once, contains) = (self.after("once", Self::text)?, self.after("contains", Self::text)?);
-        Ok(Domain::Letters(Letters { rows, length, alphabet, once, contains }))
+        Ok(Domain::Letters(Box::new(Letters { rows, length, alphabet, once, contains })))
     }
 }

@@ -55,7 +55,8 @@ impl Display for Domain {
         match self {
             Domain::Numbers(range) => range.fmt(f),
             Domain::Words(words) => f.write_str(&join(words.iter().map(|word| quoted(word)), " | ")),
-            Domain::Letters(Letters { rows, length, alphabet, once, contains }) => {
+            Domain::Letters(letters) => {
+                let Letters { rows, length, alphabet, once, contains } = &**letters;
                 let start = rows.as_ref().map_or("string(".to_owned(), |rows| format!("grid({rows}, "));
                 let once = after(" once ", once.as_deref().map(quoted));
                 let contains = after(" contains ", contains.as_deref().map(quoted));
