@@ -2,146 +2,130 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::files::{self, LARGEST_CASE};
-use crate::judge::{AnswerOrigin, Fault, FaultKind, Jury, Objection, Panel, Prepared, Test, Verdict};
-use crate::problem::claims::Probe;
-use crate::problem::{Content, Generator};
-use crate::report::{CheckReport, Finding};
-use crate::run::{Blob, Call, interrupt};
-use crate::stress::{self, repetition_note};
-use crate::units::counted;
+use crate::judge::{
+    self, Judge, JudgeError, JudgeErrorKind, Loaded, Objection, ProblemPrograms, Spelling, Test, validate_input,
+};
+use crate::model::Verdict;
+use crate::model::results::{CheckFault, CheckResult, FaultId};
+use crate::model::units::counted;
+use crate::problem::Content;
+use crate::problem::expectations::Probe;
+use crate::run::{Blob, interrupt};
+use crate::stress::GeneratedInputs;
+use crate::util::files::{self, LARGEST_CASE};
 
-/// Numbered: the stored cases, then each generator's inputs.
-pub struct Inputs<'a> {
-    pub jury: &'a Jury<'a>,
+/// Numbered: the stored cases, then the generated inputs of seed 0.
+pub struct CheckInputs<'a> {
+    pub programs: &'a ProblemPrograms<'a>,
     pub names: Vec<String>,
-    programs: Vec<&'a Prepared>,
-    drawn: Option<stress::Inputs<'a>>,
-    per_generator: usize,
-    unusable_generator: Option<Fault>,
-}
-
-#[derive(Clone)]
-pub struct Loaded {
-    /// As it is stored or printed, which is what a judge would get.
-    raw: Option<Blob>,
-    pub test: Result<Test, Fault>,
+    generated: Option<GeneratedInputs<'a>>,
+    unusable_generator: Option<JudgeError>,
 }
 
 /// What became of one input before any solution saw it.
 pub struct Inspection {
-    fault: Option<(&'static str, String)>,
+    fault: Option<(FaultId, String)>,
     digest: Option<blake3::Hash>,
-    pub was_judged: bool,
+    pub is_usable: bool,
 }
 
-impl<'a> Inputs<'a> {
-    pub fn stored(jury: &'a Jury<'a>) -> Self {
-        let names = jury.problem.cases.iter().map(|case| case.name.clone()).collect();
-        Self { jury, names, programs: Vec::new(), drawn: None, per_generator: 0, unusable_generator: None }
+impl<'a> CheckInputs<'a> {
+    pub fn stored(programs: &'a ProblemPrograms<'a>) -> Self {
+        let names = programs.problem.cases.iter().map(|case| case.name.clone()).collect();
+        Self { programs, names, generated: None, unusable_generator: None }
     }
 
-    /// Generator programs get the seeds from 0 up, as on testcase.ac.
-    pub fn new(jury: &'a Jury<'a>, generating: &'a Jury<'a>, count: u64) -> Result<Self> {
-        let mut inputs = Self { programs: jury.generators()?, per_generator: count as usize, ..Self::stored(jury) };
-        for generator in &inputs.programs {
-            inputs.names.extend((0..count).map(|seed| format!("{} {seed}", generator.built.file_name())));
+    /// With `count` inputs from each generator.
+    pub fn new(
+        programs: &'a ProblemPrograms<'a>,
+        generating: &'a ProblemPrograms<'a>,
+        count: u64,
+        jobs: usize,
+    ) -> Result<Self> {
+        let (mut inputs, problem) = (Self::stored(programs), programs.problem);
+        let generators = &problem.inputs.generators;
+        // A description's own inputs are valid, and without answers they show nothing more.
+        if count == 0 || (generators.is_empty() && (problem.inputs.format.is_none() || !problem.can_answer())) {
+            return Ok(inputs);
         }
-        match jury.problem.generator {
-            // A description's own inputs are valid, and without answers they show nothing more.
-            Some(Generator::Format) if !jury.problem.can_answer() => {}
-            Some(Generator::Format) => {
-                inputs.names.extend((1..=count).map(|number| format!("random-{number:04}")));
-                inputs.drawn = Some(stress::Inputs::new(generating, 0)?);
+        let mut generated = GeneratedInputs::new(generating, 0, false)?;
+        inputs.unusable_generator = generated.vet_generators(Some(count), jobs)?;
+        inputs.names.extend((0..count * generators.len().max(1) as u64).map(|index| {
+            if generators.is_empty() {
+                return format!("random-{:04}", index + 1);
             }
-            Some(_) if count > 0 => {
-                let drawn = inputs.drawn.insert(stress::Inputs::new(jury, 0)?);
-                inputs.unusable_generator = drawn.vet_generators(Some(count), 1)?;
-            }
-            _ => {}
-        }
-        Ok(inputs)
+            let turn = generated.turn(index);
+            format!("{} {}", generators[turn.generator].file_name(), turn.seed)
+        }));
+        Ok(Self { generated: Some(generated), ..inputs })
     }
 
     pub fn is_stored(&self, position: usize) -> bool {
-        position < self.jury.problem.cases.len()
+        position < self.programs.problem.cases.len()
     }
 
-    pub fn load(&self, position: usize) -> Result<Loaded> {
-        // What cannot be read or answered is the problem's fault, and the check goes on.
-        let loaded = self.try_load(position);
+    /// What cannot be read or answered is the problem's fault, and the check goes on.
+    pub fn load(&self, position: usize, validates: bool) -> Result<(Loaded, Inspection)> {
+        let mut raw = None;
+        let test = self.try_load(position, &mut raw).unwrap_or_else(|error| Err(error.into()));
         interrupt::check()?;
-        Ok(loaded.unwrap_or_else(|error| Loaded { raw: None, test: Err(fault_of(&error)) }))
-    }
-
-    fn try_load(&self, position: usize) -> Result<Loaded> {
-        let (problem, mut panel) = (self.jury.problem, Panel::cold(self.jury));
-        let (case, index) = (problem.cases.get(position), position.saturating_sub(problem.cases.len()));
-        let raw = match (case, &self.drawn) {
-            (Some(case), _) => panel.content(&case.input)?.map(Blob::from),
-            (None, Some(drawn)) if self.programs.is_empty() => {
-                let test = drawn.tests(&mut Panel::cold(drawn.jury), &[index as u64])?.remove(0);
-                let raw = test.as_ref().map_or_else(|fault| fault.input.clone(), |test| Some(test.input.clone()));
-                return Ok(Loaded { raw, test });
+        let options = self.programs.problem.cases.get(position).and_then(|case| case.options.clone());
+        let objection = match raw.clone().filter(|_| validates) {
+            Some(raw) => {
+                validate_input(&mut Judge::cold(self.programs), &Test { options, ..Test::of(raw) }, Spelling::Strict)?
             }
-            (None, _) => self.printed(index)?,
+            None => None,
         };
-        let raw = match raw {
-            Ok(raw) => raw,
-            Err(fault) => return Ok(Loaded { raw: None, test: Err(fault) }),
-        };
-        let test = match case {
-            _ if case.is_none_or(|case| case.answer.is_none()) && !problem.can_answer() => {
-                Ok(Err(Fault::new("the problem has no reference solution to give one".into(), Some(raw.clone()))))
+        // A reference may fail only because the input is invalid.
+        let fault = objection.map(describe).or(test.as_ref().err().map(|error| match error.kind {
+            JudgeErrorKind::LaxChecker => (FaultId::LaxChecker, format!("cannot be judged: {error}")),
+            _ if error.input.is_some() => (FaultId::NoAnswer, format!("has no answer: {error}")),
+            _ => (FaultId::UnusableInput, format!("cannot be used: {error}")),
+        }));
+        let digest = raw.filter(|_| !self.is_stored(position)).map(|raw| blake3::hash(&raw));
+        let is_usable = test.is_ok();
+        Ok((test, Inspection { fault, digest, is_usable }))
+    }
+
+    /// `raw` becomes the input as it is stored or printed, which is what a judge would get.
+    fn try_load(&self, position: usize, raw: &mut Option<Blob>) -> Result<Loaded> {
+        let (programs, problem) = (self.programs, self.programs.problem);
+        let (case, index) = (problem.cases.get(position), position.saturating_sub(problem.cases.len()) as u64);
+        let generated = self.generated.as_ref().filter(|_| case.is_none());
+        let read = match (case, generated) {
+            (Some(case), _) => judge::read_content(programs, &case.input)?.map(Blob::from),
+            (_, Some(generated)) if !problem.inputs.generators.is_empty() => {
+                generated.printed(&mut Judge::cold(programs), &[index])?.remove(0)
             }
-            Some(case) => panel.load_with_input(case, raw.to_vec()),
-            None => self.vetted(&raw),
+            (_, generated) => {
+                let generated = generated.context("there is no such input")?;
+                let test = generated.tests(&mut Judge::cold(generated.programs), &[index])?.remove(0);
+                *raw = test.as_ref().map_or_else(|error| error.input.clone(), |test| Some(test.input.clone()));
+                return Ok(test);
+            }
         };
-        Ok(Loaded { raw: Some(raw), test: test.unwrap_or_else(|error| Err(fault_of(&error))) })
-    }
-
-    fn printed(&self, index: usize) -> Result<Result<Blob, Fault>> {
-        let call = Call { args: vec![(index % self.per_generator).to_string()], ..Call::default() };
-        Ok(Panel::cold(self.jury).generate_raw(self.programs[index / self.per_generator], &[call])?.remove(0))
-    }
-
-    /// The test of a generated input.
-    fn vetted(&self, raw: &Blob) -> Result<Result<Test, Fault>> {
-        let answer = |raw: &Blob| Panel::cold(self.jury).answer_one(Test::of(files::clean_input(raw.to_vec()).into()));
-        let load = |index| match self.printed(index)? {
-            Ok(raw) => answer(&raw),
-            Err(fault) => Ok(Err(fault)),
+        let input = match read {
+            Ok(input) => raw.insert(input),
+            Err(error) => return Ok(Err(error)),
         };
-        let count = self.names.len() - self.jury.problem.cases.len();
-        let nth = |index| (index < count).then(|| load(index)).transpose();
-        match answer(raw)? {
-            Ok(test) => Panel::cold(self.jury).vetted(test, AnswerOrigin::Reference, nth),
-            fault => Ok(fault),
+        match (case, generated) {
+            (Some(case), _) if case.answer.is_some() || problem.can_answer() => {
+                judge::load_with_input(programs, case, input.to_vec())
+            }
+            (_, Some(generated)) if problem.can_answer() => {
+                generated.vetted(Judge::cold(programs).answer_one(Test::of(files::clean_input(input.to_vec()).into()))?)
+            }
+            _ => Ok(Err(JudgeError::new(
+                "the problem has no reference solution to give one".into(),
+                Some(input.clone()),
+            ))),
         }
     }
 
-    pub fn inspect(&self, position: usize, loaded: &Loaded) -> Result<Inspection> {
-        let extras = self.jury.problem.cases.get(position).and_then(|case| case.extras.clone());
-        let raw = loaded.raw.clone().map(|input| Test { input, extras, ..Test::default() });
-        let objection = raw.as_ref().map(|raw| Panel::cold(self.jury).objection_to(raw)).transpose()?.flatten();
-        // A reference may fail only because the input is invalid.
-        let fault = match (objection, &loaded.test) {
-            (Some(objection), _) => Some(describe(objection)),
-            (None, Err(fault)) if fault.kind == FaultKind::LaxChecker => {
-                Some(("lax-checker", format!("cannot be judged: {fault}")))
-            }
-            (None, Err(fault)) if fault.input.is_some() => Some(("no-answer", format!("has no answer: {fault}"))),
-            (None, Err(fault)) => Some(("unusable-input", format!("cannot be used: {fault}"))),
-            (None, Ok(_)) => None,
-        };
-        let digest = raw.filter(|_| !self.is_stored(position)).map(|test| blake3::hash(&test.input));
-        Ok(Inspection { fault, digest, was_judged: loaded.test.is_ok() })
-    }
-
-    /// One finding for each kind of fault among the stored inputs, and one among the generated.
-    pub fn report(&self, inspections: Vec<Inspection>, report: &mut CheckReport) -> Result<()> {
+    /// One fault for each kind among the stored inputs, and one among the generated.
+    pub fn report(&self, inspections: &[Inspection], result: &mut CheckResult) {
         let mut kinds: Vec<(_, &String, Vec<&str>)> = Vec::new();
         for (position, inspection) in inspections.iter().enumerate() {
             let Some((id, text)) = &inspection.fault else { continue };
@@ -152,28 +136,27 @@ impl<'a> Inputs<'a> {
             }
         }
         for ((id, _), text, names) in kinds {
-            let text = format!("the input {} {}{}", names[0], text.trim_end(), likewise(&names[1..]));
-            report.faults.push(Finding::new(id, text));
+            result.faults.push(id.saying(format!(
+                "the input {} {}{}",
+                names[0],
+                text.trim_end(),
+                likewise(&names[1..])
+            )));
         }
-
+        let Some(generated) = &self.generated else { return };
         let digests: Vec<_> = inspections.iter().filter_map(|inspection| inspection.digest).collect();
         let distinct = digests.iter().collect::<HashSet<_>>().len();
-        report.notes.extend(repetition_note(self.jury.problem, distinct as u64, digests.len() as u64));
-        report.notes.extend(self.drawn.iter().flat_map(stress::Inputs::notes));
-        report.faults.extend(self.unusable_generator.iter().map(|fault| Finding::new("unusable-input", &fault.detail)));
-        Ok(())
+        result.notes.extend(generated.note_of_repeats(distinct as u64, digests.len() as u64));
+        result.notes.extend(generated.notes());
+        result.faults.extend(self.unusable_generator.iter().map(|error| FaultId::UnusableInput.saying(&error.detail)));
     }
 }
 
-fn fault_of(error: &anyhow::Error) -> Fault {
-    Fault::new(format!("{error:#}"), None)
-}
-
 /// The fault's id, and what to say after the input's name.
-fn describe(objection: Objection) -> (&'static str, String) {
+fn describe(objection: Objection) -> (FaultId, String) {
     match objection {
-        Objection::Invalid(cause) => ("invalid-input", format!("is invalid: {cause}")),
-        Objection::ValidatorFailed(cause) => ("judge-error", format!("could not be validated: {cause}")),
+        Objection::Invalid(cause) => (FaultId::InvalidInput, format!("is invalid: {cause}")),
+        Objection::ValidatorFailed(cause) => (FaultId::JudgeError, format!("could not be validated: {cause}")),
     }
 }
 
@@ -187,36 +170,37 @@ fn likewise(names: &[&str]) -> String {
 }
 
 /// The files are taken as they are stored, since their layout may be the point.
-pub fn probe(panel: &mut Panel, probe: &Probe) -> Result<Option<Finding>> {
+pub fn probe(programs: &ProblemPrograms, probe: &Probe) -> Result<Option<CheckFault>> {
+    let judge = &mut Judge::cold(programs);
     let raw = |content: Option<&Content>| match content {
         Some(Content::File(path)) => files::read(path, LARGEST_CASE).map(Into::into),
         _ => Ok(Default::default()),
     };
-    let (name, extras) = (&probe.case.name, probe.case.extras.clone());
+    let (name, options) = (&probe.case.name, probe.case.options.clone());
     let test = Test {
         input: raw(Some(&probe.case.input))?,
         answer: raw(probe.case.answer.as_ref())?,
-        extras,
+        options,
         ..Test::default()
     };
     let Some(output) = &probe.output else {
-        return Ok(match (panel.objection_to(&test)?, probe.is_valid) {
+        return Ok(match (validate_input(judge, &test, Spelling::Strict)?, probe.is_valid) {
             (Some(objection), true) => {
                 let (id, text) = describe(objection);
-                Some(Finding::new(id, format!("the input {name} {text}")))
+                Some(id.saying(format!("the input {name} {text}")))
             }
-            (None, false) if !panel.jury.problem.validators.is_empty() => {
-                Some(Finding::new("lax-validator", format!("no validator rejects the input {name}")))
+            (None, false) if !programs.problem.inputs.validators.is_empty() => {
+                Some(FaultId::LaxValidator.saying(format!("no validator rejects the input {name}")))
             }
             _ => None,
         });
     };
-    let ruling = panel.judge_output(&test, files::read(output, LARGEST_CASE)?.into())?;
+    let ruling = judge.judge_output(&test, files::read(output, LARGEST_CASE)?.into())?;
     let shown = output.display();
     Ok(match (ruling.verdict, probe.is_valid) {
         (Verdict::AC, true) | (Verdict::WA | Verdict::PE, false) => None,
-        (Verdict::AC, false) => Some(Finding::new("lax-checker", format!("the checker accepts {shown}"))),
-        (Verdict::JE, _) => Some(Finding::new("judge-error", format!("on {shown}, {}", ruling.detail))),
-        _ => Some(Finding::new("rejected-answer", format!("the checker rejects {shown}: {}", ruling.detail))),
+        (Verdict::AC, false) => Some(FaultId::LaxChecker.saying(format!("the checker accepts {shown}"))),
+        (Verdict::JE, _) => Some(FaultId::JudgeError.saying(format!("on {shown}, {}", ruling.detail))),
+        _ => Some(FaultId::RejectedAnswer.saying(format!("the checker rejects {shown}: {}", ruling.detail))),
     })
 }

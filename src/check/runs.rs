@@ -1,46 +1,47 @@
-//! Runs the labelled solutions input by input, so that each input is made once and soon dropped.
+//! Runs the labelled solutions on the inputs of a check.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::REFERENCE;
-use super::inputs::{Inputs, Inspection, Loaded};
-use crate::judge::{Fault, Jury, Panel, Prepared, Ruling, Test, Verdict};
-use crate::parallel::{self, lock};
-use crate::problem::claims::{Bound, Labelled};
-use crate::report::{CaseReport, Progress};
-use crate::run::interrupt;
-use crate::units::show_time;
+use super::inputs::{CheckInputs, Inspection};
+use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Submission};
+use crate::judge::{Judge, Loaded, Prepared, ProblemPrograms, Ruling};
+use crate::model::results::CaseResult;
+use crate::model::units::show_time;
+use crate::model::{Label, Listener, Progress, Stage, Verdict};
+use crate::problem::expectations::{Bound, Labelled};
+use crate::util::parallel::lock;
 
-pub struct Candidate<'a> {
+pub struct Solution<'a> {
     pub labelled: &'a Labelled,
     pub prepared: Prepared,
     /// The same program with more time, to measure how much it needs.
     patient: Option<Prepared>,
     /// By the input's position.
-    runs: Mutex<BTreeMap<usize, Run>>,
+    runs: Mutex<BTreeMap<usize, SolutionRun>>,
 }
 
 #[derive(Clone)]
-pub struct Run {
-    pub report: CaseReport,
+pub struct SolutionRun {
+    pub case: CaseResult,
     /// It would have settled the label even with the longer time limit.
     pub is_decisive: bool,
     /// The expected messages that the checker gave.
     pub messages: Vec<String>,
 }
 
-impl Run {
+impl SolutionRun {
     pub fn timed_out(&self) -> bool {
-        self.is_decisive && self.report.verdict == Verdict::TLE
+        self.is_decisive && self.case.verdict == Verdict::TLE
     }
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> Solution<'a> {
     pub fn new(labelled: &'a Labelled, prepared: Prepared) -> Self {
         Self { labelled, prepared, patient: None, runs: Mutex::default() }
     }
@@ -54,12 +55,12 @@ impl<'a> Candidate<'a> {
     }
 
     /// Lets a solution that must be too slow run on to the margin that it must be too slow by.
-    pub fn allow_margin(&mut self, jury: &Jury) -> Result<()> {
+    pub fn allow_margin(&mut self, programs: &ProblemPrograms) -> Result<()> {
         let is_upper = self.labelled.expectations.iter().any(|expectation| expectation.bound == Some(Bound::Upper));
-        if let Some(timing) = jury.problem.claims.timing.as_ref().filter(|timing| is_upper && timing.upper_margin > 1.0)
-        {
-            let mut patient = jury.admit(&self.labelled.source)?;
-            patient.program.limits.time = self.limit().mul_f64(timing.upper_margin);
+        let margin = programs.problem.expectations.timing.as_ref().map_or(1.0, |timing| timing.upper_margin);
+        if is_upper && margin > 1.0 {
+            let mut patient = programs.build_submission(&self.labelled.source)?;
+            patient.program.limits.time = self.limit().mul_f64(margin);
             patient.program.expect_timeouts();
             self.patient = Some(patient);
         }
@@ -67,97 +68,104 @@ impl<'a> Candidate<'a> {
     }
 
     /// Unless `all`, it ends with the first decisive run: what ran later depends on timing.
-    pub fn runs(&self, all: bool) -> Vec<(usize, Run)> {
+    pub fn runs(&self, all: bool) -> Vec<(usize, SolutionRun)> {
         let runs = lock(&self.runs);
         let last = runs.iter().find(|(_, run)| run.is_decisive && !all).map_or(usize::MAX, |(&last, _)| last);
         runs.range(..=last).map(|(&position, run)| (position, run.clone())).collect()
     }
 
-    fn needs(&self, inputs: &Inputs, position: usize) -> bool {
-        let (problem, runs) = (inputs.jury.problem, lock(&self.runs));
-        let is_own_answer = self.labelled.label == REFERENCE
-            && problem.interactor.is_none()
-            && problem.cases.get(position).is_none_or(|case| case.answer.is_none());
-        let is_settled = || runs.range(..position).any(|(_, run)| run.is_decisive);
-        !is_own_answer && !runs.contains_key(&position) && (problem.claims.cover_every_case || !is_settled())
-    }
-
-    fn judge(&self, inputs: &Inputs, position: usize, test: &Test) -> Result<()> {
-        let name = &inputs.names[position];
-        let has_timed_out = lock(&self.runs).values().any(Run::timed_out);
-        let patient = self.patient.as_ref().filter(|_| !has_timed_out);
-        let run = match Panel::cold(inputs.jury).judge_one(patient.unwrap_or(&self.prepared), test) {
-            Ok(mut judgement) => {
-                let is_decisive = self.labelled.is_settled_by(judgement.ruling.verdict);
-                if patient.is_some()
-                    && judgement.outcome.usage.cpu > self.limit()
-                    && judgement.ruling.verdict != Verdict::JE
-                {
-                    judgement.ruling =
-                        Ruling::new(Verdict::TLE, format!("used more than {} of CPU time", show_time(self.limit())));
-                }
-                let expected = self.labelled.expectations.iter().filter_map(|expectation| expectation.message.clone());
-                let messages = expected.filter(|message| judgement.outcome.kept.contains_str(message)).collect();
-                Run { report: CaseReport::new(name, test, &judgement, &self.prepared.built), is_decisive, messages }
-            }
-            Err(error) => {
-                interrupt::check()?;
-                let report = CaseReport::of_fault(name, &Fault::new(format!("{error:#}"), None));
-                Run { report, is_decisive: true, messages: Vec::new() }
-            }
-        };
-        lock(&self.runs).insert(position, run);
-        Ok(())
-    }
-}
-
-pub struct Trials<'a> {
-    pub inputs: &'a Inputs<'a>,
-    pub jobs: usize,
-}
-
-/// An input, held from its first task to its last.
-#[derive(Default)]
-struct Slot {
-    loaded: Option<Loaded>,
-    tasks_left: usize,
-}
-
-impl Trials<'_> {
-    /// Makes the `wanted` runs that are still missing. With `inspect`, also validates each input.
-    pub fn run(
-        &self,
-        candidates: &[Candidate],
-        inspect: bool,
-        wanted: impl Fn(&Labelled, &str) -> bool,
-    ) -> Result<Vec<Inspection>> {
-        let (inputs, mut tasks, mut slots) = (self.inputs, Vec::new(), Vec::new());
-        for (position, name) in inputs.names.iter().enumerate() {
-            let before = tasks.len();
-            tasks.extend(inspect.then_some((position, None)));
-            let judged = candidates.iter().filter(|candidate| wanted(candidate.labelled, name));
-            tasks.extend(judged.map(|candidate| (position, Some(candidate))));
-            slots.push(Mutex::new(Slot { loaded: None, tasks_left: tasks.len() - before }));
+    fn record(&self, name: &str, program: &Prepared, JudgedTest { position, test, judgement }: &JudgedTest) {
+        let mut judgement = judgement.clone();
+        let is_decisive = self.labelled.is_settled_by(judgement.ruling.verdict);
+        let was_patient = program.program.limits.time > self.limit();
+        if was_patient && judgement.outcome.usage.cpu > self.limit() && judgement.ruling.verdict != Verdict::JE {
+            judgement.ruling =
+                Ruling::new(Verdict::TLE, format!("used more than {} of CPU time", show_time(self.limit())));
         }
-        let progress = Progress::counting("runs", tasks.len() as u64);
-        let inspections = parallel::map(&tasks, self.jobs, |&(position, candidate)| {
-            progress.advance(1);
-            let is_needed = candidate.is_none_or(|candidate| candidate.needs(inputs, position));
-            let mut slot = lock(&slots[position]);
-            if is_needed && slot.loaded.is_none() {
-                slot.loaded = Some(inputs.load(position)?);
+        let expected = self.labelled.expectations.iter().filter_map(|expectation| expectation.message.clone());
+        let messages = expected.filter(|message| judgement.outcome.kept.contains_str(message)).collect();
+        let run = SolutionRun { case: judgement.result(name, test, program), is_decisive, messages };
+        lock(&self.runs).insert(*position as usize, run);
+    }
+}
+
+/// What one round of runs is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Only the runs that bound the time limit from below.
+    Timing,
+    /// Every run that is still missing, and each input's validation.
+    Everything,
+}
+
+struct CheckJob<'a> {
+    inputs: &'a CheckInputs<'a>,
+    solutions: &'a [Solution<'a>],
+    purpose: Purpose,
+    inspections: Mutex<BTreeMap<usize, Inspection>>,
+    listener: Listener<'a>,
+}
+
+pub fn run(
+    inputs: &CheckInputs,
+    solutions: &[Solution],
+    purpose: Purpose,
+    jobs: usize,
+    listener: Listener,
+) -> Result<Vec<Inspection>> {
+    let count = inputs.names.len() as u64;
+    listener(Progress::Began(Stage::Cases(count)));
+    let job = CheckJob { inputs, solutions, purpose, inspections: Mutex::default(), listener };
+    let size = JobSize { loads_all: purpose == Purpose::Everything, ..JobSize::new(solutions.len(), 0..count) };
+    Engine::cold(inputs.programs, jobs).run(&job, size)?;
+    Ok(std::mem::take(&mut *lock(&job.inspections)).into_values().collect())
+}
+
+impl Job for CheckJob<'_> {
+    fn load(&self, _: &mut Judge, positions: Range<u64>) -> Result<Vec<Loaded>> {
+        let position = positions.start as usize;
+        let (test, inspection) = self.inputs.load(position, self.purpose == Purpose::Everything)?;
+        lock(&self.inspections).insert(position, inspection);
+        (self.listener)(Progress::Advanced(1));
+        Ok(vec![test])
+    }
+
+    fn submission(&self, number: usize) -> Submission<'_> {
+        let solution = &self.solutions[number];
+        let patient = solution.patient.as_ref().filter(|_| !lock(&solution.runs).values().any(SolutionRun::timed_out));
+        Submission::Ready(patient.unwrap_or(&solution.prepared))
+    }
+
+    fn wants(&self, submission: usize, position: u64) -> bool {
+        let (problem, solution, position) =
+            (self.inputs.programs.problem, &self.solutions[submission], position as usize);
+        let is_own_answer = solution.labelled.label == Label::Reference
+            && problem.mode.interactor().is_none()
+            && problem.cases.get(position).is_none_or(|case| case.answer.is_none());
+        !is_own_answer
+            && (self.purpose == Purpose::Everything
+                || solution.labelled.bounds(Bound::Lower, &self.inputs.names[position]))
+            && !lock(&solution.runs).contains_key(&position)
+            && lock(&self.inspections).get(&position).is_none_or(|inspection| inspection.is_usable)
+    }
+
+    fn stops(&self, submission: usize, verdict: Verdict) -> bool {
+        !self.inputs.programs.problem.expectations.cover_every_case
+            && self.solutions[submission].labelled.is_settled_by(verdict)
+    }
+
+    fn observe(&self, event: Event) -> Result<()> {
+        let name = |position: u64| &self.inputs.names[position as usize];
+        match event {
+            Event::Judged { submission, program, trials } => {
+                trials.iter().for_each(|trial| self.solutions[submission].record(name(trial.position), program, trial));
             }
-            slot.tasks_left -= 1;
-            let loaded = if slot.tasks_left == 0 { slot.loaded.take() } else { slot.loaded.clone() };
-            drop(slot);
-            match (candidate, loaded.filter(|_| is_needed)) {
-                (None, Some(loaded)) => inputs.inspect(position, &loaded).map(Some),
-                (Some(candidate), Some(Loaded { test: Ok(test), .. })) => {
-                    candidate.judge(inputs, position, &test).map(|()| None)
-                }
-                _ => Ok(None),
+            Event::NotJudged { submission, position, error } => {
+                let run = SolutionRun { case: error.result(name(position)), is_decisive: true, messages: Vec::new() };
+                lock(&self.solutions[submission].runs).insert(position as usize, run);
             }
-        })?;
-        Ok(inspections.into_iter().flatten().collect())
+            _ => {}
+        }
+        Ok(())
     }
 }

@@ -4,57 +4,63 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::admit;
-use super::inputs::Inputs;
-use super::runs::{Candidate, Trials};
-use crate::judge::{Jury, Verdict};
-use crate::language::Builder;
-use crate::parallel;
+use super::inputs::CheckInputs;
+use super::runs::{self, Purpose, Solution};
+use super::{ProblemCheck, build_solution};
+use crate::judge::ProblemPrograms;
+use crate::language::Key;
+use crate::model::{Note, Verdict};
 use crate::problem::Problem;
-use crate::problem::claims::{Bound, Timing};
-use crate::run::interrupt;
-use crate::units::show_time;
+use crate::problem::expectations::{Bound, Timing};
 
 /// What a solution gets while there is no limit yet.
 const MEASURING_TIME: Duration = Duration::from_secs(30);
 
-/// The limit as last measured on this machine, unless the package has changed since.
-pub fn derived_time_limit(problem: &Problem, builder: &Builder, jobs: usize) -> Result<Duration> {
-    let Some(timing) = &problem.claims.timing else { return Ok(problem.limits.time) };
-    if let Some(millis) = builder.recall(&timing.stamp).and_then(|millis| millis.parse().ok()) {
-        return Ok(Duration::from_millis(millis));
+impl ProblemCheck<'_> {
+    /// The limit as last measured on this machine, unless the package has changed since.
+    pub fn derived_time_limit(&self, problem: &Problem, timing: &Timing) -> Result<Duration> {
+        if let Some(millis) = self.workspace.cache.recall(&self.key(timing)).and_then(|millis| millis.parse().ok()) {
+            return Ok(Duration::from_millis(millis));
+        }
+        let programs = ProblemPrograms::new(problem, self.workspace);
+        let mut bounding: Vec<_> = problem.expectations.submissions.iter().collect();
+        bounding.retain(|labelled| problem.cases.iter().any(|case| labelled.bounds(Bound::Lower, &case.name)));
+        let built = programs.build_beside(&[], false, &bounding, self.jobs, |&labelled| {
+            Some(Solution::new(labelled, build_solution(&programs, labelled).ok()?))
+        })?;
+        let mut solutions: Vec<_> = built.into_iter().flatten().collect();
+        let (limit, reason) = self.derive_limit(timing, &CheckInputs::stored(&programs), &mut solutions)?;
+        reason.map(|_| limit).context("no accepted solution runs here, so the time limit is unknown; pass --time-limit")
     }
-    let jury = Jury::new(problem, builder);
-    let mut bounding: Vec<_> = problem.claims.submissions.iter().collect();
-    bounding.retain(|labelled| problem.cases.iter().any(|case| labelled.bounds(Bound::Lower, &case.name)));
-    let built = parallel::map(&bounding, jobs, |labelled| {
-        let candidate = admit(&jury, labelled).ok().map(|prepared| Candidate::new(labelled, prepared));
-        interrupt::check()?;
-        Ok(candidate)
-    })?;
-    jury.prepare_checkers()?;
-    let trials = Trials { inputs: &Inputs::stored(&jury), jobs };
-    let (limit, reason) = derive(timing, &trials, &mut built.into_iter().flatten().collect::<Vec<_>>())?;
-    reason.map(|_| limit).context("no accepted solution runs here, so the time limit is unknown; pass --time-limit")
-}
 
-/// Makes the runs that bound the limit from below, and gives the candidates the result.
-/// Also says what decided it, unless none of those runs was of use.
-pub fn derive(timing: &Timing, trials: &Trials, candidates: &mut [Candidate]) -> Result<(Duration, Option<String>)> {
-    candidates.iter_mut().for_each(|candidate| candidate.set_limit(MEASURING_TIME));
-    trials.run(candidates, false, |labelled, case| labelled.bounds(Bound::Lower, case))?;
-    let jury = trials.inputs.jury;
-    let slowest_of = |candidate: &Candidate| {
-        let runs = candidate.runs(jury.problem.claims.cover_every_case).into_iter().map(|(_, run)| run.report);
-        let slowest =
-            runs.filter(|run| !matches!(run.verdict, Verdict::TLE | Verdict::JE)).map(|run| run.cpu_ms).max()?;
-        Some((Duration::from_millis(slowest), candidate.labelled.name.clone()))
-    };
-    let slowest = candidates.iter().filter_map(slowest_of).max();
-    let limit = slowest.as_ref().map_or(jury.problem.limits.time, |(time, _)| timing.limit_for(*time));
-    candidates.iter_mut().for_each(|candidate| candidate.set_limit(limit));
-    let Some((time, name)) = slowest else { return Ok((limit, None)) };
-    jury.builder.remember(&timing.stamp, &limit.as_millis().to_string())?;
-    let (margin, time) = (timing.lower_margin, show_time(time));
-    Ok((limit, Some(format!("the time limit is derived: {margin} times the {time} of {name}, rounded up"))))
+    /// Makes the runs that bound the limit from below, and gives the solutions the result.
+    /// Also says what decided it, unless none of those runs was of use.
+    pub(super) fn derive_limit(
+        &self,
+        timing: &Timing,
+        inputs: &CheckInputs,
+        solutions: &mut [Solution],
+    ) -> Result<(Duration, Option<Note>)> {
+        solutions.iter_mut().for_each(|solution| solution.set_limit(MEASURING_TIME));
+        runs::run(inputs, solutions, Purpose::Timing, self.jobs, self.listener)?;
+        let problem = inputs.programs.problem;
+        let slowest_of = |solution: &Solution| {
+            let cases = solution.runs(problem.expectations.cover_every_case).into_iter().map(|(_, run)| run.case);
+            let slowest = cases
+                .filter(|case| !matches!(case.verdict, Verdict::TLE | Verdict::JE))
+                .map(|case| case.cpu_ms)
+                .max()?;
+            Some((Duration::from_millis(slowest), solution.labelled.name.clone()))
+        };
+        let slowest = solutions.iter().filter_map(slowest_of).max();
+        let limit = slowest.as_ref().map_or(problem.limits.time, |(time, _)| timing.limit_for(*time));
+        solutions.iter_mut().for_each(|solution| solution.set_limit(limit));
+        let Some((slowest, solution)) = slowest else { return Ok((limit, None)) };
+        self.workspace.cache.remember(&self.key(timing), &limit.as_millis().to_string())?;
+        Ok((limit, Some(Note::LimitDerived { margin: timing.lower_margin, slowest, solution })))
+    }
+
+    fn key(&self, timing: &Timing) -> Key {
+        Key::new("time limit").with(&timing.stamp).with(format!("{:?}", self.workspace.builder.table))
+    }
 }

@@ -4,27 +4,43 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use crate::files;
-use crate::language::{Builder, Key};
-use crate::report::SubmissionReport;
+use crate::language::{Cache, Key};
+use crate::model::results::{SubmissionResult, ValidationResult};
+use crate::util::files;
 
 pub struct Journal<'a> {
-    pub builder: &'a Builder,
-    pub key: Key,
+    cache: &'a Cache,
+    key: Key,
+    /// The first thing that kept it from being written.
+    error: OnceLock<anyhow::Error>,
 }
 
-impl Journal<'_> {
+impl<'a> Journal<'a> {
+    /// Names the submissions by the `place` that holds them all, so that a late one changes nothing.
+    pub fn new(cache: &'a Cache, place: &Path, run: &ValidationResult) -> Self {
+        let run = (place, run.heading.limits, run.heading.confined, run.fail_fast, run.shard, &run.origin.digests);
+        Self { cache, key: Key::new("journal").with(format!("{run:?}")), error: OnceLock::new() }
+    }
+
+    /// Gives what kept it from being written, if anything did.
+    pub fn close(self) -> Option<anyhow::Error> {
+        let compacted = self.compact();
+        self.error.into_inner().or(compacted.err())
+    }
+
     /// Asked for afresh each time, which keeps it from eviction for longer than the run's builds.
     fn path(&self) -> Result<PathBuf> {
-        Ok(self.builder.folder_for(&self.key)?.join("journal.jsonl"))
+        Ok(self.cache.open_folder(&self.key)?.join("journal.jsonl"))
     }
 
     /// Drops the entries that later ones have replaced.
-    pub fn compact(&self) -> Result<()> {
+    fn compact(&self) -> Result<()> {
         let latest: HashMap<_, _> =
             self.entries().enumerate().map(|(position, (stamp, _))| (stamp, position)).collect();
         files::write_atomically(&self.path()?, |out| {
@@ -35,18 +51,22 @@ impl Journal<'_> {
     }
 
     /// Oldest first, each with its stamp. A line that a kill has cut short is left out.
-    pub fn entries(&self) -> impl Iterator<Item = (String, SubmissionReport)> {
+    pub fn entries(&self) -> impl Iterator<Item = (String, SubmissionResult)> {
         let file = self.path().ok().and_then(|path| File::open(path).ok());
         let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
         lines.filter_map(|line| serde_json::from_slice(&line).ok())
     }
 
-    pub fn add(&self, stamp: &str, report: &SubmissionReport) -> Result<()> {
-        Ok(File::options().create(true).append(true).open(self.path()?)?.write_all(&line_of(stamp, report)?)?)
+    pub fn add(&self, stamp: &str, result: &SubmissionResult) {
+        let append =
+            || Ok(File::options().create(true).append(true).open(self.path()?)?.write_all(&line_of(stamp, result)?)?);
+        if let Err(error) = append() {
+            self.error.get_or_init(|| error);
+        }
     }
 }
 
-fn line_of(stamp: &str, report: &SubmissionReport) -> Result<Vec<u8>> {
+fn line_of(stamp: &str, report: &SubmissionResult) -> Result<Vec<u8>> {
     // The newline comes first, to close a line that was cut short.
     let mut line = vec![b'\n'];
     serde_json::to_writer(&mut line, &(stamp, report))?;

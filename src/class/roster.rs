@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use bstr::ByteSlice;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::files;
-use crate::judge::Jury;
+use crate::judge::ProblemPrograms;
 use crate::language::{Source, is_header};
+use crate::model::results::Skipped;
+use crate::model::results::as_text;
+use crate::model::units::show_count;
 use crate::problem::cases::natural_order;
-use crate::report::{Skipped, name_of};
-use crate::units::show_count;
+use crate::util::files;
 
 const MOST_ENTRIES: usize = 100_000;
 const SPECIAL: &str = "is a pipe, a socket or a device";
@@ -21,6 +23,19 @@ const SPECIAL: &str = "is a pipe, a socket or a device";
 pub struct Roster {
     pub members: Vec<Member>,
     pub skipped: Vec<Skipped>,
+    /// The folder that holds them all.
+    pub(super) place: PathBuf,
+}
+
+impl Roster {
+    pub fn of_one(source: Source) -> Self {
+        let member = Member { name: source.path.display().to_string(), source, digest: String::new() };
+        Self { members: vec![member], skipped: Vec::new(), place: PathBuf::new() }
+    }
+
+    pub fn is_class(&self) -> bool {
+        self.members.len() > 1
+    }
 }
 
 pub struct Member {
@@ -30,13 +45,13 @@ pub struct Member {
 }
 
 /// Something that was given or found.
-struct Candidate {
+struct FoundPath {
     name: String,
     path: PathBuf,
     real: PathBuf,
     /// It came from a folder.
     was_found: bool,
-    objection: Option<String>,
+    skip_reason: Option<String>,
 }
 
 /// Why something in a folder is no submission, whatever it holds.
@@ -46,21 +61,21 @@ enum Reserved {
     Unlisted,
 }
 
-pub struct Census<'a> {
-    pub jury: &'a Jury<'a>,
+pub struct SubmissionFinder<'a> {
+    pub programs: &'a ProblemPrograms<'a>,
     /// How each submission is built.
     pub pattern: Source,
     /// The cases folder and the reports, which a folder may hold without a mention.
     pub unlisted: Vec<&'a Path>,
 }
 
-impl Census<'_> {
-    pub fn take(&self, paths: &[PathBuf]) -> Result<Roster> {
+impl SubmissionFinder<'_> {
+    pub fn find(&self, paths: &[PathBuf]) -> Result<Roster> {
         let candidates = self.candidates(paths)?;
-        let table = &self.jury.builder.table;
+        let table = &self.programs.workspace.builder.table;
         let chosen = self.pattern.language.as_deref().map(|id| table.by_id(id)).transpose()?;
         let names_tell = candidates.iter().any(|found| table.by_extension(&found.path).is_some());
-        let source_of = |found: &Candidate, off_limits: &Arc<_>| {
+        let source_of = |found: &FoundPath, off_limits: &Arc<_>| {
             // In a mixed folder, `--language pypy` is meant for the Python files alone.
             let applies = !found.was_found || !names_tell || chosen.is_some_and(|language| language.takes(&found.path));
             let language = self.pattern.language.clone().filter(|_| applies);
@@ -68,21 +83,24 @@ impl Census<'_> {
         };
 
         // Which files a submission may use depends on which of the others are submissions.
-        let mut off_limits = self.jury.programs();
-        let others = candidates.iter().filter(|found| found.objection.is_none() && candidates.len() > 1);
+        let mut off_limits = self.programs.paths();
+        let others = candidates.iter().filter(|found| found.skip_reason.is_none() && candidates.len() > 1);
         for found in others.filter(|found| source_of(found, &Arc::default()).is_program(table)) {
             off_limits.extend(found.real.ancestors().map(Path::to_owned));
             off_limits.insert(found.real.with_extension("class"));
         }
         let off_limits = Arc::new(off_limits);
 
-        let mut roster = Roster { members: Vec::new(), skipped: Vec::new() };
+        let place = paths.iter().filter_map(|path| path.canonicalize().ok()).reduce(|one, other| {
+            one.components().zip(other.components()).take_while(|(a, b)| a == b).map(|(part, _)| part).collect()
+        });
+        let mut roster = Roster { members: Vec::new(), skipped: Vec::new(), place: place.unwrap_or_default() };
         for mut found in candidates {
             crate::run::interrupt::check()?;
             let source = source_of(&found, &off_limits);
-            let digest = match found.objection.take() {
-                Some(objection) => Err(format!("{} {objection}", found.path.display())),
-                None => self.jury.builder.digest(&source).map_err(|error| format!("{error:#}")),
+            let digest = match found.skip_reason.take() {
+                Some(skip_reason) => Err(format!("{} {skip_reason}", found.path.display())),
+                None => self.programs.workspace.builder.digest(&source).map_err(|error| format!("{error:#}")),
             };
             match digest {
                 Ok(digest) => roster.members.push(Member { name: found.name, source, digest }),
@@ -101,21 +119,21 @@ impl Census<'_> {
     }
 
     /// In the order given, and each once.
-    fn candidates(&self, paths: &[PathBuf]) -> Result<Vec<Candidate>> {
+    fn candidates(&self, paths: &[PathBuf]) -> Result<Vec<FoundPath>> {
         let reserved = LazyCell::new(|| self.reserved());
         let mut candidates = Vec::new();
         for path in paths {
             path.symlink_metadata().with_context(|| format!("cannot read {}", path.display()))?;
             let found = if path.is_dir() { self.walk(path, paths.len() == 1, &reserved)? } else { Vec::new() };
             if found.is_empty() {
-                let objection = match paths.len() {
+                let skip_reason = match paths.len() {
                     _ if path.is_dir() => Some("holds no program"),
                     2.. if files::is_special(path) => Some(SPECIAL),
                     _ => None,
                 };
                 let (name, real) = (name_of(path), path.canonicalize().unwrap_or_else(|_| path.clone()));
-                let objection = objection.map(Into::into);
-                candidates.push(Candidate { name, path: path.clone(), real, was_found: false, objection });
+                let skip_reason = skip_reason.map(Into::into);
+                candidates.push(FoundPath { name, path: path.clone(), real, was_found: false, skip_reason });
             }
             candidates.extend(found);
         }
@@ -126,12 +144,12 @@ impl Census<'_> {
 
     /// By real path.
     fn reserved(&self) -> HashMap<PathBuf, Reserved> {
-        let unlisted = self.unlisted.iter().copied().chain(self.jury.files());
+        let unlisted = self.unlisted.iter().copied().chain(self.programs.files());
         let mut reserved: HashMap<_, _> =
             unlisted.filter_map(|path| Some((path.canonicalize().ok()?, Reserved::Unlisted))).collect();
-        reserved.extend(self.jury.programs().into_iter().map(|path| (path, Reserved::Program)));
+        reserved.extend(self.programs.paths().into_iter().map(|path| (path, Reserved::Program)));
         // A package's reference is one of its submissions too.
-        let own = self.jury.problem.claims.submissions.iter();
+        let own = self.programs.problem.expectations.submissions.iter();
         for path in own.filter_map(|labelled| labelled.source.path.canonicalize().ok()) {
             reserved.remove(&path);
         }
@@ -139,7 +157,7 @@ impl Census<'_> {
     }
 
     /// The submissions of a folder that was given `alone` are named by their paths within it.
-    fn walk(&self, root: &Path, alone: bool, reserved: &HashMap<PathBuf, Reserved>) -> Result<Vec<Candidate>> {
+    fn walk(&self, root: &Path, alone: bool, reserved: &HashMap<PathBuf, Reserved>) -> Result<Vec<FoundPath>> {
         let real_root = root.canonicalize().with_context(|| format!("cannot read {}", root.display()))?;
         let mut found = Vec::new();
         let mut walk = WalkDir::new(root).min_depth(1).into_iter();
@@ -150,22 +168,22 @@ impl Census<'_> {
             let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), DirEntry::path).to_owned();
             let within = path.strip_prefix(root)?;
             let (name, real) = (name_of(if alone { within } else { &path }), real_root.join(within));
-            let objection = match &entry {
+            let skip_reason = match &entry {
                 Ok(_) if reserved.get(&real) == Some(&Reserved::Program) => {
                     Some("is one of the problem's own programs".into())
                 }
-                Ok(entry) => objection_to(entry, &real_root),
+                Ok(entry) => reason_to_skip(entry, &real_root),
                 Err(error) => {
                     Some(format!("cannot be read: {}", error.io_error().map_or(error.to_string(), ToString::to_string)))
                 }
             };
             let is_folder = entry.is_ok_and(|entry| entry.file_type().is_dir());
             let is_unlisted = reserved.get(&real) == Some(&Reserved::Unlisted);
-            if is_folder && (is_unlisted || objection.is_some()) {
+            if is_folder && (is_unlisted || skip_reason.is_some()) {
                 walk.skip_current_dir();
             }
-            if !is_unlisted && (objection.is_some() || !is_folder) {
-                found.push(Candidate { name, path, real, was_found: true, objection });
+            if !is_unlisted && (skip_reason.is_some() || !is_folder) {
+                found.push(FoundPath { name, path, real, was_found: true, skip_reason });
             }
         }
         found.sort_by_cached_key(|found| {
@@ -175,10 +193,10 @@ impl Census<'_> {
     }
 }
 
-fn objection_to(entry: &DirEntry, real_root: &Path) -> Option<String> {
+fn reason_to_skip(entry: &DirEntry, real_root: &Path) -> Option<String> {
     let (path, kind) = (entry.path(), entry.file_type());
     // A link could show a private file in a compiler's message, or hand in a classmate's work.
-    let objection = if kind.is_symlink() {
+    let skip_reason = if kind.is_symlink() {
         match path.canonicalize() {
             Ok(target) if target.starts_with(real_root) => "is a link to something else in the folder",
             Ok(_) => "is a link that leads out of the folder",
@@ -195,5 +213,10 @@ fn objection_to(entry: &DirEntry, real_root: &Path) -> Option<String> {
     } else {
         return None;
     };
-    Some(objection.into())
+    Some(skip_reason.into())
+}
+
+/// A path as text, and different for different paths.
+fn name_of(path: &Path) -> String {
+    as_text(&path.as_os_str().as_encoded_bytes().replace("\\", "\\\\"))
 }

@@ -5,11 +5,12 @@ use anyhow::Result;
 use super::Status;
 use super::machine_args::MachineArgs;
 use super::problem_args::LimitArgs;
+use crate::check::ProblemCheck;
 use crate::problem::Problem;
-use crate::{check, report};
+use crate::report;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct CheckArgs {
     /// A folder with a problem.toml, an ICPC/Kattis package, or a testcase.ac folder; or a zip of one
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
@@ -25,15 +26,16 @@ pub struct Args {
     machine: MachineArgs,
 }
 
-impl Args {
+impl CheckArgs {
     pub fn run(self) -> Result<Status> {
         let mut problem = Problem::from_folder(&self.folder)?;
         self.limits.apply(&mut problem);
-        let generated = self.generated.unwrap_or(if problem.claims.generators_are_cases { 100 } else { 20 });
-        self.machine.with_builder(|builder| {
-            let report = check::check(problem, builder, generated, self.machine.jobs())?;
-            report::print(&report, self.json)?;
-            Ok(if report.faults.is_empty() { Status::Passed } else { Status::Failed })
-        })
+        let generated = self.generated.unwrap_or(if problem.expectations.generators_are_cases { 100 } else { 20 });
+        let jobs = self.machine.jobs();
+        let result = self.machine.with_workspace(|workspace| {
+            report::with_progress(|listener| ProblemCheck { workspace, jobs, listener }.run(problem, generated))
+        })?;
+        report::print(&result, self.json)?;
+        Ok(if result.faults.is_empty() { Status::Passed } else { Status::Failed })
     }
 }

@@ -6,17 +6,19 @@ use anyhow::{Result, bail, ensure};
 
 use super::Status;
 use super::machine_args::MachineArgs;
-use crate::judge::misconduct;
-use crate::language::{Builder, Language};
-use crate::parallel;
-use crate::report::{self, DoctorReport, Health, JSON_VERSION, ToolchainReport};
-use crate::run::{Call, ColdRunner, Confinement, Limits, MIB, interrupt};
+use crate::judge::limit_or_exit_verdict;
+use crate::language::{Language, Workspace};
+use crate::model::results::JSON_VERSION;
+use crate::model::{Limits, MIB};
+use crate::report::{self, DoctorReport, Health, ToolchainReport};
+use crate::run::{Call, ColdRunner, Confinement, interrupt};
+use crate::util::parallel;
 
 /// A common judge's, before the language's allowance.
 const LIMITS: Limits = Limits { time: Duration::from_secs(2), memory: 256 * MIB, output: MIB };
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DoctorArgs {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -24,22 +26,22 @@ pub struct Args {
     machine: MachineArgs,
 }
 
-impl Args {
+impl DoctorArgs {
     pub fn run(self) -> Result<Status> {
         let (confinement, refusal) = match self.machine.confinement() {
             Ok(confinement) => (confinement, None),
             Err(refusal) => (None, Some(refusal.to_string())),
         };
-        let builder = self.machine.builder(confinement)?;
-        let mut tools = HashSet::new();
-        let testable = builder.table.languages().filter(|language| language.self_test.is_some());
-        let languages: Vec<_> = testable.filter(|language| tools.insert(language.tool())).collect();
-        let toolchains = parallel::map(&languages, self.machine.jobs(), |language| {
-            let report = examine(&builder, language, refusal.is_none());
-            interrupt::check()?;
-            Ok(report)
+        let toolchains = self.machine.with_workspace_under(confinement, |workspace| {
+            let mut tools = HashSet::new();
+            let testable = workspace.builder.table.languages().filter(|language| language.self_test.is_some());
+            let languages: Vec<_> = testable.filter(|language| tools.insert(language.tool())).collect();
+            parallel::map(&languages, self.machine.jobs(), |language| {
+                let report = examine(workspace, language, refusal.is_none());
+                interrupt::check()?;
+                Ok(report)
+            })
         })?;
-        builder.trim_cache();
         let report = DoctorReport {
             version: JSON_VERSION,
             confined: confinement.is_some(),
@@ -52,15 +54,15 @@ impl Args {
     }
 }
 
-fn examine(builder: &Builder, language: &Arc<Language>, may_run: bool) -> ToolchainReport {
-    let found = builder.toolchains(language);
+fn examine(workspace: &Workspace, language: &Arc<Language>, may_run: bool) -> ToolchainReport {
+    let found = workspace.builder.toolchains(language);
     let first = found.as_ref().ok().and_then(|toolchains| toolchains.first()).cloned();
     let (status, error) = match found {
         Err(error) if which::which(language.tool()).is_err() => (Health::Missing, Some(error)),
         Err(error) => (Health::Broken, Some(error)),
         Ok(_) if !may_run => (Health::Untested, None),
         Ok(_) => {
-            self_test(builder, language).map_or_else(|error| (Health::Broken, Some(error)), |()| (Health::Ok, None))
+            self_test(workspace, language).map_or_else(|error| (Health::Broken, Some(error)), |()| (Health::Ok, None))
         }
     };
     ToolchainReport {
@@ -72,11 +74,11 @@ fn examine(builder: &Builder, language: &Arc<Language>, may_run: bool) -> Toolch
     }
 }
 
-fn self_test(builder: &Builder, language: &Arc<Language>) -> Result<()> {
-    let built = builder.build_self_test(language, false)?;
+fn self_test(workspace: &Workspace, language: &Arc<Language>) -> Result<()> {
+    let built = workspace.builder.build_self_test(language, false)?;
     let program = built.program(language.with_runtime(language.allowance.added_to(LIMITS)));
-    let outcome = ColdRunner { machine: &builder.machine, program: &program }.run_one(&Call::default())?;
-    if let Some(ruling) = misconduct(&outcome, &program.limits) {
+    let outcome = ColdRunner { machine: &workspace.machine, program: &program }.run_one(&Call::default())?;
+    if let Some(ruling) = limit_or_exit_verdict(&outcome, &program.limits) {
         let said = built.restore_names(&outcome.stderr);
         bail!("a trivial program got {}: {}\n{}", ruling.verdict, ruling.detail, said.trim());
     }

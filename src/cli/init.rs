@@ -4,12 +4,13 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, File};
 
 use super::Status;
-use crate::files;
+use crate::model::results::JSON_VERSION;
 use crate::problem::own::STARTER;
 use crate::report::{self, InitReport};
+use crate::util::files;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct InitArgs {
     /// The folder to fill; no file in it is overwritten
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -18,7 +19,7 @@ pub struct Args {
     json: bool,
 }
 
-impl Args {
+impl InitArgs {
     pub fn run(self) -> Result<Status> {
         let starter = files_in(&STARTER);
         for path in starter.iter().map(|file| self.folder.join(file.path())) {
@@ -30,7 +31,7 @@ impl Args {
             files::write(&path, file.contents())?;
         }
         let files = starter.iter().map(|file| file.path().display().to_string()).collect();
-        let report = InitReport { version: report::JSON_VERSION, folder: self.folder.display().to_string(), files };
+        let report = InitReport { version: JSON_VERSION, folder: self.folder.display().to_string(), files };
         report::print(&report, self.json)?;
         Ok(Status::Passed)
     }

@@ -6,11 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 
 use super::precompile;
-use crate::judge::Jury;
-use crate::judge::diagnosis::{Depth, Effort};
-use crate::language::{Builder, Settings, Source};
-use crate::run::{Confinement, Machine, interrupt};
-use crate::units::{parse_size, parse_time};
+use crate::diagnosis::Effort;
+use crate::judge::ProblemPrograms;
+use crate::language::{Settings, Source, Workspace};
+use crate::model::Depth;
+use crate::model::units::{parse_size, parse_time};
+use crate::run::{Confinement, interrupt};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Machine")]
@@ -55,18 +56,26 @@ impl MachineArgs {
         (!self.unconfined).then(Confinement::detect).transpose().map_err(refusal)
     }
 
-    /// Runs `work` with a builder, and tends the cache afterwards.
-    pub fn with_builder<T>(&self, work: impl FnOnce(&Builder) -> Result<T>) -> Result<T> {
-        let builder = self.builder(self.confinement()?)?;
-        let result = work(&builder);
-        builder.trim_cache();
+    /// Runs `work` in a workspace, and tends the cache afterwards.
+    pub fn with_workspace<T>(&self, work: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
+        self.with_workspace_under(self.confinement()?, work)
+    }
+
+    pub fn with_workspace_under<T>(
+        &self,
+        confinement: Option<Confinement>,
+        work: impl FnOnce(&Workspace) -> Result<T>,
+    ) -> Result<T> {
+        let workspace = self.workspace(confinement)?;
+        let result = work(&workspace);
+        workspace.cache.trim(self.cache_size);
         if !self.no_precompile && !interrupt::raised() {
-            builder.precompile_later(precompile::NAME);
+            workspace.builder.compiler.precompile_later(precompile::NAME);
         }
         result
     }
 
-    pub fn builder(&self, confinement: Option<Confinement>) -> Result<Builder> {
+    fn workspace(&self, confinement: Option<Confinement>) -> Result<Workspace> {
         let resolve = |paths: &[PathBuf]| -> Result<Vec<_>> {
             paths
                 .iter()
@@ -83,7 +92,7 @@ impl MachineArgs {
             readable: resolve(&self.allow_read)?,
         };
         interrupt::watch()?;
-        Builder::new(Machine::new(confinement), settings)
+        Workspace::open(confinement, settings)
     }
 }
 
@@ -115,8 +124,8 @@ impl SubmissionArgs {
         Effort { depth, warm: !self.cold }
     }
 
-    pub fn source(&self, path: impl Into<PathBuf>, jury: &Jury) -> Source {
-        let off_limits = jury.programs().into();
+    pub fn source(&self, path: impl Into<PathBuf>, programs: &ProblemPrograms) -> Source {
+        let off_limits = programs.paths().into();
         Source { off_limits, language: self.language.clone(), sanitize: self.sanitize, ..Source::new(path) }
     }
 }

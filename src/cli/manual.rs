@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 
 use super::{Cli, Status};
-use crate::{files, report};
+use crate::report;
+use crate::util::files;
 
 #[derive(clap::Args)]
 pub struct CompletionArgs {

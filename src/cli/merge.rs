@@ -7,7 +7,7 @@ use super::report_args::ReportArgs;
 use crate::merge::{self, Stored};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct MergeArgs {
     /// The JSON reports of all the shards of one `validate` or `stress`
     #[arg(required = true, value_name = "RESULT.json")]
     results: Vec<PathBuf>,
@@ -15,7 +15,7 @@ pub struct Args {
     reports: ReportArgs,
 }
 
-impl Args {
+impl MergeArgs {
     pub fn run(self) -> Result<Status> {
         self.reports.check(self.results.iter().map(PathBuf::as_path))?;
         match merge::merge(&self.results)? {

@@ -19,7 +19,7 @@ mod validate;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::judge::Verdict;
+use crate::model::Verdict;
 
 const EXIT_STATUS: &str = "Exit status: 0 if nothing failed, 1 if a submission did, 2 if the call, the problem or \
                            tribunal itself is at fault, 130 if interrupted.";
@@ -29,35 +29,35 @@ const EXIT_STATUS: &str = "Exit status: 0 if nothing failed, 1 if a submission d
 #[command(name = "tribunal", version, after_help = EXIT_STATUS, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Action,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Action {
     /// Judge submissions on stored cases
-    Validate(validate::Args),
+    Validate(validate::ValidateArgs),
     /// Compare a submission with the reference on generated inputs, and shrink the first failure
-    Stress(stress::Args),
+    Stress(stress::StressArgs),
     /// Say why a submission fails on one input
-    Explain(explain::Args),
+    Explain(explain::ExplainArgs),
     /// Write generated cases as NAME.in and NAME.out
-    Generate(generate::Args),
+    Generate(generate::GenerateArgs),
     /// Print the reference's answer to an input
-    Solve(solve::Args),
+    Solve(solve::SolveArgs),
     /// Test a problem folder: its inputs, its answers and its labelled submissions
-    Check(check::Args),
+    Check(check::CheckArgs),
     /// Start a problem folder
-    Init(init::Args),
+    Init(init::InitArgs),
     /// Join the results of shards
-    Merge(merge::Args),
+    Merge(merge::MergeArgs),
     /// Test the toolchains and the protections on this machine
-    Doctor(doctor::Args),
+    Doctor(doctor::DoctorArgs),
     /// Print a shell's completion script
     Completions(manual::CompletionArgs),
     /// Print the man page
     Man(manual::ManArgs),
     #[command(name = precompile::NAME, hide = true)]
-    Precompile(precompile::Args),
+    Precompile(precompile::PrecompileArgs),
 }
 
 /// Ordered so that the worst of several is the greatest.
@@ -82,18 +82,18 @@ impl From<Verdict> for Status {
 impl Cli {
     pub fn run(self) -> Result<Status> {
         match self.command {
-            Command::Validate(args) => args.run(),
-            Command::Stress(args) => args.run(),
-            Command::Explain(args) => args.run(),
-            Command::Generate(args) => args.run(),
-            Command::Solve(args) => args.run(),
-            Command::Check(args) => args.run(),
-            Command::Init(args) => args.run(),
-            Command::Merge(args) => args.run(),
-            Command::Doctor(args) => args.run(),
-            Command::Completions(args) => args.run(),
-            Command::Man(args) => args.run(),
-            Command::Precompile(args) => args.run(),
+            Action::Validate(args) => args.run(),
+            Action::Stress(args) => args.run(),
+            Action::Explain(args) => args.run(),
+            Action::Generate(args) => args.run(),
+            Action::Solve(args) => args.run(),
+            Action::Check(args) => args.run(),
+            Action::Init(args) => args.run(),
+            Action::Merge(args) => args.run(),
+            Action::Doctor(args) => args.run(),
+            Action::Completions(args) => args.run(),
+            Action::Man(args) => args.run(),
+            Action::Precompile(args) => args.run(),
         }
     }
 }

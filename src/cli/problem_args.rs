@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 
 use super::machine_args::MachineArgs;
+use crate::check::ProblemCheck;
 use crate::format::Format;
-use crate::judge::{Jury, Panel};
 use crate::language::Source;
-use crate::problem::cases::Found;
-use crate::problem::{Checker, Convention, Generator, Helper, Problem, Reference, cases, own, princesses};
-use crate::report::Progress;
-use crate::run::Call;
-use crate::units::{parse_memory, parse_size, parse_time};
-use crate::{check, files};
+use crate::model::units::{parse_memory, parse_size, parse_time};
+use crate::problem::cases::{self, Found};
+use crate::problem::{Checker, Convention, Helper, InputRules, IoFiles, Parts, Problem, Reference, own};
+use crate::report;
+use crate::util::files;
 
 const UNNAMED: &str = "custom";
 
@@ -95,9 +94,9 @@ impl LimitArgs {
         limits.time = self.time_limit.unwrap_or(limits.time);
         limits.memory = self.memory_limit.unwrap_or(limits.memory);
         limits.output = self.output_limit.unwrap_or(limits.output);
-        problem.claims.timing.take_if(|_| self.time_limit.is_some());
-        problem.allowance &= !self.no_allowance;
-        problem.reference_time = self.reference_time_limit.or(problem.reference_time);
+        problem.expectations.timing.take_if(|_| self.time_limit.is_some());
+        problem.rules.allowance &= !self.no_allowance;
+        problem.rules.reference_time = self.reference_time_limit.or(problem.rules.reference_time);
     }
 }
 
@@ -110,17 +109,18 @@ impl ProblemArgs {
     /// As `load`, with the time limit of a package that leaves it to be measured.
     pub fn load_for_judging(&self, stored: Option<StoredCases>, machine: &MachineArgs) -> Result<Problem> {
         let problem = self.load_with(stored, |problem| {
-            if problem.claims.timing.as_ref().is_some_and(|timing| timing.is_derived) {
-                let _waiting = Progress::waiting("deriving the time limit");
-                problem.limits.time =
-                    machine.with_builder(|builder| check::derived_time_limit(problem, builder, machine.jobs()))?;
-            }
+            let Some(timing) = problem.expectations.timing.as_ref().filter(|timing| timing.is_derived) else {
+                return Ok(());
+            };
+            let jobs = machine.jobs();
+            problem.limits.time = machine.with_workspace(|workspace| {
+                report::with_progress(|listener| {
+                    ProblemCheck { workspace, jobs, listener }.derived_time_limit(problem, timing)
+                })
+            })?;
             Ok(())
         })?;
         problem.ensure_checker()?;
-        if stored.is_none() && matches!(problem.reference, Some(Reference::BuiltIn(_))) && !self.generator.is_empty() {
-            machine.with_builder(|builder| ensure_generators_print_boards(&Jury::new(&problem, builder)))?;
-        }
         Ok(problem)
     }
 
@@ -132,19 +132,20 @@ impl ProblemArgs {
     ) -> Result<Problem> {
         let found = stored.map(|stored| cases::discover(stored.paths, stored.submissions)).transpose()?;
         let format = self.format.as_deref().map(read_format).transpose()?;
+        let checker =
+            self.checker.as_ref().map(|name| Checker::named(name, Path::new(""), self.convention)).transpose()?;
         let mut problem = match &self.problem {
             Some(name) => Problem::load(name)?,
             None if Path::new(own::FILE).exists() => Problem::load(Path::new("."))?,
-            None if self.brings_another_problem(found.as_ref(), format.as_ref()) => {
-                let mut problem = Problem { title: self.title(stored), ..Problem::new(UNNAMED) };
-                if let Some(found) = &found {
-                    found.apply_settings(&mut problem);
-                }
-                problem
-            }
             None => {
-                let is_assumed = found.is_none() && format.is_none() && self.generator.is_empty();
-                Problem { is_assumed, ..princesses::problem()? }
+                let parts = Parts {
+                    cases: found.as_ref().map(|found| &found.cases[..]),
+                    format: format.as_ref(),
+                    has_generator: !self.generator.is_empty(),
+                    has_checker_program: matches!(checker, Some(Checker::Programs(_))),
+                    has_reference_or_interactor: self.reference.is_some() || self.interactor.is_some(),
+                };
+                Problem::assumed_from(&parts)?.unwrap_or_else(|| self.unnamed(stored, found.as_ref()))
             }
         };
         if self.limits.time_limit.is_none() {
@@ -154,82 +155,49 @@ impl ProblemArgs {
             found.give_to(&mut problem);
         }
         if format.is_some() {
-            (problem.format, problem.generator) = (format, Some(Generator::Format));
+            let validators = std::mem::take(&mut problem.inputs.validators);
+            problem.inputs = InputRules { format, validators, ..InputRules::default() };
+        }
+        if let Some(checker) = checker {
+            problem.mode.set_checker(checker);
         }
         self.limits.apply(&mut problem);
         self.apply(&mut problem)?;
-        ensure!(
-            !(problem.is_assumed && matches!(problem.checker, Checker::Programs(_))),
-            "--checker needs inputs and answers: pass --cases, or --reference with --generator or --format \
-             (or --problem princesses for the built-in problem)"
-        );
         Ok(problem)
     }
 
-    fn brings_another_problem(&self, found: Option<&Found>, format: Option<&Format>) -> bool {
-        self.reference.is_some()
-            || self.interactor.is_some()
-            || found.is_some_and(|found| !found.cases.iter().all(princesses::includes))
-            || format.is_some_and(|format| !princesses::describes_boards(format))
-    }
-
-    fn title(&self, stored: Option<StoredCases>) -> Option<String> {
-        let Some(stored) = stored else {
-            return self.reference.as_ref().map(|reference| format!("reference {}", reference.display()));
-        };
-        let places: Vec<_> = stored.paths.iter().map(|path| path.display().to_string()).collect();
-        Some(format!("cases in {}", places.join(", ")))
+    /// A problem that is no more than the options.
+    fn unnamed(&self, stored: Option<StoredCases>, found: Option<&Found>) -> Problem {
+        let mut problem = Problem::new(UNNAMED);
+        problem.title = self.reference.as_ref().map(|reference| format!("reference {}", reference.display()));
+        if let Some((stored, found)) = stored.zip(found) {
+            let places: Vec<_> = stored.paths.iter().map(|path| path.display().to_string()).collect();
+            problem.title = Some(format!("cases in {}", places.join(", ")));
+            found.apply_settings(&mut problem);
+        }
+        problem
     }
 
     fn apply(&self, problem: &mut Problem) -> Result<()> {
         let helper = |path: &PathBuf| Helper { source: Source::of_problem(path), convention: self.convention };
         if let Some(path) = &self.reference {
             problem.reference = Some(Reference::Program(Source::of_problem(path)));
+            problem.knowledge = None;
         }
         for range in &self.range {
-            let format = problem.format.as_mut().context("--range needs an input description; pass --format")?;
+            let format = problem.inputs.format.as_mut().context("--range needs an input description; pass --format")?;
             format.narrow(range).with_context(|| format!("--range {range}"))?;
         }
         if !self.generator.is_empty() {
-            problem.generator = Some(Generator::Programs(self.generator.iter().map(Source::of_problem).collect()));
+            problem.inputs.generators = self.generator.iter().map(Source::of_problem).collect();
         }
-        if let Some(name) = &self.checker {
-            problem.checker = Checker::named(name, Path::new(""), self.convention)?;
-        }
-        problem.input_file = self.input_file.clone().or(problem.input_file.take());
-        problem.output_file = self.output_file.clone().or(problem.output_file.take());
-        problem.allows_empty_answers |= self.empty_answers;
-        problem.validators.extend(self.validator.iter().map(helper));
-        problem.interactor = self.interactor.as_ref().map(helper).or(problem.interactor.take());
-        Ok(())
+        problem.mode.set_files(IoFiles { input: self.input_file.clone(), output: self.output_file.clone() })?;
+        problem.rules.allows_empty_answers |= self.empty_answers;
+        problem.inputs.validators.extend(self.validator.iter().map(helper));
+        self.interactor.iter().try_for_each(|path| problem.mode.set_interactor(helper(path)))
     }
 }
 
 fn read_format(path: &Path) -> Result<Format> {
     Format::parse(&files::read_settings(path)?).with_context(|| path.display().to_string())
-}
-
-/// Before any case is judged.
-pub fn ensure_answers(problem: &Problem) -> Result<()> {
-    let unanswered = problem.cases.iter().filter(|case| case.answer.is_none() && !problem.can_answer());
-    // A board among them would have had an answer but for the others.
-    if let Some(case) = unanswered.min_by_key(|case| princesses::includes(case)) {
-        bail!("{} has no answer; save one beside it, as NAME.out for NAME.in, or pass --reference", case.origin());
-    }
-    Ok(())
-}
-
-/// A generator that does not build or run is reported by the search.
-fn ensure_generators_print_boards(jury: &Jury) -> Result<()> {
-    let _waiting = Progress::waiting("building");
-    for generator in jury.generators().unwrap_or_default() {
-        let call = Call { args: vec!["1".into()], ..Call::default() };
-        let printed = Panel::cold(jury).generate(generator, &[call])?;
-        ensure!(
-            printed.iter().flatten().all(|input| princesses::resembles_board(input)),
-            "{} prints no board of the built-in problem; for another problem, pass --reference",
-            generator.built.file_name()
-        );
-    }
-    Ok(())
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::replay;
-use crate::report::{self, Export, Target};
+use crate::report::{self, Export, ReportFile};
 
 /// The one file of a problem folder that has a report's ending.
 const POLYGON_FILE: &str = "problem.xml";
@@ -33,7 +33,7 @@ impl ReportArgs {
     /// Refuses a report that cannot be written, or would replace one of `inputs` or a file that
     /// the command names. Call it before the work.
     pub fn check<'i>(&self, inputs: impl Iterator<Item = &'i Path>) -> Result<()> {
-        self.paths().try_for_each(|path| Target::new(path)?.check_writable())?;
+        self.paths().try_for_each(|path| ReportFile::new(path)?.check_writable())?;
         let identity = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
         let existing: Vec<_> = self.paths().filter_map(|path| Some((identity(path)?, path))).collect();
         if existing.is_empty() {
@@ -60,7 +60,7 @@ impl ReportArgs {
     /// A file that cannot be written costs none of the others.
     pub fn publish(&self, report: &impl Export) -> Result<()> {
         let paths: Vec<_> = self.paths().map(|path| destination(path, report.is_interrupted())).collect();
-        let written: Vec<_> = paths.iter().map(|path| Target::new(path)?.write(report)).collect();
+        let written: Vec<_> = paths.iter().map(|path| ReportFile::new(path)?.write(report)).collect();
         report::print(report, self.json)?;
         for (named, path) in self.paths().zip(&paths).filter(|(named, path)| named != path) {
             report::print_remark(&format!(

@@ -7,15 +7,14 @@ use super::machine_args::{MachineArgs, SubmissionArgs};
 use super::problem_args::ProblemArgs;
 use super::report_args::ReportArgs;
 use super::{Status, replay, seed_or_random};
-use crate::judge::diagnosis::{self, Depth, Diagnosis, Symptom};
-use crate::judge::{Failure, Jury, Verdict};
-use crate::language::{Source, Unusable};
-use crate::problem::Generator;
-use crate::report::{Heading, Origin, Progress, StressReport};
+use crate::diagnosis;
+use crate::judge::ProblemPrograms;
+use crate::model::results::StressResult;
+use crate::model::units::parse_time;
+use crate::model::{Depth, Hint, Progress, Shard, Stage, Verdict};
+use crate::report;
 use crate::run::interrupt;
-use crate::shard::Shard;
-use crate::stress::{Counterexample, Finding, Inputs, Plan, Stress, Summary, save_case};
-use crate::units::parse_time;
+use crate::stress::{Budget, Plan, Stress};
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
 const USUAL_FOLDER: &str = "counterexamples";
@@ -23,7 +22,7 @@ const MOST_RUNS: u64 = 1 << 53;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("budget"))]
-pub struct Args {
+pub struct StressArgs {
     /// A source, an executable or a jar
     #[arg(value_name = "SUBMISSION")]
     path: PathBuf,
@@ -58,128 +57,59 @@ pub struct Args {
     machine: MachineArgs,
 }
 
-impl Args {
+impl StressArgs {
     pub fn run(self) -> Result<Status> {
         let problem = self.problem.load_for_judging(None, &self.machine)?;
         // Shards must agree on the order without talking to each other.
         let seed = seed_or_random(self.seed.or((self.exhaustive || self.shard.is_some()).then_some(0)))?;
-        let size = if let Generator::Space(space) = problem.generator()? { Some(space(seed).size()) } else { None };
-        ensure!(
-            size.is_some() || !self.exhaustive,
-            "--exhaustive needs a problem whose inputs can all be listed, as the built-in one's can"
-        );
-        ensure!(
-            problem.reference.is_some() || problem.interactor.is_some(),
-            "this problem has no reference; pass --reference"
-        );
+        let budget = match self.runs {
+            Some(runs) => Budget::Runs(runs),
+            None if self.exhaustive => Budget::Exhaustive,
+            None => Budget::Time(self.time.unwrap_or(USUAL_TIME)),
+        };
+        let plan = Plan::new(&problem, budget, seed, self.from, self.shard.unwrap_or_default())?;
+        ensure!(!self.path.is_dir(), "{} is a folder; stress takes one submission", self.path.display());
         self.save.as_deref().map(check_writable).transpose()?;
-        let plan = Plan {
-            from: self.from,
-            until: [self.runs, size].into_iter().flatten().min(),
-            shard: self.shard.unwrap_or(Shard::WHOLE),
-            time: (self.runs.is_none() && !self.exhaustive).then(|| self.time.unwrap_or(USUAL_TIME)),
-            jobs: self.machine.jobs(),
-            warm: !self.submission.cold,
-        };
-        ensure!(plan.until.is_none_or(|until| plan.from < until), "--from {} leaves no inputs to try", plan.from);
-        self.machine.with_builder(|builder| {
-            let heading = Heading::new(&problem, builder.machine.is_confined());
-            let jury = Jury::for_generated_inputs(&problem, builder);
-            self.reports.check(jury.files())?;
-            let source = self.submission.source(&self.path, &jury);
-            ensure!(!self.path.is_dir(), "{} is a folder; stress takes one submission", self.path.display());
-            let origin = Origin::new(jury.digests()).with("submission", builder.digest(&source)?);
-            let mut report = StressReport::new(heading, origin, self.path.display().to_string(), seed, &plan);
-            report.possible_inputs = size;
-            self.stress(&jury, &source, plan, &mut report)?;
-            report.interrupted = interrupt::raised();
-            report.exhaustive = report.verdict == Verdict::AC && Some(report.runs) == size;
-            if report.interrupted && report.verdict == Verdict::AC && plan.until.is_none_or(|until| report.next < until)
-            {
-                let mut changes = vec![("seed", seed.to_string()), ("from", report.next.to_string())];
-                changes.extend(self.reports.continued(report.next).map(|path| ("report", path)));
-                report.resume = Some(replay::command("stress", &changes));
-            }
-            self.reports.publish(&report)?;
-            Ok(if report.interrupted { Status::Interrupted } else { report.verdict.into() })
-        })
+        let mut result = self.machine.with_workspace(|workspace| {
+            let programs = &ProblemPrograms::for_generated_inputs(&problem, workspace);
+            self.reports.check(programs.files())?;
+            report::with_progress(|listener| {
+                self.search(&Stress {
+                    programs,
+                    plan,
+                    jobs: self.machine.jobs(),
+                    warm: !self.submission.cold,
+                    listener,
+                })
+            })
+        })?;
+        result.interrupted = interrupt::raised();
+        self.add_commands(&mut result);
+        self.reports.publish(&result)?;
+        Ok(if result.interrupted { Status::Interrupted } else { result.verdict.into() })
     }
 
-    fn stress(&self, jury: &Jury, source: &Source, plan: Plan, report: &mut StressReport) -> Result<()> {
-        let effort = self.submission.effort(Depth::Short);
-        let waiting = Progress::waiting("building");
-        let submission = match jury.admit_for_search(source, plan.warm, plan.jobs) {
-            Ok(submission) => submission,
-            Err(error) if error.is::<Unusable>() || interrupt::raised() => return Err(error),
-            Err(error) => {
-                report.record_unbuilt(&error);
-                report.hints = diagnosis::of_build_error(jury, source, &error, effort);
-                return Ok(());
-            }
-        };
-        drop(waiting);
-
-        let mut inputs = Inputs::new(jury, report.seed)?;
-        if let Some(fault) = inputs.vet_generators(plan.until, plan.jobs)? {
-            let summary = Summary { next_index: plan.from, ..Summary::default() };
-            report.record(&submission, summary, Some(&Counterexample::new(plan.from, Finding::Fault(fault))));
-            return Ok(());
+    fn search(&self, stress: &Stress) -> Result<StressResult> {
+        let source = self.submission.source(&self.path, stress.programs);
+        let mut search = stress.run(&source)?;
+        (stress.listener)(Progress::Began(Stage::Diagnosing));
+        search.result.hints =
+            diagnosis::of_search(stress.programs, &source, &search, self.submission.effort(Depth::Short));
+        if search.result.hints.iter().all(|hint| hint.id != Hint::ANOTHER_PROBLEM) {
+            search.save(self.save.as_deref().unwrap_or(Path::new(USUAL_FOLDER)));
         }
-        let inputs = if plan.time.is_some() { inputs.rationed() } else { inputs };
-        let progress = match plan.time {
-            Some(time) => Progress::timed("inputs", time),
-            None => Progress::counting(
-                "inputs",
-                plan.shard.share_of(plan.until.unwrap_or(0)) - plan.shard.share_of(plan.from),
-            ),
-        };
-        let stress = Stress { inputs: &inputs, submission: &submission, plan };
-        let (mut summary, mut found) = stress.search(&|count| progress.advance(count))?;
-        drop(progress);
-
-        let waiting = Progress::waiting("shrinking");
-        found.iter_mut().try_for_each(|found| stress.refine(found, &mut summary.notes))?;
-        report.record(&submission, summary, found.as_ref());
-        let failure = match found.as_ref().map(|found| &found.finding) {
-            Some(Finding::Failure(failure)) => Some(failure),
-            _ => None,
-        };
-        if report.verdict != Verdict::JE {
-            drop(waiting);
-            let _waiting = Progress::waiting("diagnosing");
-            let diagnosis = Diagnosis { jury, source, submission: &submission, effort };
-            report.hints = diagnosis.hints(failure.map_or(Symptom::Passed(None), Symptom::Shrunk));
-        }
-        let is_misdirected = report.hints.iter().any(|hint| hint.id == diagnosis::ANOTHER_PROBLEM);
-        if let Some(found) = found.as_ref().filter(|_| !is_misdirected) {
-            self.save_counterexample(jury, found, report);
-        }
-        Ok(())
+        Ok(search.result)
     }
 
-    /// A counterexample that cannot be saved is still shown.
-    fn save(&self, input: &[u8], answer: Option<&[u8]>, report: &mut StressReport) -> Option<String> {
-        match save_case(self.save.as_deref().unwrap_or(Path::new(USUAL_FOLDER)), input, answer) {
-            Ok(path) => Some(path.display().to_string()),
-            Err(error) => {
-                report.notes.push(format!("the input was not saved: {error:#}"));
-                None
-            }
+    /// Those that replay a counterexample, and that carry on an interrupted search.
+    fn add_commands(&self, result: &mut StressResult) {
+        if let Some(found) = &mut result.counterexample {
+            found.replay = found.saved.clone().map(|saved| replay::command("validate", &[("cases", saved)]));
         }
-    }
-
-    fn save_counterexample(&self, jury: &Jury, found: &Counterexample, report: &mut StressReport) {
-        let saved = match &found.finding {
-            Finding::Failure(Failure { test, .. }) => self.save(&test.input, Some(&test.answer), report),
-            Finding::Fault(fault) => fault.input.as_ref().and_then(|input| self.save(input, None, report)),
-        };
-        let original = found.original.as_ref().and_then(|test| self.save(&test.input, Some(&test.answer), report));
-        let Some(shown) = &mut report.counterexample else { return };
-        shown.replay = saved.as_ref().map(|saved| replay::command("validate", &[("cases", saved.clone())]));
-        (shown.saved, shown.original_saved) = (saved, original);
-        if found.original.is_some() {
-            shown.held_to.extend(jury.problem.format.as_ref().map(|_| "the description".into()));
-            shown.held_to.extend(jury.problem.validators.iter().map(|validator| validator.source.file_name()));
+        if result.interrupted && result.verdict == Verdict::AC && result.until.is_none_or(|until| result.next < until) {
+            let mut changes = vec![("seed", result.seed.to_string()), ("from", result.next.to_string())];
+            changes.extend(self.reports.continued(result.next).map(|path| ("report", path)));
+            result.resume = Some(replay::command("stress", &changes));
         }
     }
 }

@@ -3,18 +3,17 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::machine_args::{MachineArgs, SubmissionArgs};
-use super::problem_args::{ProblemArgs, StoredCases, ensure_answers};
+use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
 use super::{Status, replay};
-use crate::class::{Census, Grading, Journal, Roster};
-use crate::judge::Jury;
-use crate::judge::diagnosis::Depth;
-use crate::language::Key;
-use crate::report::{Heading, Origin, ValidationReport, unused_files_note};
-use crate::shard::Shard;
+use crate::class::{Grader, SubmissionFinder};
+use crate::judge::ProblemPrograms;
+use crate::model::results::ValidationResult;
+use crate::model::{Depth, Shard};
+use crate::report;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ValidateArgs {
     /// Sources, executables or jars, or folders of them
     #[arg(required = true, value_name = "SUBMISSION")]
     submissions: Vec<PathBuf>,
@@ -40,78 +39,46 @@ pub struct Args {
     machine: MachineArgs,
 }
 
-impl Args {
+impl ValidateArgs {
     pub fn run(self) -> Result<Status> {
         let stored =
             (!self.cases.is_empty()).then_some(StoredCases { paths: &self.cases, submissions: &self.submissions });
         let problem = self.problem.load_for_judging(stored, &self.machine)?;
         ensure!(!problem.cases.is_empty(), "this problem has no cases; pass --cases");
-        ensure_answers(&problem)?;
-        self.machine.with_builder(|builder| {
-            let jury = Jury::new(&problem, builder);
-            let unlisted = self.reports.paths().chain(self.cases.iter().map(PathBuf::as_path)).collect();
-            let roster =
-                Census { jury: &jury, pattern: self.submission.source("", &jury), unlisted }.take(&self.submissions)?;
-            self.reports.check(jury.files())?;
-            let is_class = roster.members.len() > 1;
-            let mut report = self.empty_report(&jury, &roster)?;
-            let grading = Grading {
-                jury: &jury,
-                roster: &roster,
-                journal: is_class.then(|| Journal { builder, key: self.journal_key(&report) }),
+        problem.ensure_answers()?;
+        let mut result =
+            self.machine.with_workspace(|workspace| self.grade(&ProblemPrograms::new(&problem, workspace)))?;
+        if result.interrupted && result.submission_count > 1 {
+            result.resume = Some(replay::command("validate", &[]) + if self.resume { "" } else { " --resume" });
+        }
+        self.reports.publish(&result)?;
+        Ok(Status::from(&result))
+    }
+
+    fn grade(&self, programs: &ProblemPrograms) -> Result<ValidationResult> {
+        let unlisted = self.reports.paths().chain(self.cases.iter().map(PathBuf::as_path)).collect();
+        let finder = SubmissionFinder { programs, pattern: self.submission.source("", programs), unlisted };
+        let roster = &finder.find(&self.submissions)?;
+        self.reports.check(programs.files())?;
+        report::with_progress(|listener| {
+            let grader = Grader {
+                programs,
+                roster,
+                shard: self.shard.unwrap_or_default(),
                 resume: self.resume,
                 fail_fast: self.fail_fast,
-                effort: self.submission.effort(if is_class { Depth::Brief } else { Depth::Short }),
+                is_stored: self.reports.are_stored(),
+                effort: self.submission.effort(if roster.is_class() { Depth::Brief } else { Depth::Short }),
                 jobs: self.machine.jobs(),
+                listener,
             };
-            let digests = roster.members.iter().map(|member| &member.digest);
-            report.origin.digests.insert("submissions".into(), Key::new("submissions").with_all(digests).name());
-            grading.run(&mut report)?;
-            report.resume = (report.interrupted && is_class)
-                .then(|| replay::command("validate", &[]) + if self.resume { "" } else { " --resume" });
-            self.reports.publish(&report)?;
-            Ok(Status::from(&report))
+            grader.run()
         })
-    }
-
-    fn empty_report(&self, jury: &Jury, roster: &Roster) -> Result<ValidationReport> {
-        let mut origin = Origin::new(jury.digests());
-        // Reading every case twice is of use only to a result that is stored.
-        if roster.members.len() > 1 || self.reports.are_stored() {
-            origin = origin.with("cases", jury.digest_of_cases(self.machine.jobs())?);
-        }
-        Ok(ValidationReport {
-            heading: Heading::new(jury.problem, jury.builder.machine.is_confined()),
-            origin,
-            fail_fast: self.fail_fast,
-            shard: self.shard.unwrap_or(Shard::WHOLE),
-            case_names: jury.problem.cases.iter().map(|case| case.name.clone()).collect(),
-            submission_count: roster.members.len(),
-            submissions: Vec::new(),
-            skipped: roster.skipped.clone(),
-            kept: 0,
-            unused_files: jury.problem.unused_files.clone(),
-            notes: Vec::from_iter(unused_files_note(&jury.problem.unused_files)),
-            interrupted: false,
-            pending: Vec::new(),
-            resume: None,
-        })
-    }
-
-    /// Names the submissions by the folder that holds them all, so that a late one changes nothing.
-    fn journal_key(&self, report: &ValidationReport) -> Key {
-        let places = self.submissions.iter().filter_map(|path| path.canonicalize().ok());
-        let common = places.reduce(|one, other| {
-            one.components().zip(other.components()).take_while(|(a, b)| a == b).map(|(part, _)| part).collect()
-        });
-        let Heading { limits, confined, .. } = report.heading;
-        let run = (common, limits, confined, report.fail_fast, report.shard, &report.origin.digests);
-        Key::new("journal").with(format!("{run:?}"))
     }
 }
 
-impl From<&ValidationReport> for Status {
-    fn from(report: &ValidationReport) -> Self {
+impl From<&ValidationResult> for Status {
+    fn from(report: &ValidationResult) -> Self {
         let worst = report.submissions.iter().map(|submission| Self::from(submission.verdict)).max();
         if report.interrupted { Self::Interrupted } else { worst.unwrap_or(Self::Passed) }
     }

@@ -1,40 +1,11 @@
 //! The built-in checkers. They compare bytes, in one pass and without copies.
 
-use anyhow::{Result, anyhow};
 use bstr::ByteSlice;
 
-use super::{Ruling, Verdict};
+use super::Ruling;
+use crate::model::{Comparison, Spacing, TokenRules, Verdict};
 
-const DEFAULT_TOLERANCE: f64 = 1e-6;
 const SHOWN_TOKEN_BYTES: usize = 24;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Comparison {
-    /// Blanks at the end of a line and empty lines at the end do not matter.
-    Lines,
-    Exact,
-    Tokens(TokenRules),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TokenRules {
-    pub ignore_case: bool,
-    pub spacing: Spacing,
-    pub absolute: Option<f64>,
-    pub relative: Option<f64>,
-    /// An error that equals the tolerance in decimal passes, however it rounds in binary.
-    pub forgives_rounding: bool,
-}
-
-/// What the blanks between two tokens must have in common with the answer's.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Spacing {
-    #[default]
-    Any,
-    /// A newline is as good as a space, and blanks that end a line or the output do not count.
-    SameWidth,
-    Same,
-}
 
 /// Where the outputs first differ, as byte offsets.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,99 +14,49 @@ pub struct Mismatch {
     pub actual: usize,
 }
 
-impl Comparison {
-    /// `lines`, `tokens`, `exact`, `ignore-case`, `float` or `float:TOLERANCE`.
-    pub fn named(name: &str) -> Option<Result<Self>> {
-        let within = |tolerance| {
-            Self::Tokens(TokenRules {
-                absolute: Some(tolerance),
-                relative: Some(tolerance),
-                forgives_rounding: true,
-                ..TokenRules::default()
-            })
-        };
-        Some(match name {
-            "lines" => Ok(Self::Lines),
-            "exact" => Ok(Self::Exact),
-            "tokens" => Ok(Self::Tokens(TokenRules::default())),
-            "ignore-case" => Ok(Self::Tokens(TokenRules { ignore_case: true, ..TokenRules::default() })),
-            "float" => Ok(within(DEFAULT_TOLERANCE)),
-            _ => {
-                // More would accept any number: 1e6 is a slip for 1e-6.
-                let tolerance = number(name.strip_prefix("float:")?.trim().as_bytes());
-                let tolerance = tolerance.filter(|tolerance| (0.0..=1.0).contains(tolerance));
-                tolerance
-                    .map(within)
-                    .ok_or_else(|| anyhow!("{name:?} needs a tolerance of at most 1, such as float:1e-6"))
-            }
-        })
-    }
-
-    pub fn rule(&self, expected: &[u8], actual: &[u8]) -> Ruling {
-        let (rules, layout) = match *self {
-            _ if expected == actual => return Ruling::ACCEPTED,
-            Self::Lines => match first_different_line(expected, actual) {
-                None => return Ruling::ACCEPTED,
-                layout => (TokenRules::default(), layout),
-            },
-            Self::Exact => (TokenRules::default(), Some(first_different_byte(expected, actual))),
-            Self::Tokens(rules) => (rules, None),
-        };
-        let (verdict, mismatch, detail) = match (rules.compare(expected, actual), layout) {
-            (Err(at), _) => (Verdict::WA, at, describe(at, expected, actual)),
-            (Ok(Some(at)), _) | (Ok(None), Some(at)) => (
-                Verdict::PE,
-                at,
-                format!("line {}: the right tokens, spaced differently", line_number(actual, at.actual)),
-            ),
-            (Ok(None), None) => return Ruling::ACCEPTED,
-        };
-        Ruling { verdict, detail, mismatch: Some(mismatch) }
-    }
+pub fn compare(comparison: Comparison, expected: &[u8], actual: &[u8]) -> Ruling {
+    let (rules, layout) = match comparison {
+        _ if expected == actual => return Ruling::ACCEPTED,
+        Comparison::Lines => match first_different_line(expected, actual) {
+            None => return Ruling::ACCEPTED,
+            layout => (TokenRules::default(), layout),
+        },
+        Comparison::Exact => (TokenRules::default(), Some(first_different_byte(expected, actual))),
+        Comparison::Tokens(rules) => (rules, None),
+    };
+    let (verdict, mismatch, detail) = match (compare_tokens(rules, expected, actual), layout) {
+        (Err(at), _) => (Verdict::WA, at, describe(at, expected, actual)),
+        (Ok(Some(at)), _) | (Ok(None), Some(at)) => {
+            (Verdict::PE, at, format!("line {}: the right tokens, spaced differently", line_number(actual, at.actual)))
+        }
+        (Ok(None), None) => return Ruling::ACCEPTED,
+    };
+    Ruling { verdict, detail, mismatch: Some(mismatch) }
 }
 
-impl TokenRules {
-    /// The first wrong token as the error, or else the first spacing that breaks the rules.
-    fn compare(&self, expected: &[u8], actual: &[u8]) -> Result<Option<Mismatch>, Mismatch> {
-        let (mut at, mut spacing) = (Mismatch { expected: 0, actual: 0 }, None);
-        loop {
-            let gaps = (run_of(&expected[at.expected..], true), run_of(&actual[at.actual..], true));
-            let is_last = at.expected + gaps.0.len() == expected.len();
-            let differ = match self.spacing {
-                Spacing::Any => false,
-                Spacing::SameWidth => !is_last && !as_spaces(gaps.0).eq(as_spaces(gaps.1)),
-                Spacing::Same => gaps.0 != gaps.1,
-            };
-            if differ {
-                spacing.get_or_insert(at);
-            }
-            at = Mismatch { expected: at.expected + gaps.0.len(), actual: at.actual + gaps.1.len() };
-            let (wanted, got) = (run_of(&expected[at.expected..], false), run_of(&actual[at.actual..], false));
-            if !self.accepts(wanted, got) {
-                return Err(at);
-            } else if wanted.is_empty() {
-                return Ok(spacing);
-            }
-            at = Mismatch { expected: at.expected + wanted.len(), actual: at.actual + got.len() };
+/// The first wrong token as the error, or else the first spacing that breaks the rules.
+fn compare_tokens(rules: TokenRules, expected: &[u8], actual: &[u8]) -> Result<Option<Mismatch>, Mismatch> {
+    let (mut at, mut spacing) = (Mismatch { expected: 0, actual: 0 }, None);
+    loop {
+        let gaps = (run_of(&expected[at.expected..], true), run_of(&actual[at.actual..], true));
+        let is_last = at.expected + gaps.0.len() == expected.len();
+        let differ = match rules.spacing {
+            Spacing::Any => false,
+            Spacing::SameWidth => !is_last && !as_spaces(gaps.0).eq(as_spaces(gaps.1)),
+            Spacing::Same => gaps.0 != gaps.1,
+        };
+        if differ {
+            spacing.get_or_insert(at);
         }
-    }
-
-    fn accepts(&self, wanted: &[u8], got: &[u8]) -> bool {
-        if wanted == got || (self.ignore_case && wanted.eq_ignore_ascii_case(got)) {
-            return true;
+        at = Mismatch { expected: at.expected + gaps.0.len(), actual: at.actual + gaps.1.len() };
+        let (wanted, got) = (run_of(&expected[at.expected..], false), run_of(&actual[at.actual..], false));
+        if !rules.accepts(wanted, got) {
+            return Err(at);
+        } else if wanted.is_empty() {
+            return Ok(spacing);
         }
-        let Some((wanted, got)) = number(wanted).zip(number(got)) else { return false };
-        let has_tolerance = self.absolute.is_some_and(|most| most > 0.0);
-        let rounding = if self.forgives_rounding && has_tolerance { 2.0 * f64::EPSILON } else { 0.0 };
-        let error = (wanted - got).abs() - rounding * wanted.abs().max(got.abs());
-        self.absolute.is_some_and(|most| error <= most)
-            || self.relative.is_some_and(|most| error <= most * wanted.abs())
+        at = Mismatch { expected: at.expected + wanted.len(), actual: at.actual + got.len() };
     }
-}
-
-/// Only the decimal grammar: `nan`, `inf` and what overflows to them are words.
-fn number(token: &[u8]) -> Option<f64> {
-    token.to_str().ok()?.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
 fn is_blank(byte: u8) -> bool {
@@ -215,7 +136,7 @@ mod tests {
     use Verdict::{AC, PE, WA};
 
     fn rule(checker: &str, expected: &str, actual: &str) -> Ruling {
-        Comparison::named(checker).unwrap().unwrap().rule(expected.as_bytes(), actual.as_bytes())
+        compare(Comparison::named(checker).unwrap().unwrap(), expected.as_bytes(), actual.as_bytes())
     }
 
     #[test]

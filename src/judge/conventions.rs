@@ -3,8 +3,9 @@
 use bstr::ByteSlice;
 
 use super::compare::trimmed;
-use super::verdict::misconduct;
-use super::{Prepared, Ruling, Test, Verdict};
+use super::verdict::limit_or_exit_verdict;
+use super::{Prepared, Role, Ruling, Test};
+use crate::model::Verdict;
 use crate::problem::{Convention, Problem};
 use crate::run::{Blob, Call, Ending, Outcome};
 
@@ -27,16 +28,17 @@ impl Convention {
     }
 
     /// What to read back from a checker or an interactor.
-    pub(super) fn kept_file(self, interactive: bool) -> Option<String> {
-        match self {
-            Self::Testlib => interactive.then(|| INTERACTOR_OUTPUT.into()),
-            Self::Kattis => Some(format!("{FEEDBACK_FOLDER}judgemessage.txt")),
+    pub(super) fn kept_file(self, role: Role) -> Option<String> {
+        match (self, role) {
+            (Self::Testlib, Role::Interactor) => Some(INTERACTOR_OUTPUT.into()),
+            (Self::Kattis, Role::Interactor | Role::Checker) => Some(format!("{FEEDBACK_FOLDER}judgemessage.txt")),
+            _ => None,
         }
     }
 
     /// A checker's call, or with no `output` an interactor's.
     pub(super) fn call(self, problem: &Problem, test: &Test, output: Option<&Blob>) -> Call {
-        let shown = |text: &Blob| if problem.trims_for_checker { trimmed(text).into() } else { text.clone() };
+        let shown = |text: &Blob| if problem.rules.trims_for_checker { trimmed(text).into() } else { text.clone() };
         let output = output.map(shown);
         let mut files = vec![("input".into(), test.input.clone()), ("answer".into(), shown(&test.answer))];
         let (args, stdin) = match self {
@@ -49,18 +51,14 @@ impl Convention {
                 (["input", "answer", FEEDBACK_FOLDER], output)
             }
         };
-        let extra = problem
-            .extras_of(test)
-            .filter(|_| self == Self::Kattis)
-            .into_iter()
-            .flat_map(|extras| extras.checker_args.iter().cloned());
+        let extra = if self == Self::Kattis { test.options(problem).checker_args.clone() } else { Vec::new() };
         Call { args: args.into_iter().map(Into::into).chain(extra).collect(), stdin: stdin.unwrap_or_default(), files }
     }
 
-    pub(super) fn ruling(self, helper: &Prepared, role: &str, outcome: &Outcome) -> Ruling {
+    pub(super) fn ruling(self, helper: &Prepared, role: Role, outcome: &Outcome) -> Ruling {
         let crashed = UNCAUGHT.iter().any(|words| outcome.stderr.contains_str(words));
         let kept_limits =
-            misconduct(outcome, &helper.program.limits).is_none_or(|ruling| ruling.verdict == Verdict::RE);
+            limit_or_exit_verdict(outcome, &helper.program.limits).is_none_or(|ruling| ruling.verdict == Verdict::RE);
         let (verdict, advice) = match (self, outcome.ending) {
             _ if !kept_limits => (Verdict::JE, ""),
             (Self::Testlib, Ending::Exited(_)) if is_partial(outcome) => (Verdict::WA, ""),
@@ -80,9 +78,14 @@ impl Convention {
             verdict,
             match (verdict, message.as_str()) {
                 (Verdict::JE, _) => {
-                    format!("the {role} {} failed: {}{advice}", helper.built.file_name(), complaint(helper, outcome))
+                    format!(
+                        "the {} {} failed: {}{advice}",
+                        role.name(),
+                        helper.built.file_name(),
+                        complaint(helper, outcome)
+                    )
                 }
-                (_, "") => format!("rejected by the {role}"),
+                (_, "") => format!("rejected by the {}", role.name()),
                 _ => message,
             },
         )
@@ -106,8 +109,8 @@ pub(super) fn may_give_partial_credit(checker: &Prepared) -> bool {
 
 /// How a helper ended, and the gist of what it said.
 pub(super) fn complaint(helper: &Prepared, outcome: &Outcome) -> String {
-    let how =
-        misconduct(outcome, &helper.program.limits).map_or_else(|| "exit status 0".into(), |ruling| ruling.detail);
+    let how = limit_or_exit_verdict(outcome, &helper.program.limits)
+        .map_or_else(|| "exit status 0".into(), |ruling| ruling.detail);
     match gist(helper, &outcome.stderr) {
         said if said.is_empty() => how,
         said => format!("{how} ({said})"),

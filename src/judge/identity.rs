@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Jury;
-use crate::files::{self, LARGEST_CASE};
+use super::ProblemPrograms;
 use crate::language::Key;
-use crate::parallel;
-use crate::problem::{Case, Checker, Content, Extras, Reference};
+use crate::model::results::{Heading, JSON_VERSION, Origin};
+use crate::problem::{Case, CaseOptions, Checker, Content, Mode, Problem};
+use crate::run::cpu_model;
+use crate::util::files::{self, LARGEST_CASE};
+use crate::util::parallel;
 
-impl Jury<'_> {
+impl ProblemPrograms<'_> {
     /// The real paths of the problem's own programs.
-    pub fn programs(&self) -> HashSet<PathBuf> {
-        self.members.iter().filter_map(|member| member.source.path.canonicalize().ok()).collect()
+    pub fn paths(&self) -> HashSet<PathBuf> {
+        self.all.iter().filter_map(|own| own.source.path.canonicalize().ok()).collect()
     }
 
     /// Its programs and the files of its cases.
@@ -25,38 +27,49 @@ impl Jury<'_> {
             Content::File(path) => Some(path.as_path()),
             Content::Printed(source) => Some(source.path.as_path()),
         });
-        stored.chain(self.members.iter().map(|member| member.source.path.as_path()))
+        stored.chain(self.all.iter().map(|own| own.source.path.as_path()))
     }
 
-    /// Of everything but the cases and the base limits.
-    pub fn digests(&self) -> BTreeMap<String, String> {
-        let problem = self.problem;
-        let mut parts = BTreeMap::<&str, Vec<String>>::new();
-        let mut add = |what, part| parts.entry(what).or_default().push(part);
-        for member in &self.members {
+    pub fn heading(&self) -> Heading {
+        let Problem { name, title, limits, .. } = self.problem;
+        let confined = self.workspace.machine.is_confined();
+        Heading {
+            version: JSON_VERSION,
+            problem: name.clone(),
+            title: title.clone(),
+            limits: (*limits).into(),
+            confined,
+        }
+    }
+
+    /// With the digests of everything but the cases and the base limits.
+    pub fn origin(&self) -> Origin {
+        let (problem, rules) = (self.problem, &self.problem.rules);
+        let mut parts = BTreeMap::<String, Vec<String>>::new();
+        let mut add = |what: &str, part| parts.entry(what.into()).or_default().push(part);
+        for own in &self.all {
             // One that cannot be read is reported if it is ever needed.
-            add(member.role.name(), self.builder.digest(member.source).unwrap_or_default());
-            add(member.role.name(), format!("{:?}", member.role));
+            let digest = self.workspace.builder.digest(own.source).unwrap_or_default();
+            add(&own.role.name(), format!("{digest} {:?}", own.convention));
         }
-        if let Some(Reference::BuiltIn(_)) = problem.reference {
-            add("reference", "built in".into());
-        }
-        if let Checker::BuiltIn(comparison) = problem.checker {
+        if let Mode::Batch { checker: Checker::BuiltIn(comparison), .. } = problem.mode {
             add("checker", format!("{comparison:?}"));
         }
-        if let Some(format) = &problem.format {
-            add("input description", format!("{format:?}"));
+        if let Some(format) = &problem.inputs.format {
+            add("input description", format.text_with_ranges());
         }
-        let limits = (problem.allowance, problem.helper_limits, problem.reference_time);
-        add("problem settings", format!("{:?}", (limits, &problem.input_file, &problem.output_file)));
-        if let Some(extras) = &problem.extras {
-            add("problem settings", digest_of_extras(extras));
-        }
-        for (language, included) in &problem.included.0 {
+        let settings = (rules.allowance, rules.helper_limits, rules.reference_time, rules.allows_empty_answers);
+        add("problem settings", format!("{settings:?} {:?}", problem.mode.files()));
+        add("problem settings", digest_of_options(&rules.usual_options));
+        for (language, included) in &rules.included.0 {
             let files = included.iter().flat_map(|(name, content)| [name.as_bytes(), content]);
             add("included files", Key::new(language).with_all(files).name());
         }
-        parts.into_iter().map(|(what, parts)| (what.into(), Key::new(what).with_all(parts).name())).collect()
+        Origin {
+            tribunal: env!("CARGO_PKG_VERSION").into(),
+            digests: parts.into_iter().map(|(what, parts)| (what, Key::new("parts").with_all(parts).name())).collect(),
+            cpus: vec![cpu_model().unwrap_or_else(|| std::env::consts::ARCH.into())],
+        }
     }
 
     /// The same however the files were saved.
@@ -70,15 +83,15 @@ impl Jury<'_> {
             Content::Held(bytes) => Ok(bytes.to_vec()),
             Content::File(path) if files::is_special(path) => Ok(Vec::new()),
             Content::File(path) => files::read(path, LARGEST_CASE).map(clean),
-            Content::Printed(source) => self.builder.digest(source).map(String::into_bytes),
+            Content::Printed(source) => self.workspace.builder.digest(source).map(String::into_bytes),
         };
         let mut key = Key::new(&case.name).with(bytes(&case.input, files::clean_input)?);
         key = key.with_all(case.answer.as_ref().map(|answer| bytes(answer, files::clean)).transpose()?);
-        Ok(key.with_all(case.extras.as_deref().map(digest_of_extras)).name())
+        Ok(key.with_all(case.options.as_deref().map(digest_of_options)).name())
     }
 }
 
-fn digest_of_extras(Extras { args, files, checker_args, validator_args, comparison }: &Extras) -> String {
+fn digest_of_options(CaseOptions { args, files, checker_args, validator_args, comparison }: &CaseOptions) -> String {
     let settings = format!("{:?}", (args, checker_args, validator_args.values(), comparison));
     Key::new(&settings).with_all(files.iter().flat_map(|(name, content)| [name.as_bytes(), content])).name()
 }

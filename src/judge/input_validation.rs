@@ -5,9 +5,10 @@ use bstr::ByteSlice;
 
 use super::compare::trimmed;
 use super::conventions::{UNCAUGHT, complaint};
-use super::jury::Role;
-use super::{Panel, Test, Verdict, misconduct};
-use crate::run::{Blob, Call, Ending, Limits, Outcome};
+use super::programs::Role;
+use super::{Judge, Test, limit_or_exit_verdict};
+use crate::model::{Limits, Verdict};
+use crate::run::{Call, Ending, Outcome};
 
 /// What a failed `assert` prints: in Python, Java and JavaScript; with glibc; with musl; in Rust.
 const FAILED_ASSERTION: [&str; 5] =
@@ -21,52 +22,47 @@ pub enum Objection {
     ValidatorFailed(String),
 }
 
-impl Panel<'_> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spelling {
+    /// The input counts byte for byte.
+    Strict,
     /// For a search, where the description forgives a generator its spacing.
-    pub fn objection(&mut self, input: &Blob) -> Result<Option<Objection>> {
-        if let Some(Err(error)) = self.jury.problem.format.as_ref().map(|format| format.normalize(input)) {
-            return Ok(Some(Objection::Invalid(error.to_string())));
-        }
-        self.validators_objection(&Test::of(input.clone()))
-    }
+    Forgiving,
+}
 
-    /// The input counts byte for byte: nothing in it is repaired.
-    pub fn objection_to(&mut self, test: &Test) -> Result<Option<Objection>> {
-        if let Some(Err(error)) = self.jury.problem.format.as_ref().map(|format| format.validate(&test.input)) {
-            return Ok(Some(Objection::Invalid(error.to_string())));
-        }
-        self.validators_objection(test)
+pub fn validate_input(judge: &mut Judge, test: &Test, spelling: Spelling) -> Result<Option<Objection>> {
+    let (programs, problem) = (judge.programs, judge.programs.problem);
+    let error = problem.inputs.format.as_ref().and_then(|format| match spelling {
+        Spelling::Strict => format.validate(&test.input).err(),
+        Spelling::Forgiving => format.normalize(&test.input).err(),
+    });
+    if let Some(error) = error {
+        return Ok(Some(Objection::Invalid(error.to_string())));
     }
-
-    fn validators_objection(&mut self, test: &Test) -> Result<Option<Objection>> {
-        for member in &self.jury.members {
-            let Role::Validator(convention) = member.role else { continue };
-            let validator = self.jury.prepared(member)?;
-            let mut call = Call { stdin: test.input.clone(), ..Call::default() };
-            if self.jury.problem.trims_for_checker {
-                call.stdin = [&trimmed(&test.input)[..], b"\n"].concat().into();
-            }
-            if let Some(extras) = self.jury.problem.extras_of(test) {
-                call.args = extras.validator_args.get(&member.source.path).cloned().unwrap_or_default();
-                call.files = extras.files.clone();
-            }
-            let outcome = self.run(validator, &[call])?.remove(0);
-            if outcome.ending != Ending::Exited(convention.accepting_status()) {
-                let (name, complaint) = (validator.built.file_name(), complaint(validator, &outcome));
-                return Ok(Some(match has_crashed(&outcome, &validator.program.limits) {
-                    true => Objection::ValidatorFailed(format!("the validator {name} failed: {complaint}")),
-                    false => Objection::Invalid(format!("{name} rejects it: {complaint}")),
-                }));
-            }
+    for own in programs.with_role(Role::Validator) {
+        let (validator, options) = (programs.prepared(own)?, test.options(problem));
+        let args = options.validator_args.get(&own.source.path).cloned().unwrap_or_default();
+        let mut call = Call { args, stdin: test.input.clone(), files: options.files.clone() };
+        if problem.rules.trims_for_checker {
+            call.stdin = [&trimmed(&test.input)[..], b"\n"].concat().into();
         }
-        Ok(None)
+        let outcome = judge.runners.run(validator, &[call])?.remove(0);
+        if outcome.ending != Ending::Exited(own.convention.accepting_status()) {
+            programs.ensure_whole(validator)?;
+            let (name, complaint) = (validator.built.file_name(), complaint(validator, &outcome));
+            return Ok(Some(match has_crashed(&outcome, &validator.program.limits) {
+                true => Objection::ValidatorFailed(format!("the validator {name} failed: {complaint}")),
+                false => Objection::Invalid(format!("{name} rejects it: {complaint}")),
+            }));
+        }
     }
+    Ok(None)
 }
 
 /// Many validators reject through `assert`, so a failed assertion is no crash.
 fn has_crashed(outcome: &Outcome, limits: &Limits) -> bool {
     let said = |words: &str| outcome.stderr.contains_str(words);
-    if misconduct(outcome, limits).is_some_and(|ruling| ruling.verdict != Verdict::RE) {
+    if limit_or_exit_verdict(outcome, limits).is_some_and(|ruling| ruling.verdict != Verdict::RE) {
         return true;
     }
     if FAILED_ASSERTION.into_iter().any(said) {

@@ -1,49 +1,36 @@
-//! Outcome + expected answer → verdict.
+//! One submission on one test → a judgement; and the tests themselves, from a problem's files and programs.
 
 mod compare;
 mod conventions;
-pub mod diagnosis;
-mod hint;
 mod identity;
 mod input_validation;
 mod interaction;
-mod jury;
-mod panel;
+mod prepared;
+mod programs;
+mod results;
+mod runners;
 mod sanitized;
+mod solution;
 mod soundness;
 mod stored;
-pub mod suite;
+mod test;
 mod verdict;
 
-use std::time::Duration;
+pub use compare::{Mismatch, compare};
+pub use input_validation::{Objection, Spelling, validate_input};
+pub use interaction::transcribe;
+pub use prepared::Prepared;
+pub use programs::{ProblemPrograms, Role};
+pub use results::result_of_build;
+pub use runners::Runners;
+pub use solution::Judge;
+pub use soundness::{AnswerOrigin, vetted};
+pub use stored::{load_case, load_with_input, print_inputs, read_content};
+pub use test::{JudgeError, JudgeErrorKind, Loaded, Test};
+pub use verdict::limit_or_exit_verdict;
 
-pub use compare::{Comparison, Mismatch, Spacing, TokenRules};
-pub use hint::{Figure, Hint};
-pub use input_validation::Objection;
-pub use jury::{Jury, Prepared};
-pub use panel::Panel;
-pub use soundness::AnswerOrigin;
-pub use verdict::{Verdict, misconduct};
-
-use crate::problem::SharedExtras;
-use crate::run::{Blob, Outcome, Transcript};
-
-/// An input with its expected answer.
-#[derive(Clone, Debug, Default)]
-pub struct Test {
-    pub input: Blob,
-    pub answer: Blob,
-    pub extras: SharedExtras,
-    /// The CPU time of the reference program, if that gave the answer.
-    pub reference_time: Duration,
-}
-
-impl Test {
-    /// With no answer yet.
-    pub fn of(input: Blob) -> Self {
-        Self { input, ..Self::default() }
-    }
-}
+use crate::model::Verdict;
+use crate::run::{Outcome, Transcript};
 
 #[derive(Clone, Debug)]
 pub struct Ruling {
@@ -65,41 +52,17 @@ impl Ruling {
 pub struct Judgement {
     pub ruling: Ruling,
     pub outcome: Outcome,
-    /// See `Panel::transcribe`.
+    /// See `transcribe`.
     pub transcript: Option<Box<Transcript>>,
 }
 
 impl Judgement {
-    pub fn new(ruling: Ruling, outcome: Outcome) -> Self {
-        Self { ruling, outcome, transcript: None }
+    pub fn new(failure: Option<Ruling>, outcome: Outcome) -> Self {
+        Self { ruling: failure.unwrap_or(Ruling::ACCEPTED), outcome, transcript: None }
     }
 
     pub fn passed(&self) -> bool {
         self.ruling.verdict == Verdict::AC
-    }
-}
-
-/// A generator or reference failed, so there is no test. It is shown as JE.
-#[derive(Clone, Debug)]
-pub struct Fault {
-    pub detail: String,
-    pub stderr: String,
-    /// The input that the reference failed on.
-    pub input: Option<Blob>,
-    pub kind: FaultKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FaultKind {
-    /// The reference ran out of time or memory.
-    TooHeavy,
-    LaxChecker,
-    Other,
-}
-
-impl Fault {
-    pub fn new(detail: String, input: Option<Blob>) -> Self {
-        Self { detail, stderr: String::new(), input, kind: FaultKind::Other }
     }
 }
 
@@ -113,11 +76,5 @@ pub struct Failure {
 impl Failure {
     pub fn verdict(&self) -> Verdict {
         self.judgement.ruling.verdict
-    }
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}\n{}", self.detail, self.stderr)
     }
 }

@@ -3,34 +3,39 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::{Judgement, Panel, Prepared, Test, Verdict};
+use super::{Judge, Judgement, Prepared, ProblemPrograms, Test};
+use crate::model::Verdict;
 
 const STACK_OVERFLOW: &str = "AddressSanitizer: stack-overflow";
 
-impl Panel<'_> {
-    /// `judgement` is that of the sanitized build of `submission` on `test`.
-    pub(super) fn without_sanitizer_cost(
-        &self,
-        submission: &Prepared,
-        test: &Test,
-        judgement: Judgement,
-    ) -> Result<Judgement> {
-        let Some(plain_limits) = submission.plain_limits() else { return Ok(judgement) };
-        let (usage, verdict) = (judgement.outcome.usage, judgement.ruling.verdict);
-        let is_doubtful = match verdict {
-            Verdict::AC => usage.cpu > plain_limits.time || usage.memory > plain_limits.memory,
-            Verdict::TLE | Verdict::MLE => true,
-            Verdict::RE => judgement.outcome.stderr.contains_str(STACK_OVERFLOW),
-            _ => false,
-        };
-        if !is_doubtful {
-            return Ok(judgement);
-        }
-        let mut plain = Panel::cold(self.jury).judge_one(submission.plain(self.jury)?, test)?;
-        if plain.passed() && verdict != Verdict::AC {
-            plain.ruling.detail = format!("judged without sanitizers, with which it gets {verdict}");
-        }
-        // The sanitizers' report says where the stack ran out.
-        Ok(if verdict == Verdict::RE && !plain.passed() { judgement } else { plain })
+pub fn discount_their_cost(
+    programs: &ProblemPrograms,
+    submission: &Prepared,
+    test: &Test,
+    judgement: &mut Judgement,
+) -> Result<()> {
+    let Some(plain) = &submission.unsanitized else { return Ok(()) };
+    let (usage, verdict) = (judgement.outcome.usage, judgement.ruling.verdict);
+    let is_doubtful = match verdict {
+        Verdict::AC => usage.cpu > plain.limits.time || usage.memory > plain.limits.memory,
+        Verdict::TLE | Verdict::MLE => true,
+        Verdict::RE => judgement.outcome.stderr.contains_str(STACK_OVERFLOW),
+        _ => false,
+    };
+    if !is_doubtful {
+        return Ok(());
     }
+    let prepared = match plain.prepared.get() {
+        Some(prepared) => prepared,
+        None => programs.build_submission(&plain.source).map(|built| plain.prepared.get_or_init(|| built))?,
+    };
+    let mut again = Judge::cold(programs).judge_one(prepared, test)?;
+    if again.passed() && verdict != Verdict::AC {
+        again.ruling.detail = format!("judged without sanitizers, with which it gets {verdict}");
+    }
+    // The sanitizers' report says where the stack ran out.
+    if verdict != Verdict::RE || again.passed() {
+        *judgement = again;
+    }
+    Ok(())
 }

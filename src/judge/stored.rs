@@ -1,77 +1,81 @@
-//! Turns a stored case into a test.
+//! Gets tests from a problem's files, and inputs from its generators.
 
 use anyhow::{Context, Result};
 
-use super::{AnswerOrigin, Fault, Panel, Prepared, Test};
-use crate::files::{self, LARGEST_CASE};
+use super::{
+    AnswerOrigin, Judge, JudgeError, Judgement, Loaded, Prepared, ProblemPrograms, Role, Runners, Test,
+    limit_or_exit_verdict, vetted,
+};
 use crate::problem::{Case, Content, Problem, Reference};
-use crate::run::Call;
+use crate::run::{Blob, Call, Outcome};
+use crate::util::files::{self, LARGEST_CASE};
 
-impl Panel<'_> {
-    pub fn load(&mut self, case: &Case) -> Result<Result<Test, Fault>> {
-        match self.content(&case.input)? {
-            Ok(input) => self.load_with_input(case, input),
-            Err(fault) => Ok(Err(fault)),
-        }
+pub fn load_case(programs: &ProblemPrograms, case: &Case) -> Result<Loaded> {
+    match read_content(programs, &case.input)? {
+        Ok(input) => load_with_input(programs, case, input),
+        Err(error) => Ok(Err(error)),
     }
+}
 
-    /// For an input that has been read or printed already.
-    pub fn load_with_input(&mut self, case: &Case, input: Vec<u8>) -> Result<Result<Test, Fault>> {
-        let test = match self.test_of(case, input)? {
-            Ok(test) => test,
-            fault => return Ok(fault),
-        };
-        let origin = if case.answer.is_some() { AnswerOrigin::Stored } else { AnswerOrigin::Reference };
-        let alike = self.jury.problem.cases.iter().filter(|other| other.answer.is_some() == case.answer.is_some());
-        let nth = |position| alike.clone().nth(position).map(|other| Panel::cold(self.jury).load_unvetted(other));
-        self.vetted(test, origin, |position| nth(position).transpose())
-    }
+/// For an input that has been read or printed already.
+pub fn load_with_input(programs: &ProblemPrograms, case: &Case, input: Vec<u8>) -> Result<Loaded> {
+    let origin = if case.answer.is_some() { AnswerOrigin::Stored } else { AnswerOrigin::Reference };
+    let alike = programs.problem.cases.iter().filter(|other| other.answer.is_some() == case.answer.is_some());
+    let others = alike.map(|other| match read_content(programs, &other.input)? {
+        Ok(input) => test_of(programs, other, input),
+        Err(error) => Ok(Err(error)),
+    });
+    vetted(programs, test_of(programs, case, input)?, origin, others)
+}
 
-    fn load_unvetted(&mut self, case: &Case) -> Result<Result<Test, Fault>> {
-        match self.content(&case.input)? {
-            Ok(input) => self.test_of(case, input),
-            Err(fault) => Ok(Err(fault)),
-        }
-    }
+fn test_of(programs: &ProblemPrograms, case: &Case, input: Vec<u8>) -> Result<Loaded> {
+    let (problem, options) = (programs.problem, case.options.clone());
+    let Some(answer) = &case.answer else {
+        let input = problem.typed(input).with_context(|| case.origin())?.into();
+        return Judge::cold(programs).answer_one(Test { options, ..Test::of(input) }).with_context(|| case.origin());
+    };
+    Ok(read_content(programs, answer)?.map(|answer| {
+        let answer = files::clean(answer);
+        let input = tidy(problem, files::clean_input(input), &answer);
+        Test { answer: answer.into(), options, ..Test::of(input.into()) }
+    }))
+}
 
-    fn test_of(&mut self, case: &Case, input: Vec<u8>) -> Result<Result<Test, Fault>> {
-        let (problem, extras) = (self.jury.problem, case.extras.clone());
-        let Some(answer) = &case.answer else {
-            let test = Test { extras, ..problem.typed(input).with_context(|| case.origin())? };
-            return self.answer_one(test).with_context(|| case.origin());
-        };
-        Ok(self.content(answer)?.map(|answer| {
-            let answer = files::clean(answer);
-            let input = tidy(problem, files::clean_input(input), &answer);
-            Test { input: input.into(), answer: answer.into(), extras, ..Test::default() }
-        }))
-    }
-
-    /// The bytes as they are stored or printed.
-    pub fn content(&self, content: &Content) -> Result<Result<Vec<u8>, Fault>> {
-        match content {
-            Content::Held(bytes) => Ok(Ok(bytes.to_vec())),
-            Content::File(path) => files::read(path, LARGEST_CASE).map(Ok),
-            Content::Printed(source) => {
-                let built = self
-                    .jury
-                    .builder
-                    .build(source)
-                    .map_err(|error| anyhow::anyhow!("{}: {error:#}", source.path.display()));
-                crate::run::interrupt::check()?;
-                let generator = Prepared::new(built?, self.jury.problem.helper_limits);
-                let printed = Panel::cold(self.jury).generate_raw(&generator, &[Call::default()])?.pop();
-                Ok(printed.context("the generator gave no result")?.map(|input| input.to_vec()))
-            }
+/// The bytes as they are stored or printed.
+pub fn read_content(programs: &ProblemPrograms, content: &Content) -> Result<Result<Vec<u8>, JudgeError>> {
+    match content {
+        Content::Held(bytes) => Ok(Ok(bytes.to_vec())),
+        Content::File(path) => files::read(path, LARGEST_CASE).map(Ok),
+        Content::Printed(source) => {
+            let built = programs.workspace.builder.build(source).with_context(|| source.path.display().to_string())?;
+            let generator = Prepared::new(built, programs.problem.rules.helper_limits);
+            let printed = print_inputs(&mut Runners::new(programs, false), &generator, &[Call::default()])?.remove(0);
+            Ok(printed.map(|input| input.to_vec()))
         }
     }
 }
 
+/// What a generator prints for a non-empty prefix of the calls.
+pub fn print_inputs<'a>(
+    runners: &mut Runners<'a>,
+    generator: &'a Prepared,
+    calls: &[Call],
+) -> Result<Vec<Result<Blob, JudgeError>>> {
+    let printed = |(outcome, call): (Outcome, &Call)| {
+        let Some(mut ruling) = limit_or_exit_verdict(&outcome, &generator.program.limits) else {
+            return Ok(outcome.output);
+        };
+        ruling.detail.extend(call.args.first().map(|seed| format!(", with seed {seed}")));
+        Err(JudgeError::of_run(Role::Generator, generator, &Judgement::new(Some(ruling), outcome)))
+    };
+    Ok(runners.run(generator, calls)?.into_iter().zip(calls).map(printed).collect())
+}
+
 /// The input with the description's spacing. Its tokens stay, since the answer may depend on them.
 fn tidy(problem: &Problem, input: Vec<u8>, answer: &[u8]) -> Vec<u8> {
-    let Some(Ok(normal)) = problem.format.as_ref().map(|format| format.normalize(&input)) else { return input };
+    let Some(Ok(normal)) = problem.inputs.format.as_ref().map(|format| format.normalize(&input)) else { return input };
     let keeps_its_answer = || match problem.reference {
-        Some(Reference::BuiltIn(solve)) => solve(&normal).is_ok_and(|own| own.trim_ascii() == answer.trim_ascii()),
+        Some(Reference::Function(solve)) => solve(&normal).is_ok_and(|own| own.trim_ascii() == answer.trim_ascii()),
         _ => false,
     };
     if normal == input || keeps_its_answer() {

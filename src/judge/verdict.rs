@@ -1,19 +1,18 @@
-//! The verdicts, and the one function that reads them off a run.
-
-use std::fmt;
+//! Reads a verdict off how a run ended.
 
 use bstr::ByteSlice;
-use serde::{Deserialize, Serialize};
 
 use super::Ruling;
-use crate::run::{Ending, Limits, Outcome, signal_name};
-use crate::units::{show_size, show_time};
+use crate::model::units::{show_size, show_time};
+use crate::model::{Limits, Verdict};
+use crate::run::{Ending, Outcome, signal_name};
 
 /// What runtimes say as they die of a refused allocation.
-const OUT_OF_MEMORY: [&str; 7] = [
+const OUT_OF_MEMORY: [&str; 8] = [
     "an instance of 'std::bad_alloc'",
     "java.lang.OutOfMemoryError",
     "\nMemoryError",
+    "using too much memory, aborting",
     "memory allocation of ",
     "fatal error: runtime: out of memory",
     "JavaScript heap out of memory",
@@ -22,50 +21,8 @@ const OUT_OF_MEMORY: [&str; 7] = [
 /// Java also throws `OutOfMemoryError` when it is refused a thread.
 const OUT_OF_THREADS: &str = "unable to create native thread";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[allow(clippy::upper_case_acronyms)]
-pub enum Verdict {
-    AC,
-    WA,
-    PE,
-    TLE,
-    MLE,
-    OLE,
-    RE,
-    CE,
-    JE,
-}
-
-impl Verdict {
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::AC => "accepted",
-            Self::WA => "wrong answer",
-            Self::PE => "presentation error",
-            Self::TLE => "time limit exceeded",
-            Self::MLE => "memory limit exceeded",
-            Self::OLE => "output limit exceeded",
-            Self::RE => "runtime error",
-            Self::CE => "compile error",
-            Self::JE => "judge error",
-        }
-    }
-
-    /// The first failure decides, unless the judging itself failed anywhere.
-    pub fn overall(verdicts: impl Iterator<Item = Self> + Clone) -> Self {
-        let mut failures = verdicts.filter(|&verdict| verdict != Self::AC);
-        failures.clone().find(|&verdict| verdict == Self::JE).or(failures.next()).unwrap_or(Self::AC)
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(&format!("{self:?}"))
-    }
-}
-
 /// `None` if the run kept its limits and exited with status 0, so that its output decides.
-pub fn misconduct(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
+pub fn limit_or_exit_verdict(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
     let usage = &outcome.usage;
     let over_memory = || (Verdict::MLE, format!("used more than {}", show_size(limits.memory)));
     let over_time = || (Verdict::TLE, format!("used more than {} of CPU time", show_time(limits.time)));

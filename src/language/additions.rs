@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
 use super::table::{Language, Table};
-use crate::files::{self, LARGEST_SOURCE};
-use crate::units::show_size;
+use crate::model::units::show_size;
+use crate::util::files::{self, LARGEST_SOURCE};
 
 pub(super) type Files = BTreeMap<String, Vec<u8>>;
 

@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use super::cache::Entry;
 use super::table::Language;
 use super::toolchain::{self, Toolchain};
-use crate::run::{Command, Limits, MIB, NamedFile, Program};
+use crate::model::{Limits, MIB};
+use crate::run::{Command, NamedFile, Program};
 
 const SANITIZER_OPTIONS: [(&str, &str); 2] = [
     // Leaks are no fault in a contest, and finding them needs ptrace.

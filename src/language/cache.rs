@@ -13,14 +13,15 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::products::{Checksum, Products};
-use crate::run::MIB;
+use crate::model::MIB;
 
 const DRAFT_PREFIX: &str = "draft-";
+const TEXT: &str = "text";
 const CHECKSUMS: &str = ".checksums";
 /// Reading a precompiled header before each use would cost much of the time that it saves.
 const LARGEST_ALWAYS_READ: u64 = 32 * MIB;
 
-pub(super) struct Cache {
+pub struct Cache {
     root: PathBuf,
     grew: AtomicBool,
     /// Stands in for a cache folder that cannot be written.
@@ -43,7 +44,7 @@ impl Entry {
     }
 
     pub fn ensure_unchanged(&self) -> Result<()> {
-        let cache = crate::files::folder_of(&self.path).display();
+        let cache = crate::util::files::folder_of(&self.path).display();
         ensure!(self.is_unchanged(), "the cache in {cache} was damaged during the run; run the command again");
         Ok(())
     }
@@ -108,6 +109,7 @@ impl Cache {
 
     /// A folder for files that change, and so are not checked.
     pub fn open_folder(&self, key: &Key) -> Result<PathBuf> {
+        self.lasting_folder().context("there is no cache folder that can be written; pass --cache")?;
         let path = self.root.join(key.name());
         make_private_folder(&path).with_context(|| self.unwritable())?;
         if let Some(entry) = hold(path.clone()) {
@@ -116,7 +118,7 @@ impl Cache {
         Ok(path)
     }
 
-    pub fn get(&self, key: &Key) -> Option<Entry> {
+    pub(super) fn get(&self, key: &Key) -> Option<Entry> {
         self.get_checked(key, LARGEST_ALWAYS_READ)
     }
 
@@ -145,7 +147,11 @@ impl Cache {
     }
 
     /// The products appear under their key whole or not at all.
-    pub fn get_or_make(&self, key: &Key, make: impl FnOnce() -> Result<Products>) -> Result<Entry> {
+    pub(super) fn get_or_make<E: From<anyhow::Error>>(
+        &self,
+        key: &Key,
+        make: impl FnOnce() -> Result<Products, E>,
+    ) -> Result<Entry, E> {
         if let Some(entry) = self.get(key) {
             return Ok(entry);
         }
@@ -166,16 +172,21 @@ impl Cache {
             anyhow::bail!("its files were changed as they were written")
         };
         // Another process's trimming can take a draft in the moment before it is held.
-        add().or_else(|_| add()).with_context(|| self.unwritable())
+        Ok(add().or_else(|_| add()).with_context(|| self.unwritable())?)
     }
 
-    /// As `get_or_make`, for what `fill` writes into a folder.
-    pub fn get_or_fill(&self, key: &Key, fill: impl FnOnce(&Path) -> Result<()>) -> Result<Entry> {
-        self.get_or_make(key, || {
-            let folder = TempDir::with_prefix("tribunal-").context("cannot make a temporary folder")?;
-            fill(folder.path())?;
-            Products::read(folder.path(), &[])
-        })
+    pub fn recall(&self, key: &Key) -> Option<String> {
+        self.get(key)?.read(TEXT).ok()
+    }
+
+    pub fn remember(&self, key: &Key, text: &str) -> Result<()> {
+        self.forget(key);
+        self.get_or_make(key, || Ok(Products::of_file(TEXT, text.into()))).map(drop)
+    }
+
+    /// It is gone once it is closed.
+    pub fn unnamed_file(&self) -> std::io::Result<File> {
+        tempfile::tempfile_in(&self.root)
     }
 
     fn unwritable(&self) -> String {
@@ -275,8 +286,10 @@ mod tests {
     fn a_build_that_fails_or_panics_leaves_nothing_and_blocks_nobody() {
         let folder = TempDir::new().unwrap();
         let (cache, key) = (Cache::open(Some(folder.path())).unwrap(), Key::new("test"));
-        assert!(cache.get_or_make(&key, || anyhow::bail!("no")).is_err());
-        std::thread::scope(|scope| assert!(scope.spawn(|| cache.get_or_make(&key, || panic!())).join().is_err()));
+        assert!(cache.get_or_make(&key, || Err(anyhow::anyhow!("no"))).is_err());
+        std::thread::scope(|scope| {
+            assert!(scope.spawn(|| cache.get_or_make::<anyhow::Error>(&key, || panic!())).join().is_err())
+        });
         assert_eq!(fs::read_dir(&cache.root).unwrap().count(), 0);
         assert!(cache.get_or_make(&key, data).is_ok());
     }

@@ -12,7 +12,7 @@ use regex_lite::Regex;
 use super::source::{Sources, is_executable};
 use super::table::CompanionKind;
 use super::{Settings, Source};
-use crate::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
+use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 
 const PROGRAM_ENDINGS: [&str; 7] = ["py", "js", "cjs", "mjs", "jar", "class", "sh"];
 /// Boost needs thousands.
@@ -26,7 +26,7 @@ pub(super) struct Companions<'a> {
 }
 
 /// A file's name in the build, and where it comes from.
-pub(super) type Found = (String, PathBuf);
+pub(super) type Companion = (String, PathBuf);
 
 impl Companions<'_> {
     /// Gives the names that it added.
@@ -64,7 +64,7 @@ impl Companions<'_> {
         Ok(added)
     }
 
-    fn modules(&self, text: &str) -> Vec<Found> {
+    fn modules(&self, text: &str) -> Vec<Companion> {
         static IMPORT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^\s*(?:from|import)\s+([^#\n]+)").unwrap());
         if !self.source.imports_neighbours {
             return Vec::new();
@@ -77,7 +77,7 @@ impl Companions<'_> {
     }
 
     /// What a wrapper script starts: the programs beside it that it names.
-    fn programs(&self, script: &str) -> Vec<Found> {
+    fn programs(&self, script: &str) -> Vec<Companion> {
         let is_named = |path: &Path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let is_boundary =

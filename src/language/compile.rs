@@ -1,18 +1,21 @@
 //! Runs a compiler, confined and limited.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::built::{self, Names};
 use super::cache::Key;
 use super::products::Products;
 use super::source::Sources;
-use super::{Builder, CompileError, Language, Toolchain};
-use crate::parallel::lock;
-use crate::run::{Blob, Call, Command, Ending, Limits, MIB, NamedFile, Program, signal_name};
-use crate::units::{show_size, show_time};
+use super::{BuildError, Cache, CompileError, Language, Settings, Toolchain};
+use crate::model::units::{show_size, show_time};
+use crate::model::{Limits, MIB};
+use crate::run::{Blob, Call, Command, Ending, Machine, NamedFile, Program, signal_name};
+use crate::util::parallel::lock;
 
 const BUILD_SECONDS: u32 = 30;
 const BUILD_MEMORY: u64 = 2048 * MIB;
@@ -42,7 +45,21 @@ impl Recipe {
     }
 }
 
-impl Builder {
+pub struct Compiler {
+    pub(super) machine: Arc<Machine>,
+    pub(super) cache: Arc<Cache>,
+    pub(super) settings: Settings,
+    /// The languages whose precompiled header would have helped.
+    pub(super) missed_headers: Mutex<BTreeSet<String>>,
+    /// The keys of the recipes that were seen to link statically.
+    static_recipes: Mutex<BTreeSet<String>>,
+}
+
+impl Compiler {
+    pub(super) fn new(machine: Arc<Machine>, cache: Arc<Cache>, settings: Settings) -> Self {
+        Self { machine, cache, settings, missed_headers: Mutex::default(), static_recipes: Mutex::default() }
+    }
+
     pub(super) fn recipe(
         &self,
         language: &Arc<Language>,
@@ -61,7 +78,7 @@ impl Builder {
     }
 
     /// Links dynamically where the compiler has no static libraries.
-    pub(super) fn compile(&self, recipe: &Recipe, sources: &Sources, names: &Names) -> Result<Products> {
+    pub(super) fn compile(&self, recipe: &Recipe, sources: &Sources, names: &Names) -> Result<Products, BuildError> {
         let command = recipe.command(sources);
         let Some(dynamic) = without_static_linking(&command) else {
             return self.compile_with_header(recipe, command, sources, names);
@@ -71,9 +88,9 @@ impl Builder {
             return self.compile_with_header(recipe, dynamic, sources, names);
         }
         match self.compile_with_header(recipe, command, sources, names) {
-            Err(error) if error.is::<CompileError>() && !self.links_statically(recipe)? => {
+            Err(BuildError::Compile(_)) if !self.links_statically(recipe)? => {
                 let products = self.compile_with_header(recipe, dynamic, sources, names)?;
-                self.cache.get_or_make(&lacks_libraries, || Ok(Products::default()))?;
+                self.cache.get_or_make(&lacks_libraries, || anyhow::Ok(Products::default()))?;
                 Ok(products)
             }
             result => result,
@@ -81,7 +98,7 @@ impl Builder {
     }
 
     /// Not cached, since the libraries come and go apart from the compiler.
-    fn links_statically(&self, recipe: &Recipe) -> Result<bool> {
+    fn links_statically(&self, recipe: &Recipe) -> Result<bool, BuildError> {
         let Some(text) = &recipe.language.self_test else { return Ok(true) };
         if lock(&self.static_recipes).contains(&recipe.key.name()) {
             return Ok(true);
@@ -93,13 +110,18 @@ impl Builder {
                 lock(&self.static_recipes).insert(recipe.key.name());
                 Ok(true)
             }
-            Err(error) if error.is::<CompileError>() => Ok(false),
+            Err(BuildError::Compile(_)) => Ok(false),
             Err(error) => Err(error),
         }
     }
 
     /// Gives all that the compiler leaves in its private folder.
-    pub(super) fn run_compiler(&self, command: Command, sources: &Sources, names: &Names) -> Result<Products> {
+    pub(super) fn run_compiler(
+        &self,
+        command: Command,
+        sources: &Sources,
+        names: &Names,
+    ) -> Result<Products, BuildError> {
         let usual = Duration::from_secs(sources.language.build_seconds.unwrap_or(BUILD_SECONDS).into());
         let limits =
             Limits { time: self.settings.build_time.unwrap_or(usual), memory: BUILD_MEMORY, output: BUILD_OUTPUT };
@@ -113,7 +135,7 @@ impl Builder {
         let said = names.restore(&printed, lease.folder());
         let cause = match outcome.ending {
             Ending::Exited(0) => return Products::read(lease.folder(), &program.command.readable),
-            Ending::Exited(_) if !said.trim().is_empty() => bail!(CompileError::from_compiler(said)),
+            Ending::Exited(_) if !said.trim().is_empty() => return Err(CompileError::from_compiler(said).into()),
             Ending::Exited(status) => format!("the compiler failed with exit status {status}"),
             Ending::Signaled(signal) => format!("the compiler died of {}", signal_name(signal)),
             Ending::OutOfTime | Ending::Idle => {
@@ -124,7 +146,7 @@ impl Builder {
                 format!("the compiler wrote more than {}", show_size(limits.output))
             }
         };
-        bail!(CompileError::cut_short(cause, &said))
+        Err(CompileError::cut_short(cause, &said).into())
     }
 }
 

@@ -7,9 +7,9 @@ use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use regex_lite::Regex;
 
-use super::companions::{Companions, Found, file_within, has_ending};
+use super::companions::{Companion, Companions, file_within, has_ending};
 use super::source::Sources;
-use crate::files::{self, LARGEST_SOURCE};
+use crate::util::files::{self, LARGEST_SOURCE};
 
 const HEADER_ENDINGS: [&str; 9] = ["h", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc"];
 const SOURCE_ENDINGS: [&str; 6] = ["c", "cpp", "cc", "cxx", "c++", "tpp"];
@@ -69,7 +69,7 @@ impl Place {
 
 impl Companions<'_> {
     /// The files that `includer` needs. Its lines that name one above the source are pointed at the copy.
-    pub(super) fn headers(&self, includer: &str, sources: &mut Sources) -> Result<Vec<Found>> {
+    pub(super) fn headers(&self, includer: &str, sources: &mut Sources) -> Result<Vec<Companion>> {
         static INCLUDE: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#"^\s*#\s*(?:include|define\s+\w+)\s*([<"])([^>"]+)"#).unwrap());
         let text = sources.files[includer].to_str_lossy().into_owned();

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::builder::store;
 use super::cache::{Entry, Key};
+use super::products::Products;
 use super::source::Sources;
 use super::table::HostKind;
 use super::{Builder, Built, Source};
-use crate::run::{Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, Limits, NATIVE_HOST, PYTHON_HOST};
+use crate::model::Limits;
+use crate::run::{Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, PYTHON_HOST};
 
 const JAVA_HOST_CLASS: &str = "TribunalHost";
 /// A new JVM interprets code that a warm one has compiled.
@@ -67,8 +68,7 @@ impl Builder {
 
     fn unpack(&self, name: &str, content: &[u8]) -> Result<(Entry, PathBuf)> {
         let key = Key::new("host").with(name).with(content);
-        let entry =
-            self.cache.get_or_fill(&key, |draft| store(&draft.join(name), |path| std::fs::write(path, content)))?;
+        let entry = self.cache.get_or_make(&key, || anyhow::Ok(Products::of_file(name, content.into())))?;
         let path = entry.path.join(name);
         Ok((entry, path))
     }

@@ -9,9 +9,9 @@ use cafebabe::{MethodAccessFlags, ParseOptions};
 use regex_lite::Regex;
 use zip::ZipArchive;
 
-use super::CompileError;
 use super::products::Products;
-use crate::files::{self, LARGEST_SOURCE};
+use super::{BuildError, CompileError};
+use crate::util::files::{self, LARGEST_SOURCE};
 
 /// The name of the public top-level type, which javac wants the file to have. A compact
 /// source, whose `main` is in no class, has none: its types are nested in a class named after the file.
@@ -43,9 +43,10 @@ pub(super) fn entry_among_classes(products: &Products, main_file: &str) -> Optio
     likeliest(classes.filter_map(|(_, class)| starter(class)).collect(), main_file.trim_end_matches(".java"))
 }
 
-pub(super) fn entry_of_jar(products: &Products) -> Result<Option<String>> {
+pub(super) fn entry_of_jar(products: &Products) -> Result<Option<String>, BuildError> {
     let jar = products.files.get(Path::new("Main.jar")).context("the build made no Main.jar")?;
-    let mut archive = ZipArchive::new(Cursor::new(&jar[..])).context(CompileError::new("this is not a jar".into()))?;
+    let mut archive =
+        ZipArchive::new(Cursor::new(&jar[..])).map_err(|_| CompileError::new("this is not a jar".into()))?;
     let names: Vec<String> = archive.file_names().flatten().map(Into::into).collect();
     let mut read = |name: &str| -> Option<Vec<u8>> {
         let mut content = Vec::new();

@@ -1,28 +1,34 @@
 //! Source → runnable program.
 
 mod additions;
+mod build_error;
 mod builder;
 mod built;
 mod cache;
+mod code;
 mod companions;
 mod compile;
-mod compile_error;
 mod headers;
 mod hosts;
 mod jvm;
+mod opened_files;
 mod precompile;
 mod products;
 mod source;
 mod table;
 mod toolchain;
+mod workspace;
 
 pub use additions::{Constants, Included};
+pub use build_error::{BuildError, CompileError};
 pub use builder::{Builder, Settings};
 pub use built::Built;
-pub use cache::Key;
-pub use compile_error::CompileError;
+pub use cache::{Cache, Key};
+pub use code::{Code, quote};
 pub use headers::is_header;
 pub use hosts::HeldHost;
-pub use source::{Source, Unusable};
+pub use opened_files::Opening;
+pub use source::Source;
 pub use table::{Language, Table};
 pub use toolchain::Toolchain;
+pub use workspace::Workspace;

@@ -11,12 +11,12 @@ use regex_lite::Regex;
 
 use super::built::Names;
 use super::cache::Key;
-use super::compile::Recipe;
+use super::compile::{Compiler, Recipe};
 use super::products::Products;
 use super::source::Sources;
-use super::{Builder, Language};
-use crate::parallel::lock;
+use super::{BuildError, Language, Toolchain};
 use crate::run::{self, Command};
+use crate::util::parallel::lock;
 
 const COMMENTS: &str = r"(?s)^(?:\s|//[^\n]*\n|/\*.*?\*/)*";
 
@@ -33,7 +33,7 @@ fn header_key(recipe: &Recipe) -> Key {
     recipe.key.clone().with("header").with_all(&recipe.language.precompile)
 }
 
-impl Builder {
+impl Compiler {
     /// Uses the precompiled header, if the source can and the cache has it whole.
     pub(super) fn compile_with_header(
         &self,
@@ -41,7 +41,7 @@ impl Builder {
         command: Command,
         sources: &Sources,
         names: &Names,
-    ) -> Result<Products> {
+    ) -> Result<Products, BuildError> {
         if !recipe.sanitized && starts_with_header(sources) == Some(true) {
             let key = header_key(recipe);
             if let Some(entry) = self.cache.get(&key) {
@@ -73,13 +73,13 @@ impl Builder {
         }
     }
 
-    pub fn precompile(&self, language: &Arc<Language>) -> Result<()> {
+    pub fn precompile(&self, language: &Arc<Language>, toolchains: Vec<Toolchain>) -> Result<()> {
         let (Some(header), Some(cache)) = (&language.precompile, self.cache.lasting_folder()) else { return Ok(()) };
         let turn = File::create(cache.join(format!("{}.lock", Key::new("turn").with(&language.id).name())))?;
         if turn.try_lock().is_err() {
             return Ok(());
         }
-        let recipe = self.recipe(language, self.toolchains(language)?, false)?;
+        let recipe = self.recipe(language, toolchains, false)?;
         self.cache.get_or_make(&header_key(&recipe), || {
             let mut sources = Sources::single(language, None, Vec::new());
             sources.main = "all.hpp".into();
@@ -92,7 +92,7 @@ impl Builder {
             // The compiler takes NAME.gch for NAME when it can, and this stand-in when it cannot.
             let mut products = Products::of_file(header, format!("#include_next <{header}>\n").into_bytes());
             products.add(format!("{header}.gch"), made.files.remove(Path::new("main")).context("no header was made")?);
-            Ok(products)
+            anyhow::Ok(products)
         })?;
         Ok(())
     }

@@ -7,13 +7,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::CompileError;
-use crate::files::{self, LARGEST_BINARY};
+use super::{BuildError, CompileError};
 use crate::run::Blob;
+use crate::util::files::{self, LARGEST_BINARY};
 
 const SYSTEM_FOLDERS: [&str; 4] = ["/bin", "/lib", "/usr/bin", "/usr/lib"];
 
@@ -39,13 +39,13 @@ impl Products {
 
     /// What a build left in `folder`. A link may lead to another product, or to what the build
     /// could read anyway: the system's programs and `readable`.
-    pub fn read(folder: &Path, readable: &[PathBuf]) -> Result<Self> {
-        let folder = folder.canonicalize()?;
+    pub fn read(folder: &Path, readable: &[PathBuf]) -> Result<Self, BuildError> {
+        let folder = folder.canonicalize().context("cannot read the build")?;
         let mut products = Self::default();
         let walk = WalkDir::new(&folder).min_depth(1).into_iter();
         for entry in walk.filter_entry(|entry| !files::is_clutter(entry.file_name())) {
-            let entry = entry?;
-            let name = entry.path().strip_prefix(&folder)?;
+            let entry = entry.context("cannot read the build")?;
+            let name = entry.path().strip_prefix(&folder).unwrap_or(entry.path());
             if entry.file_type().is_file() {
                 products.add(name, files::read(entry.path(), LARGEST_BINARY)?);
             } else if entry.file_type().is_symlink()
@@ -57,7 +57,11 @@ impl Products {
                 } else if open.any(|open| target.starts_with(open)) {
                     target
                 } else {
-                    bail!(CompileError::new(format!("the link {} leads out of the program's folder", name.display())));
+                    return Err(CompileError::new(format!(
+                        "the link {} leads out of the program's folder",
+                        name.display()
+                    ))
+                    .into());
                 };
                 products.links.insert(name.into(), target);
             }
@@ -67,7 +71,7 @@ impl Products {
 
     pub fn write(&self, folder: &Path) -> Result<()> {
         for (name, content) in &self.files {
-            store(&folder.join(name), |path| fs::write(path, &**content))?;
+            store(&folder.join(name), content)?;
         }
         for (name, target) in &self.links {
             let path = folder.join(name);
@@ -119,10 +123,10 @@ impl Checksum {
     }
 }
 
-pub(super) fn store(path: &Path, write: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
+fn store(path: &Path, content: &[u8]) -> Result<()> {
     let attempt = || {
         fs::create_dir_all(files::folder_of(path))?;
-        write(path)?;
+        fs::write(path, content)?;
         make_executable(path)
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))

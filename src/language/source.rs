@@ -15,7 +15,7 @@ use super::additions::{Constants, Files, Included};
 use super::companions::Companions;
 use super::table::{BASH, EntryKind, Language, SCRIPTED, Table};
 use super::{Key, Settings, jvm};
-use crate::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
+use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 
 const MOST_FILES: usize = 1000;
 const ELF_MAGIC: &[u8] = b"\x7fELF";
@@ -61,11 +61,6 @@ impl Source {
     }
 }
 
-/// The file cannot be read, is empty or too large, or is no program in any known language.
-#[derive(Debug, thiserror::Error)]
-#[error("{0:#}")]
-pub struct Unusable(pub(super) anyhow::Error);
-
 /// The files of a build, by their names in its folder.
 pub(super) struct Sources {
     pub language: Arc<Language>,
@@ -79,7 +74,7 @@ pub(super) struct Sources {
     pub data: Vec<String>,
 }
 
-pub(super) struct Reading {
+pub(super) struct DigestedSources {
     pub sources: Sources,
     pub digest: String,
 }
@@ -89,7 +84,7 @@ impl Sources {
         Key::new("files").with_all(self.files.iter().flat_map(|(name, content)| [name.as_bytes(), content]))
     }
 
-    pub fn read(source: &Source, table: &Table, settings: &Settings, confined: bool) -> Result<Reading> {
+    pub fn read(source: &Source, table: &Table, settings: &Settings, confined: bool) -> Result<DigestedSources> {
         let is_pipe = files::is_special(&source.path);
         let chosen = source.language.as_deref().map(|id| table.by_id(id)).transpose()?;
         let (mut sources, folder) = if source.path.is_dir() {
@@ -107,7 +102,7 @@ impl Sources {
         }
         let companions = Companions { folder, source, settings, confined }.add_to(&mut sources)?;
         let digest = own.with_all(companions.iter().flat_map(|name| [name.as_bytes(), &sources.files[name]]));
-        Ok(Reading { sources, digest: if is_pipe { String::new() } else { digest.name() } })
+        Ok(DigestedSources { sources, digest: if is_pipe { String::new() } else { digest.name() } })
     }
 
     /// The file is built under a fixed name, as on a judge: its own could shadow a module,

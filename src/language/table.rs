@@ -10,8 +10,8 @@ use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use crate::files;
-use crate::run::{Limits, MIB};
+use crate::model::{Limits, MIB};
+use crate::util::files;
 
 /// The language of a problem's program that brings its own `build` or `run` script.
 pub(super) const SCRIPTED: &str = "scripted";

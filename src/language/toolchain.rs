@@ -10,7 +10,6 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key, stamp};
-use super::products::Products;
 use super::table::Tool;
 
 /// Only these parts of a toolchain's home are opened up: the home may be `/usr` or `~/.local`.
@@ -20,7 +19,6 @@ const CONDA_RECORDS: &str = "conda-meta";
 /// Where version managers keep their global choice, from a shim's folder or from the user's home.
 const CHOICE_FILES: [&str; 5] =
     ["../version", "../settings.toml", ".rustup/settings.toml", ".tool-versions", ".config/mise/config.toml"];
-const RECORD: &str = "toolchain.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Toolchain {
@@ -45,17 +43,13 @@ impl Toolchain {
             None => format!("{name} is not installed or not on PATH"),
         })?;
         let key = choice_key(&found, tool)?;
-        let recall = || -> Result<Self> {
-            let probe = || Ok(Products::of_file(RECORD, serde_json::to_vec(&Self::probe(&found, tool)?)?));
-            Ok(serde_json::from_str(&cache.get_or_make(&key, probe)?.read(RECORD)?)?)
-        };
-        match recall() {
-            Ok(known) if known.stamp == stamp(&known.executable) => Ok(known),
-            _ => {
-                cache.forget(&key);
-                recall()
-            }
+        let known = cache.recall(&key).and_then(|text| serde_json::from_str::<Self>(&text).ok());
+        if let Some(known) = known.filter(|known| known.stamp == stamp(&known.executable)) {
+            return Ok(known);
         }
+        let probed = Self::probe(&found, tool)?;
+        cache.remember(&key, &serde_json::to_string(&probed)?)?;
+        Ok(probed)
     }
 
     fn probe(found: &Path, tool: &Tool) -> Result<Self> {
@@ -107,7 +101,7 @@ impl Toolchain {
     }
 
     pub(super) fn folder(&self) -> &Path {
-        crate::files::folder_of(&self.executable)
+        crate::util::files::folder_of(&self.executable)
     }
 }
 
@@ -134,7 +128,7 @@ fn choice_key(found: &Path, tool: &Tool) -> Result<Key> {
     let mut variables: Vec<_> =
         std::env::vars_os().filter(|(name, _)| name == "PATH" || chooses(name.as_bytes())).collect();
     variables.sort();
-    let bases = [Some(crate::files::folder_of(found).to_owned()), std::env::home_dir()];
+    let bases = [Some(crate::util::files::folder_of(found).to_owned()), std::env::home_dir()];
     let choices = bases.into_iter().flatten().flat_map(|base| CHOICE_FILES.map(|file| stamp(&base.join(file))));
     Ok(Key::new("toolchain")
         .with(found.as_os_str().as_bytes())

@@ -11,8 +11,8 @@ use anyhow::{Result, bail};
 
 pub use stored::Stored;
 
-use crate::report::{Heading, Origin};
-use crate::shard::Shard;
+use crate::model::results::{Heading, Origin};
+use crate::model::{Note, Shard};
 
 /// A file, with what it holds.
 type Part<'p> = (&'p Path, Stored);
@@ -131,7 +131,7 @@ fn name_shards(indices: &BTreeSet<u32>, count: u32) -> String {
 }
 
 /// With notes on how the machines differ.
-fn joint_head(parts: &[Part]) -> (Heading, Origin, Vec<String>) {
+fn joint_head(parts: &[Part]) -> (Heading, Origin, Vec<Note>) {
     type Holders<'a> = BTreeMap<&'a String, BTreeSet<u32>>;
     let (heading, origin) = parts[0].1.head();
     let (mut cpus, mut toolchains) = (Holders::new(), BTreeMap::<_, Holders>::new());
@@ -145,20 +145,26 @@ fn joint_head(parts: &[Part]) -> (Heading, Origin, Vec<String>) {
         }
     }
     let count = parts[0].1.shard().count;
-    let note = |what: &str, holders: &Holders| {
-        let each: Vec<_> =
-            holders.iter().map(|(kind, held)| format!("{kind} in {}", name_shards(held, count))).collect();
-        (parts.len() > 1 && each.len() > 1).then(|| format!("the shards' {what}: {}", each.join("; ")))
+    let differing = |holders: &Holders| {
+        let kinds: Vec<_> = holders.iter().map(|(&kind, held)| (kind.clone(), name_shards(held, count))).collect();
+        (parts.len() > 1 && kinds.len() > 1).then_some(kinds)
     };
-    let mut notes = Vec::from_iter(note("CPUs differ, so their times do not compare", &cpus));
-    notes.extend(toolchains.iter().filter_map(|(language, held)| note(&format!("{language} toolchains differ"), held)));
+    let mut notes = Vec::from_iter(differing(&cpus).map(Note::CpusDiffer));
+    for (language, holders) in toolchains {
+        notes.extend(differing(&holders).map(|kinds| Note::ToolchainsDiffer { language: language.clone(), kinds }));
+    }
     let confined = parts.iter().all(|(_, stored)| stored.head().0.confined);
     let cpus = cpus.into_keys().cloned().collect();
     (Heading { confined, ..heading.clone() }, Origin { cpus, ..origin.clone() }, notes)
 }
 
 /// Each once, in order.
-fn joint_notes<'n>(notes: impl Iterator<Item = &'n String>) -> Vec<String> {
-    let mut seen = BTreeSet::new();
-    notes.filter(|&note| seen.insert(note)).cloned().collect()
+fn joint_notes<'n>(notes: impl Iterator<Item = &'n Note>) -> Vec<Note> {
+    let mut joint = Vec::new();
+    for note in notes {
+        if !joint.contains(note) {
+            joint.push(note.clone());
+        }
+    }
+    joint
 }

@@ -7,17 +7,16 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::files;
-use crate::judge::Verdict;
-use crate::report::{Heading, JSON_VERSION, Origin, StressReport, ValidationReport};
-use crate::run::MIB;
-use crate::shard::Shard;
+use crate::language::CompileError;
+use crate::model::results::{Heading, JSON_VERSION, Origin, StressResult, ValidationResult};
+use crate::model::{MIB, Shard, Verdict};
+use crate::util::files;
 
 const LARGEST_RESULT: u64 = 1024 * MIB;
 
 pub enum Stored {
-    Validation(Box<ValidationReport>),
-    Stress(Box<StressReport>),
+    Validation(Box<ValidationResult>),
+    Stress(Box<StressResult>),
 }
 
 /// Read first, since another version may have another shape.
@@ -36,12 +35,28 @@ impl Stored {
             version == u64::from(JSON_VERSION),
             "{name} is a result of version {version}, and this tribunal reads version {JSON_VERSION}"
         );
-        let stored = match submissions {
+        let mut stored = match submissions {
             Some(_) => Self::Validation(parse(&text, path)?),
             None => Self::Stress(parse(&text, path)?),
         };
         stored.shard().checked().with_context(|| format!("{name} names no real shard"))?;
+        stored.add_missing_causes();
         Ok(stored)
+    }
+
+    /// Release 0.1.0 stored a compiler's message without the line that matters.
+    fn add_missing_causes(&mut self) {
+        let add = |verdict, message: &Option<String>, cause: &mut Option<String>| {
+            if verdict == Verdict::CE && cause.is_none() {
+                *cause = message.clone().map(|message| CompileError::from_compiler(message).cause);
+            }
+        };
+        match self {
+            Self::Validation(result) => {
+                result.submissions.iter_mut().for_each(|one| add(one.verdict, &one.message, &mut one.message_cause))
+            }
+            Self::Stress(result) => add(result.verdict, &result.message, &mut result.message_cause),
+        }
     }
 
     pub fn shard(&self) -> Shard {

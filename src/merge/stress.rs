@@ -3,25 +3,23 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::joint_notes;
-use crate::judge::Verdict;
-use crate::report::StressReport;
-use crate::shard::Shard;
-use crate::stress::{REPEATS_ITSELF, repetition};
+use crate::model::results::StressResult;
+use crate::model::{Note, Shard, Verdict};
 
 /// There is at least one part. A shard that was carried on has several.
-pub fn join(parts: &[StressReport]) -> StressReport {
-    let failed_at = |part: &StressReport| part.counterexample.as_ref().map_or(u64::MAX, |found| found.index);
-    let rank = |part: &&StressReport| (part.message.is_none(), failed_at(part), part.interrupted);
+pub fn join(parts: &[StressResult]) -> StressResult {
+    let failed_at = |part: &StressResult| part.counterexample.as_ref().map_or(u64::MAX, |found| found.index);
+    let rank = |part: &&StressResult| (part.message.is_none(), failed_at(part), part.interrupted);
     let deciding = parts.iter().min_by_key(rank).unwrap_or(&parts[0]);
     // An unsharded run stops at the earliest failure, so what other shards ran past it is left out.
     let end = if deciding.message.is_some() { 0 } else { failed_at(deciding).saturating_add(1) };
-    let end_of = |part: &StressReport| if part.interrupted { end.min(part.next) } else { end };
-    let runs_of = |part: &StressReport| {
+    let end_of = |part: &StressResult| if part.interrupted { end.min(part.next) } else { end };
+    let runs_of = |part: &StressResult| {
         part.runs.min(part.shard.share_of(end_of(part)).saturating_sub(part.shard.share_of(part.from)))
     };
     let runs = parts.iter().map(runs_of).fold(0, u64::saturating_add);
 
-    let are_listed = |part: &StressReport| {
+    let are_listed = |part: &StressResult| {
         !part.fingerprints.is_empty() || part.next <= part.shard.item(part.shard.share_of(part.from))
     };
     let (distinct, distinct_is_floor) = match parts {
@@ -39,9 +37,10 @@ pub fn join(parts: &[StressReport]) -> StressReport {
             (sure.max().unwrap_or(0), true)
         }
     };
-    let repeats = repetition(distinct, runs).filter(|_| !distinct_is_floor);
-    let repeats = repeats.filter(|_| deciding.origin.digests.contains_key("generator"));
-    let notes = parts.iter().flat_map(|part| &part.notes).filter(|note| !note.starts_with(REPEATS_ITSELF));
+    // A run that was whole has said so itself.
+    let was_in_parts = parts.len() > 1 && !distinct_is_floor && deciding.origin.digests.contains_key("generator");
+    let repeats = Note::of_repeats(distinct, runs).filter(|_| was_in_parts);
+    let notes = parts.iter().flat_map(|part| &part.notes);
 
     let mut elapsed = BTreeMap::<u32, u64>::new();
     for part in parts {
@@ -51,7 +50,7 @@ pub fn join(parts: &[StressReport]) -> StressReport {
     let slowest = parts.iter().flat_map(|part| &part.slowest).filter(|record| record.index < end);
     let largest = parts.iter().flat_map(|part| &part.largest).filter(|record| record.index < end);
     let from = parts.iter().map(|part| part.from).min().unwrap_or(0);
-    StressReport {
+    StressResult {
         shard: Shard::WHOLE,
         runs,
         distinct,

@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::joint_notes;
-use crate::judge::Verdict;
-use crate::report::{SubmissionReport, ValidationReport};
-use crate::shard::Shard;
+use crate::model::results::{SubmissionResult, ValidationResult};
+use crate::model::{Shard, Verdict};
 
 /// A shard's result for a submission, with the positions of the cases that it was dealt.
-type Share = (Vec<usize>, SubmissionReport);
+type Share = (Vec<usize>, SubmissionResult);
 
 /// Whether it has a result for all that its shard was dealt.
-pub fn is_whole(report: &ValidationReport) -> bool {
+pub fn is_whole(report: &ValidationResult) -> bool {
     let mut dealt = report.shard.deal(report.submission_count, report.case_names.len());
-    let is_covered = |(result, (_, cases)): (&SubmissionReport, (usize, Vec<usize>))| {
+    let is_covered = |(result, (_, cases)): (&SubmissionResult, (usize, Vec<usize>))| {
         result.cases.len() == cases.len() || (result.verdict != Verdict::AC && result.cases.len() < cases.len())
     };
     report.submissions.iter().all(|result| dealt.next().is_some_and(|next| is_covered((result, next))))
@@ -21,7 +20,7 @@ pub fn is_whole(report: &ValidationReport) -> bool {
 }
 
 /// There is at least one shard.
-pub fn join(mut shards: Vec<ValidationReport>) -> ValidationReport {
+pub fn join(mut shards: Vec<ValidationResult>) -> ValidationResult {
     let mut shares = BTreeMap::<usize, Vec<Share>>::new();
     for report in &mut shards {
         let dealt = report.shard.deal(report.submission_count, report.case_names.len());
@@ -32,10 +31,10 @@ pub fn join(mut shards: Vec<ValidationReport>) -> ValidationReport {
     let notes = joint_notes(shards.iter().flat_map(|report| &report.notes));
     let first = shards.swap_remove(0);
     let submissions = shares.into_values().map(|shares| join_shares(shares, &first)).collect();
-    ValidationReport { shard: Shard::WHOLE, submissions, kept: 0, notes, ..first }
+    ValidationResult { shard: Shard::WHOLE, submissions, kept: 0, notes, ..first }
 }
 
-fn join_shares(mut shares: Vec<Share>, run: &ValidationReport) -> SubmissionReport {
+fn join_shares(mut shares: Vec<Share>, run: &ValidationResult) -> SubmissionResult {
     // The share that decides the verdict also has the hints that go with it.
     shares.sort_by_key(|(dealt, result)| {
         let failed = dealt.iter().zip(&result.cases).find(|(_, case)| case.verdict != Verdict::AC);
@@ -49,9 +48,9 @@ fn join_shares(mut shares: Vec<Share>, run: &ValidationReport) -> SubmissionRepo
     if let Some(failure) = cases.iter().position(|case| case.verdict != Verdict::AC).filter(|_| run.fail_fast) {
         cases.truncate(failure + 1);
     }
-    let mut joint = SubmissionReport { case_count: run.case_names.len(), ..shares.swap_remove(0).1 };
+    let mut joint = SubmissionResult { case_count: run.case_names.len(), ..shares.swap_remove(0).1 };
     if joint.message.is_none() {
-        (joint.verdict, joint.cases) = (Verdict::overall(cases.iter().map(|case| case.verdict)), cases);
+        joint.set_cases(cases);
         joint.trim_evidence(run.submission_count);
     }
     joint

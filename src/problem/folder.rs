@@ -7,9 +7,10 @@ use serde::de::DeserializeOwned;
 use walkdir::{DirEntry, WalkDir};
 
 use super::cases::MOST_ENTRIES;
-use crate::archive::{self, Bounds, Unpacked};
-use crate::files;
-use crate::run::{MIB, interrupt};
+use crate::model::MIB;
+use crate::run::interrupt;
+use crate::util::archive::{self, Bounds, Unpacked};
+use crate::util::files;
 
 const ZIP_BOUNDS: Bounds = Bounds { bytes: 4096 * MIB, entries: 100_000, depth: 32 };
 

@@ -1,11 +1,14 @@
-//! What is judged: limits, cases, reference, generator and checker.
+//! What is judged, as data, with one loader for each layout.
 
+mod built_in;
 pub mod cases;
-pub mod claims;
+pub mod expectations;
 mod folder;
 mod kattis;
+mod knowledge;
+mod mode;
 pub mod own;
-pub mod princesses;
+mod princesses;
 mod testcase_ac;
 
 use std::path::Path;
@@ -13,18 +16,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
 
-pub use cases::{Case, Content, Extras};
+pub use built_in::Parts;
+pub use cases::{Case, CaseOptions, Content, SharedOptions};
+pub use knowledge::{Knowledge, WrongOutput};
+pub use mode::{Checker, Convention, Helper, IoFiles, Mode};
 
-use crate::archive::{self, Unpacked};
-use crate::files;
 use crate::format::Format;
-use crate::judge::{Comparison, Test};
 use crate::language::{Included, Source};
-use crate::report::Skipped;
-use crate::run::{Limits, MIB};
-use claims::Claims;
+use crate::model::results::Skipped;
+use crate::model::{Comparison, Limits, MIB};
+use crate::util::archive::{self, Unpacked};
+use crate::util::files;
+use expectations::Expectations;
 use folder::Folder;
 
 pub const DEFAULT_LIMITS: Limits = Limits { time: Duration::from_secs(2), memory: 256 * MIB, output: 256 * MIB };
@@ -35,40 +39,55 @@ pub struct Problem {
     /// Follows the name in the first line of a report.
     pub title: Option<String>,
     pub limits: Limits,
+    pub mode: Mode,
+    pub rules: JudgeRules,
+    pub inputs: InputRules,
+    pub reference: Option<Reference>,
+    pub cases: Vec<Case>,
+    pub case_files: CaseFiles,
+    pub expectations: Expectations,
+    pub knowledge: Option<Box<dyn Knowledge>>,
+}
+
+/// What differs from one judge to another.
+pub struct JudgeRules {
     /// Whether each language's allowance is added to the limits.
     pub allowance: bool,
-    /// Whether its judge starts Java only from a class `Main` in no package.
+    /// Whether Java starts only from a class `Main` in no package.
     pub wants_main_class: bool,
-    /// The languages that its judge takes for a submission's usual one, where they are installed.
+    /// The languages that it takes for a submission's usual one, where they are installed.
     pub dialects: &'static [Dialect],
-    /// The user named no problem and brought no part of one, so this is the built-in one.
-    pub is_assumed: bool,
     /// For generators, checkers and validators, and the least that a reference gets.
     pub helper_limits: Limits,
     /// Replaces the reference's usual time limit.
     pub reference_time: Option<Duration>,
-    pub cases: Vec<Case>,
-    /// The files among the cases that are part of none.
-    pub unused_files: Vec<Skipped>,
-    /// The zips that its files lie in.
-    pub unpacked: Vec<Unpacked>,
-    pub reference: Option<Reference>,
-    pub generator: Option<Generator>,
-    pub format: Option<Format>,
-    pub validators: Vec<Helper>,
-    pub checker: Checker,
     /// Checkers see outputs and answers, and validators inputs, without the blanks that end a line or the text.
     pub trims_for_checker: bool,
     /// Printing nothing may be right on every test.
     pub allows_empty_answers: bool,
-    pub interactor: Option<Helper>,
-    /// The files that take the place of stdin and stdout.
-    pub input_file: Option<String>,
-    pub output_file: Option<String>,
+    /// The checker and the use of files are known to be right, so no hint suggests others.
+    pub is_settled: bool,
     /// For inputs that bring none of their own.
-    pub extras: SharedExtras,
+    pub usual_options: CaseOptions,
     pub included: Arc<Included>,
-    pub claims: Claims,
+}
+
+/// Which inputs are valid, and where new ones come from.
+#[derive(Default)]
+pub struct InputRules {
+    pub format: Option<Format>,
+    pub validators: Vec<Helper>,
+    pub generators: Vec<Source>,
+    /// Every possible input, in an order that depends on the seed.
+    pub space: Option<fn(u64) -> Box<dyn InputSpace>>,
+}
+
+#[derive(Default)]
+pub struct CaseFiles {
+    /// Those among the cases that are part of none.
+    pub unused: Vec<Skipped>,
+    /// The zips that the problem's files lie in.
+    pub unpacked: Vec<Unpacked>,
 }
 
 /// Both are ids in the language table.
@@ -78,16 +97,14 @@ pub struct Dialect {
 }
 
 pub enum Reference {
-    BuiltIn(fn(&[u8]) -> Result<Vec<u8>>),
+    Function(fn(&[u8]) -> Result<Vec<u8>>),
     Program(Source),
 }
 
-pub enum Generator {
-    /// Every possible input, in an order that depends on the seed.
+pub enum Generator<'a> {
+    Programs,
     Space(fn(u64) -> Box<dyn InputSpace>),
-    /// The problem's `format`.
-    Format,
-    Programs(Vec<Source>),
+    Format(&'a Format),
 }
 
 pub trait InputSpace: Sync {
@@ -96,85 +113,42 @@ pub trait InputSpace: Sync {
     fn input(&self, index: u64) -> Option<Vec<u8>>;
 }
 
-pub enum Checker {
-    BuiltIn(Comparison),
-    /// All must accept.
-    Programs(Vec<Helper>),
-    /// The comparison in each case's extras.
-    PerCase,
-    /// Several answers are right, and nothing tells which.
-    Missing,
-}
-
-/// A checker, validator or interactor.
-#[derive(Clone, Debug)]
-pub struct Helper {
-    pub source: Source,
-    pub convention: Convention,
-}
-
-/// How a helper takes its arguments and gives its answer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Convention {
-    /// `input output answer`; exit status 0 accepts
-    #[default]
-    Testlib,
-    /// `input answer feedback/` and the output on stdin; exit status 42 accepts
-    Kattis,
+impl InputRules {
+    pub fn generator(&self) -> Result<Generator<'_>> {
+        let programs = (!self.generators.is_empty()).then_some(Generator::Programs);
+        let first = programs.or(self.space.map(Generator::Space)).or(self.format.as_ref().map(Generator::Format));
+        first.context("this problem has no way to make inputs; pass --generator or --format")
+    }
 }
 
 impl Problem {
     /// A problem with the default limits and checker, and nothing else yet.
     pub fn new(name: impl Into<String>) -> Self {
+        let rules = JudgeRules {
+            allowance: true,
+            wants_main_class: true,
+            dialects: &[],
+            helper_limits: HELPER_LIMITS,
+            reference_time: None,
+            trims_for_checker: false,
+            allows_empty_answers: false,
+            is_settled: false,
+            usual_options: CaseOptions::default(),
+            included: Arc::default(),
+        };
         Self {
             name: name.into(),
             title: None,
             limits: DEFAULT_LIMITS,
-            allowance: true,
-            dialects: &[],
-            is_assumed: false,
-            wants_main_class: true,
-            helper_limits: HELPER_LIMITS,
-            reference_time: None,
-            cases: Vec::new(),
-            unused_files: Vec::new(),
-            unpacked: Vec::new(),
+            mode: Mode::Batch { checker: Checker::BuiltIn(Comparison::Lines), files: IoFiles::default() },
+            rules,
+            inputs: InputRules::default(),
             reference: None,
-            generator: None,
-            format: None,
-            validators: Vec::new(),
-            checker: Checker::BuiltIn(Comparison::Lines),
-            trims_for_checker: false,
-            allows_empty_answers: false,
-            interactor: None,
-            input_file: None,
-            output_file: None,
-            extras: None,
-            included: Arc::default(),
-            claims: Claims::default(),
+            cases: Vec::new(),
+            case_files: CaseFiles::default(),
+            expectations: Expectations::default(),
+            knowledge: None,
         }
-    }
-
-    pub fn generator(&self) -> Result<&Generator> {
-        self.generator.as_ref().context("this problem has no way to make inputs; pass --generator or --format")
-    }
-
-    /// A test with no answer yet, from an input as a person saved it.
-    pub fn typed(&self, input: Vec<u8>) -> Result<Test> {
-        let mut input = files::clean_input(input);
-        if let Some(format) = &self.format {
-            input = format.normalize(&input)?;
-        }
-        Ok(Test::of(input.into()))
-    }
-
-    /// The built-in problem by name, or a problem folder.
-    pub fn load(name: &Path) -> Result<Self> {
-        if princesses::NAMES.iter().any(|known| name == Path::new(known)) {
-            return princesses::problem();
-        }
-        Self::from_folder(name)
     }
 
     /// A folder, its settings file, or a zip of it.
@@ -183,7 +157,7 @@ impl Problem {
             let unpacked = folder::unpack(path)?;
             let folder = Folder { zip: Some(path.into()), ..Folder::open(&unpacked.root)? };
             let mut problem = Self::read(&folder).map_err(|error| unpacked.restore_names(&error))?;
-            problem.unpacked.push(unpacked);
+            problem.case_files.unpacked.push(unpacked);
             return Ok(problem);
         }
         let is_settings = [own::FILE, kattis::FILE].iter().any(|file| path.ends_with(file));
@@ -205,17 +179,27 @@ impl Problem {
         }
     }
 
-    /// Whether an input without a stored answer can be judged.
-    pub fn can_answer(&self) -> bool {
-        self.reference.is_some() || self.interactor.is_some() && !matches!(self.checker, Checker::Programs(_))
+    /// The clean form of an input as a person saved it.
+    pub fn typed(&self, input: Vec<u8>) -> Result<Vec<u8>> {
+        let input = files::clean_input(input);
+        if let Some(noun) = self.knowledge.as_ref().and_then(|known| known.disowns_input(&input)) {
+            bail!("this is not a {noun}; for another problem, pass --reference");
+        }
+        Ok(if let Some(format) = &self.inputs.format { format.normalize(&input)? } else { input })
     }
 
-    pub fn extras_of<'a>(&'a self, test: &'a Test) -> Option<&'a Extras> {
-        test.extras.as_deref().or(self.extras.as_deref())
+    /// Whether an input without a stored answer can be judged.
+    pub fn can_answer(&self) -> bool {
+        self.reference.is_some() || !self.mode.needs_answers()
+    }
+
+    /// Whether making and answering inputs takes no program, and so works on any kernel.
+    pub fn needs_no_program(&self) -> bool {
+        matches!(self.reference, Some(Reference::Function(_))) && self.inputs.generators.is_empty()
     }
 
     pub fn ensure_checker(&self) -> Result<()> {
-        let is_missing = matches!(self.checker, Checker::Missing);
+        let is_missing = matches!(self.mode, Mode::Batch { checker: Checker::Missing, .. });
         ensure!(
             !is_missing,
             "{} is special-judged but has no checker; pass --checker, or add checker.cpp to a testcase.ac folder",
@@ -224,22 +208,3 @@ impl Problem {
         Ok(())
     }
 }
-
-impl Checker {
-    /// A built-in comparison by name, or else a program, whose path is relative to `folder`.
-    pub fn named(name: &Path, folder: &Path, convention: Convention) -> Result<Self> {
-        if let Some(comparison) = name.to_str().and_then(Comparison::named) {
-            return Ok(Self::BuiltIn(comparison?));
-        }
-        let path = folder.join(name);
-        if !path.exists() {
-            bail!(
-                "the checker {} is neither a program nor one of lines, tokens, exact, ignore-case and float[:TOLERANCE]",
-                name.display()
-            );
-        }
-        Ok(Self::Programs(vec![Helper { source: Source::of_problem(path), convention }]))
-    }
-}
-
-pub type SharedExtras = Option<Arc<Extras>>;

@@ -9,25 +9,25 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::claims::{CRASHED, Labelled, REJECTED, WRONG};
+use super::expectations::{CRASHED, Labelled, REJECTED, WRONG};
 use super::folder::Folder;
-use super::{Checker, Convention, Generator, Helper, Problem, Reference, cases};
+use super::{Checker, Convention, Helper, IoFiles, Problem, Reference, cases};
 use crate::format::Format;
-use crate::judge::{Comparison, Verdict};
 use crate::language::Source;
-use crate::units::{parse_memory, parse_size, parse_time};
-use crate::{archive, files};
+use crate::model::units::{parse_memory, parse_size, parse_time};
+use crate::model::{Comparison, Verdict};
+use crate::util::{archive, files};
 
 pub const FILE: &str = "problem.toml";
 /// What `init` writes.
 pub static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/problem/starter");
 const USUAL_CASES: &str = "cases";
 
-type Name = Spanned<String>;
+type Spelled = Spanned<String>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Settings {
+struct ProblemFile {
     name: Option<String>,
     title: Option<String>,
     time_limit: Option<Spanned<Value>>,
@@ -36,32 +36,32 @@ struct Settings {
     reference_time_limit: Option<Spanned<Value>>,
     allowance: Option<bool>,
     empty_answers: bool,
-    reference: Option<Name>,
-    format: Option<Name>,
-    generators: Vec<Name>,
-    checker: Option<Name>,
-    validator: Option<Name>,
-    interactor: Option<Name>,
+    reference: Option<Spelled>,
+    format: Option<Spelled>,
+    generators: Vec<Spelled>,
+    checker: Option<Spelled>,
+    validator: Option<Spelled>,
+    interactor: Option<Spelled>,
     convention: Convention,
-    cases: Option<Name>,
-    input_file: Option<Name>,
-    output_file: Option<Name>,
+    cases: Option<Spelled>,
+    input_file: Option<Spelled>,
+    output_file: Option<Spelled>,
     submissions: Submissions,
-    languages: BTreeMap<Name, String>,
+    languages: BTreeMap<Spelled, String>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Submissions {
-    accepted: Vec<Name>,
-    wrong_answer: Vec<Name>,
-    time_limit_exceeded: Vec<Name>,
-    memory_limit_exceeded: Vec<Name>,
-    run_time_error: Vec<Name>,
-    rejected: Vec<Name>,
+    accepted: Vec<Spelled>,
+    wrong_answer: Vec<Spelled>,
+    time_limit_exceeded: Vec<Spelled>,
+    memory_limit_exceeded: Vec<Spelled>,
+    run_time_error: Vec<Spelled>,
+    rejected: Vec<Spelled>,
 }
 
-struct Reader<'a> {
+struct ProblemReader<'a> {
     folder: &'a Folder,
     text: &'a str,
     languages: BTreeMap<PathBuf, String>,
@@ -69,8 +69,8 @@ struct Reader<'a> {
 
 pub(super) fn load(folder: &Folder) -> Result<Problem> {
     let text = files::read_settings(&folder.path(FILE)?)?;
-    let mut reader = Reader { folder, text: &text, languages: BTreeMap::new() };
-    let settings: Settings = toml::from_str(&text)
+    let mut reader = ProblemReader { folder, text: &text, languages: BTreeMap::new() };
+    let settings: ProblemFile = toml::from_str(&text)
         .map_err(|error| anyhow!("{}: {}", reader.place(error.span().unwrap_or_default()), error.message()))?;
     for (name, language) in &settings.languages {
         reader.languages.insert(reader.path(name)?, language.clone());
@@ -78,44 +78,45 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
     reader.problem(settings)
 }
 
-impl Reader<'_> {
-    fn problem(&self, settings: Settings) -> Result<Problem> {
+impl ProblemReader<'_> {
+    fn problem(&self, settings: ProblemFile) -> Result<Problem> {
         let mut problem = Problem::new(settings.name.unwrap_or_else(|| self.folder.name()));
         problem.title = settings.title;
         let limits = &mut problem.limits;
         limits.time = self.amount(&settings.time_limit, parse_time)?.unwrap_or(limits.time);
         limits.memory = self.amount(&settings.memory_limit, parse_memory)?.unwrap_or(limits.memory);
         limits.output = self.amount(&settings.output_limit, parse_size)?.unwrap_or(limits.output);
-        problem.reference_time = self.amount(&settings.reference_time_limit, parse_time)?;
-        problem.allowance = settings.allowance.unwrap_or(true);
-        problem.allows_empty_answers = settings.empty_answers;
+        problem.rules.reference_time = self.amount(&settings.reference_time_limit, parse_time)?;
+        problem.rules.allowance = settings.allowance.unwrap_or(true);
+        problem.rules.allows_empty_answers = settings.empty_answers;
 
-        let helper = |name: &Name| anyhow::Ok(Helper { source: self.program(name)?, convention: settings.convention });
+        let helper =
+            |name: &Spelled| anyhow::Ok(Helper { source: self.program(name)?, convention: settings.convention });
         problem.reference = settings.reference.map(|name| self.program(&name).map(Reference::Program)).transpose()?;
-        problem.validators.extend(settings.validator.as_ref().map(helper).transpose()?);
-        problem.interactor = settings.interactor.as_ref().map(helper).transpose()?;
+        problem.inputs.validators.extend(settings.validator.as_ref().map(helper).transpose()?);
+        if let Some(name) = &settings.interactor {
+            problem.mode.set_interactor(helper(name)?)?;
+        }
         if let Some(name) = &settings.checker {
-            problem.checker = match Comparison::named(name.get_ref().trim()) {
+            problem.mode.set_checker(match Comparison::named(name.get_ref().trim()) {
                 Some(comparison) => Checker::BuiltIn(comparison.with_context(|| self.place(name.span()))?),
                 None => Checker::Programs(vec![helper(name)?]),
-            };
+            });
         }
         if let Some(name) = &settings.format {
             let path = self.path(name)?;
-            problem.format =
+            problem.inputs.format =
                 Some(Format::parse(&files::read_settings(&path)?).with_context(|| path.display().to_string())?);
-            problem.generator = Some(Generator::Format);
         }
-        if !settings.generators.is_empty() {
-            let programs = settings.generators.iter().map(|name| self.program(name));
-            problem.generator = Some(Generator::Programs(programs.collect::<Result<_>>()?));
-        }
+        problem.inputs.generators = settings.generators.iter().map(|name| self.program(name)).collect::<Result<_>>()?;
 
         if let Some(name) = settings.input_file.as_ref().or(settings.output_file.as_ref()) {
-            ensure!(problem.interactor.is_none(), "{}: an interactive problem has no files", self.place(name.span()));
+            let files = IoFiles {
+                input: self.file_name(&settings.input_file)?,
+                output: self.file_name(&settings.output_file)?,
+            };
+            problem.mode.set_files(files).with_context(|| self.place(name.span()))?;
         }
-        problem.input_file = settings.input_file.map(|name| self.bare_name(name)).transpose()?;
-        problem.output_file = settings.output_file.map(|name| self.bare_name(name)).transpose()?;
         let stored = match &settings.cases {
             Some(name) => Some(self.path(name)?),
             None => self.folder.optional(USUAL_CASES)?,
@@ -128,7 +129,7 @@ impl Reader<'_> {
             );
             cases::discover(&[stored], &[])?.give_to(&mut problem);
         }
-        problem.claims.submissions = self.labelled(&settings.submissions)?;
+        problem.expectations.submissions = self.labelled(&settings.submissions)?;
         Ok(problem)
     }
 
@@ -165,7 +166,7 @@ impl Reader<'_> {
     }
 
     /// Either kind of slash separates folders.
-    fn path(&self, name: &Name) -> Result<PathBuf> {
+    fn path(&self, name: &Spelled) -> Result<PathBuf> {
         let path = match name.get_ref().trim() {
             "" => Err(anyhow!("the name is empty")),
             text => self.folder.path(&text.replace('\\', "/")),
@@ -173,14 +174,14 @@ impl Reader<'_> {
         path.with_context(|| self.place(name.span()))
     }
 
-    fn program(&self, name: &Name) -> Result<Source> {
+    fn program(&self, name: &Spelled) -> Result<Source> {
         let path = self.path(name)?;
         Ok(Source { language: self.languages.get(&path).cloned(), ..Source::of_problem(path) })
     }
 
     /// A file in a run's working folder.
-    fn bare_name(&self, name: Name) -> Result<String> {
-        parse_file_name(name.get_ref()).with_context(|| self.place(name.span()))
+    fn file_name(&self, name: &Option<Spelled>) -> Result<Option<String>> {
+        name.as_ref().map(|name| parse_file_name(name.get_ref()).with_context(|| self.place(name.span()))).transpose()
     }
 }
 

@@ -7,20 +7,20 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::claims::{Labelled, REJECTED};
+use super::expectations::{Labelled, REJECTED};
 use super::folder::{self, Folder};
-use super::{Case, Checker, Content, Convention, Generator, Helper, Problem, Reference, cases};
-use crate::judge::{Comparison, Spacing, TokenRules};
+use super::{Case, Checker, Content, Convention, Helper, Problem, Reference, cases};
 use crate::language::Source;
-use crate::report::Skipped;
+use crate::model::results::Skipped;
+use crate::model::units::{parse_memory, parse_time};
+use crate::model::{Comparison, Spacing, TokenRules};
 use crate::run::Blob;
-use crate::units::{parse_memory, parse_time};
 
 const METADATA: &str = "metadata.yaml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct Metadata {
+struct SiteMetadata {
     title: Option<String>,
     time_limit_ms: Option<u64>,
     memory_limit_mb: Option<u64>,
@@ -36,13 +36,13 @@ pub(super) fn recognises(folder: &Folder) -> Result<bool> {
 }
 
 pub(super) fn load(folder: &Folder) -> Result<Problem> {
-    let metadata: Metadata = folder::read_yaml(folder.optional(METADATA)?)?;
+    let metadata: SiteMetadata = folder::read_yaml(folder.optional(METADATA)?)?;
     let mut problem = Problem::new(folder.name());
     apply(&metadata, &mut problem).with_context(|| folder.root.join(METADATA).display().to_string())?;
-    problem.allowance = is_baekjoon(&std::path::absolute(&folder.root)?);
-    problem.wants_main_class = problem.allowance;
-    problem.trims_for_checker = true;
-    problem.claims.generators_are_cases = true;
+    problem.rules.allowance = is_baekjoon(&std::path::absolute(&folder.root)?);
+    problem.rules.wants_main_class = problem.rules.allowance;
+    problem.rules.trims_for_checker = true;
+    problem.expectations.generators_are_cases = true;
 
     let names: BTreeSet<_> =
         folder::list(&folder.root)?.into_iter().filter(|name| !folder.root.join(name).is_dir()).collect();
@@ -61,36 +61,37 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
         let language = codes.get(name).cloned().or_else(|| name.ends_with(".cpp").then(|| "cpp23".into()));
         let source = Source { language, ..Source::of_problem(&path) };
         let answer = answer_of(name).map(|answer| folder.path(answer).map(Content::File)).transpose()?;
-        let case = |input| Case { name: name.clone(), input, answer, extras: None };
+        let case = |input| Case { name: name.clone(), input, answer, options: None };
         let helper = |source| Helper { source, convention: Convention::Testlib };
         match (name.as_str(), role(name)) {
             (METADATA | "description.md", _) => {}
-            ("validator.cpp", _) => problem.validators.push(helper(source)),
-            ("checker.cpp", _) => problem.checker = Checker::Programs(vec![helper(source)]),
-            (_, "correct") => problem.claims.submissions.push(Labelled::new(name, "correct", source, &[])),
-            (_, "rejected") => problem.claims.submissions.push(Labelled::new(name, "rejected", source, REJECTED)),
+            ("validator.cpp", _) => problem.inputs.validators.push(helper(source)),
+            ("checker.cpp", _) => problem.mode.set_checker(Checker::Programs(vec![helper(source)])),
+            (_, "correct") => problem.expectations.submissions.push(Labelled::new(name, "correct", source, &[])),
+            (_, "rejected") => problem.expectations.submissions.push(Labelled::new(name, "rejected", source, REJECTED)),
             (_, "generator") => generators.push(source),
             (_, "singlegen") => problem.cases.push(case(Content::Printed(source))),
             _ if name.starts_with("testcase") || name.contains(".in") => problem.cases.push(case(Content::File(path))),
-            _ => {
-                problem.claims.skipped.push(Skipped { name: name.clone(), reason: "its name gives it no role".into() })
-            }
+            _ => problem
+                .expectations
+                .skipped
+                .push(Skipped { name: name.clone(), reason: "its name gives it no role".into() }),
         }
     }
     problem.cases.sort_by_cached_key(|case| (!case.name.starts_with("sample"), cases::natural_order(&case.name)));
-    problem.generator = (!generators.is_empty()).then_some(Generator::Programs(generators));
+    problem.inputs.generators = generators;
     // C# is the site's one language that the built-in table lacks.
-    let correct = problem.claims.submissions.iter().filter(|labelled| labelled.must_pass());
+    let correct = problem.expectations.submissions.iter().filter(|labelled| labelled.must_pass());
     let first = correct.min_by_key(|labelled| labelled.name.ends_with(".cs"));
     problem.reference = first.map(|first| Reference::Program(first.source.clone()));
     if metadata.output_only {
         problem.cases =
-            vec![Case { name: "empty".into(), input: Content::Held(Blob::default()), answer: None, extras: None }];
+            vec![Case { name: "empty".into(), input: Content::Held(Blob::default()), answer: None, options: None }];
     }
     Ok(problem)
 }
 
-fn apply(metadata: &Metadata, problem: &mut Problem) -> Result<()> {
+fn apply(metadata: &SiteMetadata, problem: &mut Problem) -> Result<()> {
     problem.title = metadata.title.clone();
     // The site reads a limit of 0 as none given.
     if let Some(millis @ 1..) = metadata.time_limit_ms {
@@ -100,7 +101,7 @@ fn apply(metadata: &Metadata, problem: &mut Problem) -> Result<()> {
         problem.limits.memory = parse_memory(&mib.to_string()).context("memoryLimitMb")?;
     }
     let usual = Comparison::Tokens(TokenRules { spacing: Spacing::SameWidth, ..TokenRules::default() });
-    problem.checker = if metadata.is_special_judge { Checker::Missing } else { Checker::BuiltIn(usual) };
+    problem.mode.set_checker(if metadata.is_special_judge { Checker::Missing } else { Checker::BuiltIn(usual) });
     Ok(())
 }
 

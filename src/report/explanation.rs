@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{CaseReport, Heading, LimitsReport, SubmissionReport};
-use crate::judge::{Hint, Verdict};
+use crate::model::results::{CaseResult, Heading, LimitsResult, SubmissionResult};
+use crate::model::{Hint, Verdict};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ExplanationReport {
@@ -12,18 +12,18 @@ pub struct ExplanationReport {
     pub submission: String,
     pub language: Option<String>,
     /// With the language's allowance.
-    pub submission_limits: Option<LimitsReport>,
+    pub submission_limits: Option<LimitsResult>,
     pub input_file: String,
     pub verdict: Verdict,
     /// Why it could not be built.
     pub message: Option<String>,
     pub hints: Vec<Hint>,
-    pub run: Option<CaseReport>,
+    pub run: Option<CaseResult>,
 }
 
 impl ExplanationReport {
     /// `judged` has at most one case.
-    pub(crate) fn new(heading: Heading, input_file: String, judged: SubmissionReport) -> Self {
+    pub(crate) fn new(heading: Heading, input_file: String, judged: SubmissionResult) -> Self {
         Self {
             heading,
             input_file,

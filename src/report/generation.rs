@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::terminal::PLAIN;
-use super::{Heading, Page, Show};
-use crate::units::counted;
+use super::{Page, Show};
+use crate::model::Note;
+use crate::model::results::Heading;
+use crate::model::units::counted;
 
 #[derive(Serialize)]
 pub struct GenerationReport {
@@ -13,7 +15,7 @@ pub struct GenerationReport {
     pub seed: u64,
     pub count: u64,
     pub out: String,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Show for GenerationReport {

@@ -1,77 +1,29 @@
-//! Results as plain values, and every way of showing them. Only this module prints.
+//! Events and results → terminal, JSON, JUnit, CSV and HTML. Only this module prints.
 
-mod check;
 mod doctor;
-mod excerpt;
 mod explanation;
 mod export;
 mod generation;
 mod init;
-mod origin;
+mod notes;
 mod progress;
-mod stress;
+mod submission;
 mod terminal;
-mod transcript;
-mod validation;
+mod text;
 
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-pub use check::{CheckReport, Finding, LabelReport};
 pub use doctor::{DoctorReport, Health, ToolchainReport};
-pub use excerpt::{Evidence, Excerpt, printable};
 pub use explanation::ExplanationReport;
-pub use export::{Export, Target};
+pub use export::{Export, ReportFile};
 pub use generation::GenerationReport;
 pub use init::InitReport;
-pub use origin::Origin;
-pub use progress::Progress;
-pub use stress::{CounterexampleReport, RecordReport, StressReport};
-pub use terminal::{Page, Show};
-pub use validation::{CaseReport, Skipped, SubmissionReport, ValidationReport, name_of, unused_files_note};
-
-use crate::problem::Problem;
-use crate::run::Limits;
-
-pub const JSON_VERSION: u32 = 1;
-
-/// What every report starts with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Heading {
-    pub version: u32,
-    pub problem: String,
-    pub title: Option<String>,
-    /// Before any language's allowance.
-    pub limits: LimitsReport,
-    pub confined: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LimitsReport {
-    pub time_ms: u64,
-    pub memory_kib: u64,
-    pub output_bytes: u64,
-}
-
-impl Heading {
-    pub(crate) fn new(problem: &Problem, confined: bool) -> Self {
-        Self {
-            version: JSON_VERSION,
-            problem: problem.name.clone(),
-            title: problem.title.clone(),
-            limits: problem.limits.into(),
-            confined,
-        }
-    }
-}
-
-impl From<Limits> for LimitsReport {
-    fn from(limits: Limits) -> Self {
-        Self { time_ms: limits.time.as_millis() as u64, memory_kib: limits.memory / 1024, output_bytes: limits.output }
-    }
-}
+pub use progress::with_progress;
+use terminal::{Page, Show};
+use text::printable;
 
 /// As JSON, or for a person.
 pub fn print(report: &(impl Serialize + Show), json: bool) -> Result<()> {

@@ -1,61 +1,61 @@
 //! The progress bar. It goes to stderr, and only to a terminal.
 
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
+use crate::model::{Listener, Progress, Stage};
+use crate::util::parallel::lock;
+
 const REDRAW: Duration = Duration::from_millis(100);
 
-/// Clears itself when dropped.
-pub struct Progress(ProgressBar);
-
-impl Progress {
-    /// For a wait of unknown length.
-    pub fn waiting(what: &'static str) -> Self {
-        Self::start(ProgressBar::no_length().with_message(what), "{spinner} {msg}", None)
-    }
-
-    pub fn counting(noun: &'static str, total: u64) -> Self {
-        let template = "{wide_bar} {human_pos}/{human_len} {prefix}, {rate}/s, {eta} left{msg}";
-        Self::start(ProgressBar::new(total).with_prefix(noun), template, None)
-    }
-
-    /// For work that goes on until `budget` is spent.
-    pub fn timed(noun: &'static str, budget: Duration) -> Self {
-        let template = "{spent} {human_pos} {prefix}, {rate}/s, {elapsed}{msg}";
-        Self::start(ProgressBar::no_length().with_prefix(noun), template, Some(budget))
-    }
-
-    fn start(bar: ProgressBar, template: &str, budget: Option<Duration>) -> Self {
-        if bar.is_hidden() {
-            return Self(bar);
+/// Shows the progress of `work`, and leaves no trace of it.
+pub fn with_progress<T>(work: impl FnOnce(Listener) -> T) -> T {
+    let (bar, failures) = (Mutex::new(ProgressBar::hidden()), AtomicU64::new(0));
+    work(&|progress| {
+        let mut bar = lock(&bar);
+        match progress {
+            Progress::Began(stage) => {
+                bar.finish_and_clear();
+                *bar = bar_for(stage);
+            }
+            Progress::Advanced(steps) => bar.inc(steps),
+            Progress::CaseFailed => bar.set_message(format!(", {} failed", failures.fetch_add(1, Relaxed) + 1)),
         }
-        // A bar that cannot be drawn is simply not shown.
-        let style = ProgressStyle::with_template(template)
-            .unwrap_or_else(|_| ProgressStyle::default_spinner())
-            .with_key("rate", |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-                let _ = write!(out, "{}", HumanCount(state.per_sec() as u64));
-            })
-            .with_key("spent", move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-                const CELLS: usize = 20;
-                let share = budget.map_or(0.0, |budget| state.elapsed().div_duration_f64(budget).min(1.0));
-                let _ = write!(out, "{:░<CELLS$}", "█".repeat((share * CELLS as f64) as usize));
-            });
-        let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
-        bar.enable_steady_tick(REDRAW);
-        Self(bar)
-    }
+    })
+}
 
-    pub fn advance(&self, count: u64) {
-        self.0.inc(count);
+fn bar_for(stage: Stage) -> ProgressBar {
+    const WAITING: &str = "{spinner} {prefix}";
+    const COUNTING: &str = "{wide_bar} {human_pos}/{human_len} {prefix}, {rate}/s, {eta} left{msg}";
+    const TIMED: &str = "{spent} {human_pos} {prefix}, {rate}/s, {elapsed}";
+    let (template, prefix, steps) = match stage {
+        Stage::Building => (WAITING, "building", 0),
+        Stage::Shrinking => (WAITING, "shrinking", 0),
+        Stage::Diagnosing => (WAITING, "diagnosing", 0),
+        Stage::Cases(count) => (COUNTING, "cases", count),
+        Stage::Inputs(count) => (COUNTING, "inputs", count),
+        Stage::InputsFor(_) => (TIMED, "inputs", 0),
+    };
+    let bar = ProgressBar::new(steps).with_prefix(prefix).with_finish(ProgressFinish::AndClear);
+    if bar.is_hidden() {
+        return bar;
     }
-
-    pub fn is_complete(&self) -> bool {
-        self.0.length() == Some(self.0.position())
-    }
-
-    /// Follows the figures.
-    pub fn remark(&self, remark: &str) {
-        self.0.set_message(format!(", {remark}"));
-    }
+    let budget = if let Stage::InputsFor(budget) = stage { budget } else { Duration::MAX };
+    // A bar that cannot be drawn is simply not shown.
+    let style = ProgressStyle::with_template(template)
+        .unwrap_or_else(|_| ProgressStyle::default_spinner())
+        .with_key("rate", |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            let _ = write!(out, "{}", HumanCount(state.per_sec() as u64));
+        })
+        .with_key("spent", move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            const CELLS: usize = 20;
+            let share = state.elapsed().div_duration_f64(budget).min(1.0);
+            let _ = write!(out, "{:░<CELLS$}", "█".repeat((share * CELLS as f64) as usize));
+        });
+    bar.set_style(style);
+    bar.enable_steady_tick(REDRAW);
+    bar
 }

@@ -14,13 +14,13 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 #[error("interrupted")]
 pub struct Interrupted;
 
-struct Watch {
+struct Signals {
     raised: Arc<AtomicBool>,
     /// Never read, so that it stays ready for every thread.
     alarm: PipeReader,
 }
 
-static WATCH: OnceLock<Watch> = OnceLock::new();
+static SIGNALS: OnceLock<Signals> = OnceLock::new();
 
 /// From here on, a request to stop is an `Interrupted` error instead of instant death.
 pub fn watch() -> io::Result<()> {
@@ -33,7 +33,7 @@ pub fn watch() -> io::Result<()> {
             signal_hook::low_level::pipe::register(signal, trigger.try_clone()?)?;
         }
     }
-    WATCH.get_or_init(|| Watch { raised, alarm });
+    SIGNALS.get_or_init(|| Signals { raised, alarm });
     Ok(())
 }
 
@@ -47,7 +47,7 @@ fn is_ignored(signal: i32) -> bool {
 }
 
 pub fn raised() -> bool {
-    WATCH.get().is_some_and(|watch| watch.raised.load(Ordering::Relaxed))
+    SIGNALS.get().is_some_and(|watch| watch.raised.load(Ordering::Relaxed))
 }
 
 pub fn check() -> Result<(), Interrupted> {
@@ -56,13 +56,13 @@ pub fn check() -> Result<(), Interrupted> {
 
 /// For work whose partial results are still reported.
 pub fn tolerated(result: Result<()>) -> Result<()> {
-    result.or_else(|error| if error.is::<Interrupted>() { Ok(()) } else { Err(error) })
+    result.or_else(|error| if raised() { Ok(()) } else { Err(error) })
 }
 
 /// The position of the first descriptor that is ready, or `None` once `patience` is over.
 pub(super) fn wait(waits: &[(BorrowedFd, PollFlags)], patience: Option<Duration>) -> Result<Option<usize>> {
     let mut polled: Vec<_> = waits.iter().map(|(fd, flags)| PollFd::new(fd, *flags)).collect();
-    polled.extend(WATCH.get().map(|watch| PollFd::new(&watch.alarm, PollFlags::IN)));
+    polled.extend(SIGNALS.get().map(|watch| PollFd::new(&watch.alarm, PollFlags::IN)));
     let timeout = patience.map(Timespec::try_from).transpose()?;
     rustix::io::retry_on_intr(|| rustix::event::poll(&mut polled, timeout.as_ref()))?;
     match polled.iter().position(|fd| !fd.revents().is_empty()) {

@@ -1,4 +1,4 @@
-//! The harness's side of the wardens: starts them, lends them out and hands them jobs.
+//! The harness's side of the supervisors: starts them, lends them out and hands them jobs.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -18,19 +18,19 @@ use rustix::event::PollFlags;
 use serde::de::DeserializeOwned;
 
 use super::blob::memory_file;
+use super::supervisor::{Activity, Greeting, Link, Report, Request, RunRequest, SUPERVISOR_NAME};
 use super::turns::Turns;
-use super::warden::{Activity, Greeting, Job, Link, Report, Request, WARDEN_NAME};
-use super::{Blob, Call, Command, Confinement, Ending, Limits, MIB, NamedFile, Outcome, Program};
-use super::{elf, interrupt};
-use crate::parallel::lock;
+use super::{Blob, Call, Command, Confinement, Ending, NamedFile, Outcome, Program, elf, interrupt};
+use crate::model::{Limits, MIB};
+use crate::util::parallel::lock;
 
 /// What a run may write in its folder, unless its output limit is higher.
 const FOLDER_BYTES: u64 = 64 * MIB;
 
-/// Runs programs, each under a warden of its own. Shared by all threads.
+/// Runs programs, each under a supervisor of its own. Shared by all threads.
 pub struct Machine {
     confinement: Option<Confinement>,
-    idle: Mutex<Vec<Warden>>,
+    idle: Mutex<Vec<SupervisorProcess>>,
     turns: Turns,
     /// How often a run has found the disk of the working folders full.
     shortages: AtomicU64,
@@ -46,16 +46,17 @@ impl Machine {
         self.confinement.is_some()
     }
 
-    /// A warden with an empty folder.
+    /// A supervisor with an empty folder.
     pub fn lease(&self) -> Result<Lease<'_>> {
         interrupt::check()?;
         let idle = lock(&self.idle).pop();
-        let warden = match idle {
-            Some(warden) => warden,
+        let supervisor = match idle {
+            Some(supervisor) => supervisor,
             // Another run may have left no room for a new folder.
-            None => Warden::start(self.confinement).or_else(|_| self.alone(|| Warden::start(self.confinement)))?,
+            None => SupervisorProcess::start(self.confinement)
+                .or_else(|_| self.alone(|| SupervisorProcess::start(self.confinement)))?,
         };
-        Ok(Lease { machine: self, warden: Some(warden), staged: 0, littered: false, busy: false })
+        Ok(Lease { machine: self, supervisor: Some(supervisor), staged: 0, littered: false, busy: false })
     }
 
     /// Does `work` beside other runs, and says whether any overlapped with it.
@@ -72,17 +73,17 @@ impl Machine {
     }
 }
 
-struct Warden {
+struct SupervisorProcess {
     link: Link,
     process: Child,
     folder: PathBuf,
 }
 
-impl Warden {
+impl SupervisorProcess {
     fn start(confinement: Option<Confinement>) -> Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         let process = std::process::Command::new("/proc/self/exe")
-            .arg0(WARDEN_NAME)
+            .arg0(SUPERVISOR_NAME)
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
@@ -90,11 +91,11 @@ impl Warden {
             .process_group(0)
             .spawn()
             .context("cannot start a supervising process")?;
-        let mut warden = Self { link: Link::new(ours), process, folder: PathBuf::new() };
-        warden.link.send(&confinement, &[])?;
-        let greeting: Greeting = warden.receive()?;
-        warden.folder = greeting.folder.into();
-        Ok(warden)
+        let mut supervisor = Self { link: Link::new(ours), process, folder: PathBuf::new() };
+        supervisor.link.send(&confinement, &[])?;
+        let greeting: Greeting = supervisor.receive()?;
+        supervisor.folder = greeting.folder.into();
+        Ok(supervisor)
     }
 
     fn receive<T: DeserializeOwned>(&self) -> Result<T> {
@@ -103,7 +104,7 @@ impl Warden {
     }
 }
 
-impl Drop for Warden {
+impl Drop for SupervisorProcess {
     fn drop(&mut self) {
         self.link.hang_up();
         // It exits only when its run is dead and its folder gone. A failed wait changes nothing.
@@ -111,22 +112,22 @@ impl Drop for Warden {
     }
 }
 
-/// One warden and its private folder, which is emptied when the lease ends.
+/// One supervisor and its private folder, which is emptied when the lease ends.
 pub struct Lease<'m> {
     machine: &'m Machine,
-    warden: Option<Warden>,
+    supervisor: Option<SupervisorProcess>,
     staged: u64,
     littered: bool,
     busy: bool,
 }
 
 impl Lease<'_> {
-    fn warden(&self) -> &Warden {
-        self.warden.as_ref().expect("held until drop")
+    fn supervisor(&self) -> &SupervisorProcess {
+        self.supervisor.as_ref().expect("held until drop")
     }
 
     pub fn folder(&self) -> &Path {
-        &self.warden().folder
+        &self.supervisor().folder
     }
 
     fn stage(&mut self, files: &[NamedFile]) -> Result<()> {
@@ -177,13 +178,13 @@ impl Lease<'_> {
 
     fn run_once(&mut self, program: &Program, call: &Call) -> Result<Outcome> {
         let (stdin, stdout) = (call.stdin.to_memory_file()?, memory_file()?);
-        let job = Job { captures_stdout: true, ..self.prepare(program, call)? };
+        let job = RunRequest { captures_stdout: true, ..self.prepare(program, call)? };
         self.start(job, &[stdin.as_fd(), stdout.as_fd()])?;
         let report = self.finish()?;
         self.outcome(program, report, Blob::from_memory_file(&stdout)?)
     }
 
-    pub(super) fn prepare(&mut self, program: &Program, call: &Call) -> Result<Job> {
+    pub(super) fn prepare(&mut self, program: &Program, call: &Call) -> Result<RunRequest> {
         self.stage(&program.files)?;
         self.stage(&call.files)?;
         let mut job = self.job(&program.command, &program.limits);
@@ -191,7 +192,7 @@ impl Lease<'_> {
         Ok(job)
     }
 
-    pub(super) fn job(&self, command: &Command, limits: &Limits) -> Job {
+    pub(super) fn job(&self, command: &Command, limits: &Limits) -> RunRequest {
         let mut env = std::collections::BTreeMap::<OsString, OsString>::new();
         if !self.machine.is_confined() {
             env.extend(std::env::vars_os());
@@ -200,7 +201,7 @@ impl Lease<'_> {
         env.insert("TMPDIR".into(), self.folder().into());
         env.insert("LANG".into(), "C.UTF-8".into());
         env.extend(command.env.iter().map(|(name, value)| (name.into(), value.clone())));
-        Job {
+        RunRequest {
             argv: command.argv.clone(),
             env: env.into_iter().collect(),
             readable: command.readable.iter().map(OsString::from).collect(),
@@ -217,27 +218,27 @@ impl Lease<'_> {
     }
 
     /// `stdio` becomes the descriptors 0, 1, 3 and 4.
-    pub(super) fn start(&mut self, job: Job, stdio: &[BorrowedFd]) -> Result<()> {
+    pub(super) fn start(&mut self, job: RunRequest, stdio: &[BorrowedFd]) -> Result<()> {
         self.busy = true;
-        Ok(self.warden().link.send(&Request::Run(job), stdio)?)
+        Ok(self.supervisor().link.send(&Request::Run(job), stdio)?)
     }
 
     pub(super) fn stop(&self) -> Result<()> {
-        Ok(self.warden().link.send(&Request::Stop, &[])?)
+        Ok(self.supervisor().link.send(&Request::Stop, &[])?)
     }
 
     /// Readable once the run has ended.
     pub(super) fn ended(&self) -> (BorrowedFd<'_>, PollFlags) {
-        (self.warden().link.as_fd(), PollFlags::IN)
+        (self.supervisor().link.as_fd(), PollFlags::IN)
     }
 
     pub(super) fn activity(&self) -> Activity {
-        Activity::under(self.warden().process.id() as i32)
+        Activity::under(self.supervisor().process.id() as i32)
     }
 
     pub(super) fn finish(&mut self) -> Result<Report> {
         interrupt::wait(&[self.ended()], None)?;
-        let report: Report = self.warden().receive()?;
+        let report: Report = self.supervisor().receive()?;
         self.busy = false;
         self.littered |= report.littered;
         Ok(report)
@@ -284,17 +285,24 @@ impl Lease<'_> {
 
     fn clear(&mut self) -> Result<()> {
         (self.staged, self.littered) = (0, false);
-        self.warden().link.send(&Request::Clear, &[])?;
-        self.warden().receive()
+        self.supervisor().link.send(&Request::Clear, &[])?;
+        self.supervisor().receive()
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        // Dropping the warden instead kills whatever still runs, and removes the folder.
+        // Dropping the supervisor instead kills whatever still runs, and removes the folder.
         if !self.busy && (!self.littered || self.clear().is_ok()) {
             let mut idle = lock(&self.machine.idle);
-            idle.extend(self.warden.take());
+            idle.extend(self.supervisor.take());
         }
     }
+}
+
+/// Arm kernels give a part number instead of a name.
+pub fn cpu_model() -> Option<String> {
+    let mut lines = io::BufRead::lines(io::BufReader::new(File::open("/proc/cpuinfo").ok()?)).map_while(Result::ok);
+    let line = lines.find(|line| line.starts_with("model name") || line.starts_with("CPU part"))?;
+    Some(line.split_once(':')?.1.trim().into())
 }

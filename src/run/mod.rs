@@ -8,8 +8,8 @@ mod dialogue;
 mod elf;
 pub mod interrupt;
 mod machine;
+mod supervisor;
 mod turns;
-mod warden;
 mod warm;
 
 use std::ffi::OsString;
@@ -24,29 +24,12 @@ pub use blob::Blob;
 pub use cold::ColdRunner;
 pub use confine::{Confinement, Protection};
 pub use detach::detach;
-pub use dialogue::{Conversation, Dialogue, Line, Speaker, Transcript};
-pub use machine::{Lease, Machine};
-pub use warden::{WARDEN_NAME, serve as serve_as_warden};
+pub use dialogue::{Conversation, Dialogue, Line, Transcript};
+pub use machine::{Lease, Machine, cpu_model};
+pub use supervisor::{SUPERVISOR_NAME, serve as serve_as_supervisor};
 pub use warm::{Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, PYTHON_HOST, WarmRunner};
 
-pub const MIB: u64 = 1 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Limits {
-    /// CPU time of all threads and children together.
-    pub time: Duration,
-    /// Peak resident bytes.
-    pub memory: u64,
-    /// Bytes of output.
-    pub output: u64,
-}
-
-impl Limits {
-    /// How long a program may take by the clock, not counting waits for a busy CPU.
-    pub fn wall_guard(&self) -> Duration {
-        self.time * 2 + Duration::from_millis(500)
-    }
-}
+use crate::model::Limits;
 
 /// What to start, and what it may read besides the system's libraries and its own folder.
 #[derive(Clone, Debug, Default)]

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::parallel::lock;
+use crate::util::parallel::lock;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Turn {
@@ -119,7 +119,7 @@ mod tests {
             std::thread::yield_now();
             others.max(working.fetch_sub(1, SeqCst) - 1)
         };
-        crate::parallel::on_threads(4, || {
+        crate::util::parallel::on_threads(4, || {
             for _ in 0..50 {
                 turns.shared(|| {
                     count_others();

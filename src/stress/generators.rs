@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::judge::{Fault, Panel, Prepared};
-use crate::run::{Blob, Call};
+use crate::judge::{self, JudgeError, Prepared, ProblemPrograms, Runners};
+use crate::run::Call;
 
 /// A generator that prints one text for this many seeds has no other.
 const SEEDS: u64 = 64;
@@ -19,10 +19,16 @@ pub enum Behaviour {
     Silent,
 }
 
-/// `call` gives the call for an input's index.
-pub fn observe<'a>(panel: &mut Panel<'a>, generator: &'a Prepared, call: impl Fn(u64) -> Call) -> Result<Behaviour> {
-    let mut print = |index| anyhow::Ok(panel.generate(generator, &[call(index)])?.remove(0).ok());
-    let Some(mut latest): Option<Blob> = print(0)? else { return Ok(Behaviour::Seeded) };
+pub fn call(seed: u64) -> Call {
+    Call { args: vec![seed.to_string()], ..Call::default() }
+}
+
+pub fn observe(programs: &ProblemPrograms, generator: &Prepared, first_seed: u64) -> Result<Behaviour> {
+    let print = |offset: u64| {
+        let printed = judge::print_inputs(&mut Runners::new(programs, false), generator, &[call(first_seed ^ offset)])?;
+        anyhow::Ok(printed.into_iter().next().and_then(Result::ok))
+    };
+    let Some(mut latest) = print(0)? else { return Ok(Behaviour::Seeded) };
     for index in 1..SEEDS {
         let Some(next) = print(index)? else { return Ok(Behaviour::Seeded) };
         if *next != *latest {
@@ -38,8 +44,7 @@ pub fn observe<'a>(panel: &mut Panel<'a>, generator: &'a Prepared, call: impl Fn
     Ok(if latest.trim_ascii().is_empty() { Behaviour::Silent } else { Behaviour::Stuck })
 }
 
-pub fn fault(generator: &Prepared, behaviour: Behaviour) -> Fault {
-    let name = generator.built.file_name();
+pub fn fault(name: &str, behaviour: Behaviour) -> JudgeError {
     let detail = match behaviour {
         Behaviour::Silent => format!("the generator {name} prints nothing. It must write its input to stdout"),
         _ => format!(
@@ -47,5 +52,5 @@ pub fn fault(generator: &Prepared, behaviour: Behaviour) -> Fault {
              clock. For one fixed input, pass -n 1"
         ),
     };
-    Fault::new(detail, None)
+    JudgeError::new(detail, None)
 }

@@ -8,10 +8,11 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use crate::format::{Format, MAX_LEVEL};
-use crate::judge::{Jury, Panel, Test};
-use crate::parallel::lock;
+use crate::judge::{ProblemPrograms, Test};
+use crate::model::Note;
+use crate::problem::Reference;
 use crate::run::{Blob, Ending};
-use crate::units::counted;
+use crate::util::parallel::lock;
 
 /// Sizes nearly double with each level.
 const LEVELS_UP: u32 = 2;
@@ -34,11 +35,20 @@ impl Hangs {
     }
 
     /// Keeps `input`, of that `level`, if the reference ends on larger ones within `quick`.
-    pub fn add_if_hang(&self, jury: &Jury, format: &Format, input: &Blob, level: u32, quick: Duration) -> Result<bool> {
+    pub fn add_if_hang(
+        &self,
+        programs: &ProblemPrograms,
+        format: &Format,
+        input: &Blob,
+        level: u32,
+        quick: Duration,
+    ) -> Result<bool> {
         if self.includes(input) {
             return Ok(true);
         }
-        let hurried = jury.hurried_reference(quick)?;
+        let Some(Reference::Program(source)) = &programs.problem.reference else { return Ok(false) };
+        let mut hurried = programs.build_reference(source)?;
+        hurried.program.limits.time = hurried.program.limits.time.min(quick);
         let (mut ended, mut stopped) = (0, 0);
         for draw in 0..DRAWS {
             let level = (level + LEVELS_UP + draw / DRAWS_PER_LEVEL).min(MAX_LEVEL);
@@ -49,9 +59,7 @@ impl Hangs {
             if !is_larger || larger == **input {
                 continue;
             }
-            let mut panel = Panel::cold(jury);
-            let call = panel.call(&Test::of(larger.into()));
-            match panel.run(&hurried, &[call])?[0].ending {
+            match programs.cold_runner(&hurried).run_one(&Test::of(larger.into()).call(programs.problem))?.ending {
                 Ending::Exited(0) => ended += 1,
                 _ => stopped += 1,
             }
@@ -66,14 +74,10 @@ impl Hangs {
         Ok(ended == QUICK_RUNS)
     }
 
-    pub fn note(&self) -> Option<String> {
+    pub fn note(&self) -> Option<Note> {
         let first = lock(&self.first).clone()?;
         let start = first[..first.len().min(SHOWN_BYTES)].trim_ascii_end().to_str_lossy().replace('\n', " / ");
         let dots = if first.len() > SHOWN_BYTES { "…" } else { "" };
-        Some(format!(
-            "the reference hangs on {}, although it ends on larger ones, so no answer was compared there. \
-             The first: {start}{dots}",
-            counted(lock(&self.inputs).len() as u64, "input"),
-        ))
+        Some(Note::ReferenceHangs { count: lock(&self.inputs).len() as u64, first: format!("{start}{dots}") })
     }
 }

@@ -1,147 +1,152 @@
-//! Search for a failing input, confirm it cold, and make it small.
+//! Searches generated inputs for a failure, and makes it small.
 
+mod counterexample;
+mod generated;
 mod generators;
 mod hangs;
-mod inputs;
-mod records;
 mod save;
 mod search;
 mod shrink;
 mod sizes;
-mod worker;
+mod write;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-pub use inputs::{Inputs, REPEATS_ITSELF, repetition, repetition_note};
-pub use records::Record;
-pub use save::save_case;
-pub use search::Summary;
-pub use shrink::shrink;
+pub use counterexample::{Counterexample, Finding};
+pub use generated::GeneratedInputs;
+pub use shrink::FailureShrinker;
+pub use write::CaseWriter;
 
-use crate::judge::{Failure, Fault, Objection, Panel, Prepared, Test, Verdict};
+use crate::judge::{Prepared, ProblemPrograms, Role, result_of_build};
+use crate::language::{BuildError, Source};
+use crate::model::results::StressResult;
+use crate::model::{Listener, Progress, Shard, Stage, Verdict};
+use crate::problem::{Generator, Problem};
 use crate::run::interrupt;
-use crate::shard::Shard;
-use search::Search;
 
-/// With no way to shrink, the search goes on for this many inputs or this long.
-const FURTHER_INPUTS: u64 = 500;
-const FURTHER_TIME: Duration = Duration::from_secs(3);
-const SHRINK_TIME: Duration = Duration::from_secs(120);
-const REPEATS: usize = 3;
+#[derive(Clone, Copy)]
+pub enum Budget {
+    Runs(u64),
+    Time(Duration),
+    Exhaustive,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
+    pub seed: u64,
     /// The inputs `from..until` are tried, or this shard's share of them.
     pub from: u64,
     pub until: Option<u64>,
     pub shard: Shard,
     pub time: Option<Duration>,
-    pub jobs: usize,
-    pub warm: bool,
+    /// How many inputs there are, where they can be listed.
+    pub possible_inputs: Option<u64>,
 }
 
-#[derive(Clone, Debug)]
-pub enum Finding {
-    Failure(Failure),
-    Fault(Fault),
-}
-
-pub struct Counterexample {
-    /// Of the generated input that it came from, counted from 0.
-    pub index: u64,
-    pub finding: Finding,
-    /// False if it passed when it was run again.
-    pub repeats: bool,
-    /// Its size before shrinking, if that changed it.
-    pub shrunk_from: Option<usize>,
-    /// What a generator printed, where the smaller input was made by editing it.
-    pub original: Option<Test>,
-}
-
-impl Counterexample {
-    pub fn new(index: u64, finding: Finding) -> Self {
-        Self { index, finding, repeats: true, shrunk_from: None, original: None }
+impl Plan {
+    pub fn new(problem: &Problem, budget: Budget, seed: u64, from: u64, shard: Shard) -> Result<Self> {
+        let possible_inputs = match problem.inputs.generator()? {
+            Generator::Space(space) => Some(space(seed).size()),
+            _ => None,
+        };
+        let (runs, time) = match budget {
+            Budget::Runs(runs) => (Some(runs), None),
+            Budget::Time(time) => (None, Some(time)),
+            Budget::Exhaustive => (None, None),
+        };
+        let until = runs.into_iter().chain(possible_inputs).min();
+        ensure!(
+            until.is_some() || time.is_some(),
+            "--exhaustive needs a problem whose inputs can all be listed, as the built-in one's can"
+        );
+        ensure!(problem.can_answer(), "this problem has no reference; pass --reference");
+        ensure!(until.is_none_or(|until| from < until), "--from {from} leaves no inputs to try");
+        Ok(Self { seed, from, until, shard, time, possible_inputs })
     }
 }
 
 pub struct Stress<'a> {
-    pub inputs: &'a Inputs<'a>,
-    pub submission: &'a Prepared,
+    pub programs: &'a ProblemPrograms<'a>,
     pub plan: Plan,
+    pub jobs: usize,
+    pub warm: bool,
+    pub listener: Listener<'a>,
+}
+
+/// A finished search. Its result has no hints yet, and nothing has been saved.
+pub struct Conclusion {
+    pub result: StressResult,
+    pub submission: Result<Prepared, BuildError>,
+    pub found: Option<Counterexample>,
 }
 
 impl Stress<'_> {
-    /// `advance` hears how many more inputs are done. An interrupt ends it with what is known.
-    pub fn search(&self, advance: &(dyn Fn(u64) + Sync)) -> Result<(Summary, Option<Counterexample>)> {
-        let (summary, found) = Search::new(self, advance).run()?;
-        Ok((summary, found.map(|(index, finding)| Counterexample::new(index, finding))))
-    }
-
-    /// Checks that a counterexample is valid and repeats, and makes it small. An interrupt
-    /// leaves it as it is.
-    pub fn refine(&self, found: &mut Counterexample, notes: &mut Vec<String>) -> Result<()> {
-        interrupt::tolerated(self.try_refine(found, notes))?;
-        let Finding::Failure(Failure { test, judgement }) = &mut found.finding else { return Ok(()) };
-        interrupt::tolerated(Panel::cold(self.inputs.jury).transcribe(self.submission, test, judgement))
-    }
-
-    fn try_refine(&self, found: &mut Counterexample, notes: &mut Vec<String>) -> Result<()> {
-        let jury = self.inputs.jury;
-        let mut cold = Panel::cold(jury);
-        let input = match &found.finding {
-            Finding::Failure(failure) => Some(&failure.test.input),
-            Finding::Fault(fault) => fault.input.as_ref(),
+    /// An interrupt during the search ends it with what is known.
+    pub fn run(&self, source: &Source) -> Result<Conclusion> {
+        let mut origin = self.programs.origin();
+        origin.digests.insert("submission".into(), self.programs.workspace.builder.digest(source)?);
+        (self.listener)(Progress::Began(Stage::Building));
+        let submission = match self.build(source)? {
+            Err(BuildError::Unusable(cause)) => return Err(cause),
+            built => built,
         };
-        if let Some(input) = input
-            && let Some(objection) = cold.objection(input)?
-        {
-            let detail = match objection {
-                Objection::Invalid(cause) => format!("the generator made an invalid input: {cause}"),
-                Objection::ValidatorFailed(cause) => cause,
-            };
-            found.finding = Finding::Fault(Fault::new(detail, Some(input.clone())));
-        }
-        let Finding::Failure(failure) = &found.finding else { return Ok(()) };
-        // A smaller input would only hide a lack of time or memory.
-        if !matches!(failure.verdict(), Verdict::WA | Verdict::PE | Verdict::RE) {
-            return Ok(());
-        }
-        for _ in 0..REPEATS {
-            found.repeats = !cold.judge_one(self.submission, &failure.test)?.passed();
-            if !found.repeats {
-                return Ok(());
-            }
-        }
-        let can_edit = jury.problem.format.is_some() || !jury.problem.validators.is_empty();
-        let smaller = if can_edit {
-            shrink(jury, self.submission, failure, self.plan.warm, SHRINK_TIME, notes)?
-        } else {
-            self.search_further(found.index, failure)?
+        let Plan { seed, from, until, shard, time, possible_inputs } = self.plan;
+        let build = result_of_build(&source.path.display().to_string(), submission.as_ref());
+        let mut result = StressResult {
+            heading: self.programs.heading(),
+            origin,
+            submission: build.name,
+            language: build.language,
+            toolchain: build.toolchain,
+            submission_limits: build.limits,
+            verdict: build.verdict,
+            message: build.message,
+            message_cause: build.message_cause,
+            budget_ms: time.map(|time| time.as_millis() as u64),
+            next: from,
+            seed,
+            from,
+            until,
+            shard,
+            possible_inputs,
+            ..StressResult::default()
         };
-        if let Some(smaller) = smaller {
-            found.shrunk_from = Some(failure.test.input.len());
-            found.original = (can_edit && self.inputs.are_printed()).then(|| failure.test.clone());
-            found.finding = Finding::Failure(smaller);
-        }
-        Ok(())
+        let found = submission.as_ref().ok().map(|program| self.search(program, &mut result)).transpose()?.flatten();
+        result.exhaustive = result.verdict == Verdict::AC && Some(result.runs) == possible_inputs;
+        Ok(Conclusion { result, submission, found })
     }
 
-    /// The shortest of the next inputs that fails in the same way.
-    fn search_further(&self, index: u64, failure: &Failure) -> Result<Option<Failure>> {
-        let jury = self.inputs.jury;
-        let (mut cold, mut panel) = (Panel::cold(jury), Panel::searching(jury, self.plan.warm));
-        let (began, mut best) = (Instant::now(), None::<Failure>);
-        for index in (index + 1..=index + FURTHER_INPUTS).take_while(|_| began.elapsed() < FURTHER_TIME) {
-            let shortest = best.as_ref().unwrap_or(failure).test.input.len();
-            let Some(Ok(input)) = self.inputs.printed(&mut panel, &[index])?.pop() else { break };
-            if input.len() < shortest && shrink::attempt(&mut panel, self.submission, &input)?.is_some() {
-                best = shrink::attempt(&mut cold, self.submission, &input)?
-                    .filter(|found| shrink::are_alike(found, failure))
-                    .or(best);
+    /// Side by side with what the search needs, warm hosts included.
+    fn build(&self, source: &Source) -> Result<Result<Prepared, BuildError>> {
+        let programs = self.programs;
+        let needed: Vec<_> = programs.all.iter().filter(|own| own.role != Role::Validator).collect();
+        let build = |source: &&Source| {
+            let submission = programs.build_submission(source)?;
+            if self.warm {
+                submission.host(&programs.workspace.builder)?;
             }
+            Ok(submission)
+        };
+        let submission: Result<_, BuildError> =
+            programs.build_beside(&needed, self.warm, &[source], self.jobs, build)?.remove(0);
+        let broken = needed.iter().find_map(|own| programs.prepared(own).err());
+        Ok(submission.and_then(|submission| broken.map_or(Ok(submission), |error| Err(error.into()))))
+    }
+
+    fn search(&self, submission: &Prepared, result: &mut StressResult) -> Result<Option<Counterexample>> {
+        let mut inputs = GeneratedInputs::new(self.programs, self.plan.seed, self.plan.time.is_some())?;
+        let mut found = match inputs.vet_generators(self.plan.until, self.jobs)? {
+            Some(error) => Some(Counterexample::new(self.plan.from, Finding::JudgeError(error))),
+            None => search::run(self, &inputs, submission, result)?,
+        };
+        if let Some(found) = &mut found {
+            (self.listener)(Progress::Began(Stage::Shrinking));
+            interrupt::tolerated(found.refine(&inputs, submission, self.warm, &mut result.notes))?;
         }
-        Ok(best)
+        result.counterexample = found.as_ref().map(|found| found.result(self.programs.problem, submission));
+        result.verdict = result.counterexample.as_ref().map_or(Verdict::AC, |found| found.run.verdict);
+        Ok(found)
     }
 }

@@ -4,10 +4,28 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::files;
+use super::Conclusion;
+use crate::model::Note;
+use crate::util::files;
+
+impl Conclusion {
+    /// A counterexample that cannot be saved is still shown.
+    pub fn save(&mut self, folder: &Path) {
+        let (Some(found), Some(shown)) = (&self.found, &mut self.result.counterexample) else { return };
+        let mut save = |input: &[u8], answer: Option<&[u8]>| match save_case(folder, input, answer) {
+            Ok(path) => Some(path.display().to_string()),
+            Err(error) => {
+                self.result.notes.push(Note::InputNotSaved(format!("{error:#}")));
+                None
+            }
+        };
+        shown.saved = found.input().and_then(|input| save(input, found.failure().map(|failure| &*failure.test.answer)));
+        shown.original_saved = found.original.as_ref().and_then(|test| save(&test.input, Some(&test.answer)));
+    }
+}
 
 /// Names the case by its content, so that it never replaces another. Gives the input's path.
-pub fn save_case(folder: &Path, input: &[u8], answer: Option<&[u8]>) -> Result<PathBuf> {
+fn save_case(folder: &Path, input: &[u8], answer: Option<&[u8]>) -> Result<PathBuf> {
     let digest =
         blake3::Hasher::new().update(input).update(b"\0").update(answer.unwrap_or_default()).finalize().to_hex();
     files::make_folder(folder)?;

@@ -1,173 +1,173 @@
-//! What the workers of a search share. They take inputs in order and finish everything before
-//! the earliest failure, so the result does not depend on how many there are.
+//! Tries a submission on generated inputs, up to its earliest failure.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Mutex;
+use std::time::Instant;
 
 use anyhow::Result;
 
-use super::records::Records;
-use super::worker::Worker;
-use super::{Finding, Stress, repetition_note};
-use crate::judge::Test;
-use crate::parallel::{self, lock};
+use super::{Counterexample, Finding, GeneratedInputs, Stress};
+use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Record, Records, Submission};
+use crate::judge::{Failure, Judge, Loaded, Prepared};
+use crate::model::results::{Excerpt, RecordResult, StressResult};
+use crate::model::{Note, Progress, Shard, Stage};
 use crate::run::interrupt;
+use crate::util::parallel::lock;
 
 /// Distinct inputs are counted up to here, in about 20 MB.
 const MOST_DISTINCT: usize = 900_000;
 /// A shard hands on its distinct inputs if there are no more than this.
 const MOST_FINGERPRINTS: usize = 50_000;
 
-#[derive(Default)]
-pub struct Summary {
-    pub runs: u64,
-    pub distinct: u64,
-    /// There may be more distinct inputs than were counted.
-    pub distinct_is_floor: bool,
-    /// A shard's distinct inputs, each as its first index and a hash.
-    pub fingerprints: Vec<(u64, u64)>,
-    pub elapsed: Duration,
-    /// From cold runs only.
-    pub records: Records,
-    /// Every input of the shard before this one has passed.
-    pub next_index: u64,
-    pub notes: Vec<String>,
+/// Its positions count the inputs of its shard.
+struct SearchJob<'a> {
+    stress: &'a Stress<'a>,
+    inputs: &'a GeneratedInputs<'a>,
+    submission: &'a Prepared,
+    tally: Mutex<Tally>,
 }
 
 #[derive(Default)]
-pub(super) struct Results {
-    found: Option<(u64, Finding)>,
+struct Tally {
+    passed: u64,
+    /// Every position before this one has passed, and so have the ranges `ahead`.
+    next: u64,
+    ahead: BTreeMap<u64, u64>,
     /// Of each input's hash, the earliest position.
-    seen: std::collections::HashMap<u64, u64>,
-    pub records: Records,
-    notes: Vec<String>,
+    seen: HashMap<u64, u64>,
+    /// From cold runs only.
+    records: Records,
+    found: Option<(u64, Finding)>,
+    notes: Vec<Note>,
 }
 
-pub(super) struct Search<'a> {
-    pub stress: &'a Stress<'a>,
-    advance: &'a (dyn Fn(u64) + Sync),
-    began: Instant,
-    /// Positions count this shard's inputs.
-    start: u64,
-    next: AtomicU64,
-    /// Lowered to a failure's position.
-    end: AtomicU64,
-    passed: AtomicU64,
-    pub warm: AtomicBool,
-    abandoned: AtomicBool,
-    results: Mutex<Results>,
+pub fn run(
+    stress: &Stress,
+    inputs: &GeneratedInputs,
+    submission: &Prepared,
+    result: &mut StressResult,
+) -> Result<Option<Counterexample>> {
+    let (plan, shard, began) = (stress.plan, stress.plan.shard, Instant::now());
+    let positions = shard.share_of(plan.from)..shard.share_of(plan.until.unwrap_or(u64::MAX / 2));
+    let count = positions.end.saturating_sub(positions.start);
+    (stress.listener)(Progress::Began(plan.time.map_or(Stage::Inputs(count), Stage::InputsFor)));
+    let job =
+        SearchJob { stress, inputs, submission, tally: Tally { next: positions.start, ..Tally::default() }.into() };
+    let engine = Engine { programs: stress.programs, jobs: stress.jobs, warm: stress.warm };
+    interrupt::tolerated(engine.run(&job, JobSize { time: plan.time, ..JobSize::new(1, positions.clone()) }))?;
+    let Tally { passed, next, seen, records, found, notes, .. } = std::mem::take(&mut *lock(&job.tally));
+
+    // Inputs past a failure are left out, since how many of them ran is down to timing.
+    let end = found.as_ref().map_or(u64::MAX, |&(position, _)| position);
+    let failed = u64::from(matches!(found, Some((_, Finding::Failure(_)))));
+    result.runs = passed.min(end - positions.start) + failed;
+    result.distinct = match plan.possible_inputs {
+        Some(_) => result.runs,
+        None => result.runs.min(seen.values().filter(|&&position| position < end).count() as u64 + failed),
+    };
+    result.distinct_is_floor = seen.len() >= MOST_DISTINCT;
+    if shard.count > 1 && seen.len() <= MOST_FINGERPRINTS {
+        result.fingerprints = seen.into_iter().map(|(hash, position)| (shard.item(position), hash)).collect();
+        result.fingerprints.sort();
+    }
+    result.next = shard.item(next.min(end));
+    result.elapsed_ms = began.elapsed().as_millis() as u64;
+    result.slowest = records.slowest.map(|record| result_of(record, shard));
+    result.largest = records.most_memory.map(|record| result_of(record, shard));
+    result.notes = [notes, inputs.notes()].concat();
+    // Of a run in parts, `merge` says it.
+    if shard == Shard::WHOLE && plan.from == 0 && !interrupt::raised() && !result.distinct_is_floor {
+        result.notes.extend(inputs.note_of_repeats(result.distinct, result.runs));
+    }
+    Ok(found.map(|(position, finding)| Counterexample::new(shard.item(position), finding)))
 }
 
-impl<'a> Search<'a> {
-    pub fn new(stress: &'a Stress<'a>, advance: &'a (dyn Fn(u64) + Sync)) -> Self {
-        let plan = stress.plan;
-        let start = plan.shard.share_of(plan.from);
-        Self {
-            stress,
-            advance,
-            began: Instant::now(),
-            start,
-            next: start.into(),
-            end: plan.shard.share_of(plan.until.unwrap_or(u64::MAX / 2)).max(start).into(),
-            passed: 0.into(),
-            warm: plan.warm.into(),
-            abandoned: false.into(),
-            results: Mutex::default(),
-        }
+impl Job for SearchJob<'_> {
+    fn load(&self, judge: &mut Judge, positions: Range<u64>) -> Result<Vec<Loaded>> {
+        let indices: Vec<_> = positions.map(|position| self.stress.plan.shard.item(position)).collect();
+        self.inputs.tests(judge, &indices)
     }
 
-    /// The finding comes with the index of its input.
-    pub fn run(self) -> Result<(Summary, Option<(u64, Finding)>)> {
-        let ends = parallel::on_threads(self.stress.plan.jobs, || {
-            let mut worker = Worker::new(&self);
-            let result = worker.run();
-            self.abandoned.fetch_or(result.is_err(), Relaxed);
-            (worker.unfinished(), result)
-        });
-        let end = self.end.load(Relaxed);
-        let reached =
-            ends.iter().filter_map(|(unfinished, _)| *unfinished).fold(self.next.load(Relaxed).min(end), u64::min);
-        ends.into_iter().try_for_each(|(_, result)| interrupt::tolerated(result))?;
-        let Self { stress, start, .. } = self;
-        let Results { found, seen, records, mut notes } =
-            self.results.into_inner().unwrap_or_else(PoisonError::into_inner);
-        // Inputs past a failure are left out, since how many of them ran is down to timing.
-        let failed_run = u64::from(matches!(found, Some((_, Finding::Failure(_)))));
-        let runs = self.passed.into_inner().min(end - start) + failed_run;
-        let distinct = match stress.inputs.space_size() {
-            Some(_) => runs,
-            None => (seen.values().filter(|&&position| position < end).count() as u64 + failed_run).min(runs),
-        };
-        let distinct_is_floor = seen.len() >= MOST_DISTINCT;
-        notes.extend(repetition_note(stress.inputs.jury.problem, distinct, runs).filter(|_| !distinct_is_floor));
-        notes.extend(stress.inputs.notes());
-        let shard = stress.plan.shard;
-        let handed_on = seen.iter().filter(|_| shard.count > 1 && seen.len() <= MOST_FINGERPRINTS);
-        let mut fingerprints: Vec<_> = handed_on.map(|(&hash, &position)| (shard.item(position), hash)).collect();
-        fingerprints.sort();
-        let summary = Summary {
-            fingerprints,
-            runs,
-            distinct,
-            distinct_is_floor,
-            records,
-            notes,
-            elapsed: self.began.elapsed(),
-            next_index: stress.plan.shard.item(reached),
-        };
-        Ok((summary, found.map(|(position, finding)| (stress.plan.shard.item(position), finding))))
+    fn submission(&self, _: usize) -> Submission<'_> {
+        Submission::Ready(self.submission)
     }
 
-    pub fn results(&self) -> MutexGuard<'_, Results> {
-        lock(&self.results)
+    fn number_of(&self, position: u64) -> u64 {
+        self.stress.plan.shard.item(position) + 1
     }
 
-    pub fn claim(&self, count: u64) -> Range<u64> {
-        let start = self.next.fetch_add(count, Relaxed);
-        start..start + count
-    }
-
-    /// The part of `claimed` that is still worth trying.
-    pub fn still_wanted(&self, claimed: &Range<u64>) -> Range<u64> {
-        let is_late = self.stress.plan.time.is_some_and(|budget| self.began.elapsed() >= budget);
-        let gives_up = self.abandoned.load(Relaxed) || (is_late && claimed.start > self.start && !self.has_found());
-        claimed.start..if gives_up { claimed.start } else { claimed.end.min(self.end.load(Relaxed)) }
-    }
-
-    pub fn has_found(&self) -> bool {
-        self.results().found.is_some()
-    }
-
-    pub fn count_passes(&self, first: u64, tests: &[Test]) {
-        self.passed.fetch_add(tests.len() as u64, Relaxed);
-        if self.stress.inputs.space_size().is_none() {
-            let hashes: Vec<_> = tests.iter().map(|test| fingerprint(&test.input)).collect();
-            let seen = &mut self.results().seen;
-            for (hash, position) in hashes.into_iter().zip(first..).take(MOST_DISTINCT.saturating_sub(seen.len())) {
-                seen.entry(hash).and_modify(|earliest| *earliest = position.min(*earliest)).or_insert(position);
+    fn observe(&self, event: Event) -> Result<()> {
+        match event {
+            Event::Judged { trials, .. } => self.count(trials),
+            Event::Rechecked { submission: 0, trial } => lock(&self.tally).consider(trial),
+            Event::NotJudged { position, error, .. } => {
+                lock(&self.tally).find(position, Finding::JudgeError(error.clone()))
             }
+            Event::Note(note) => {
+                let notes = &mut lock(&self.tally).notes;
+                notes.extend((!notes.contains(&note)).then_some(note));
+            }
+            _ => {}
         }
-        (self.advance)(tests.len() as u64);
+        Ok(())
+    }
+}
+
+impl SearchJob<'_> {
+    fn count(&self, trials: &[JudgedTest]) {
+        let passes = trials.iter().filter(|trial| trial.judgement.passed());
+        let may_repeat = passes.clone().filter(|_| self.stress.plan.possible_inputs.is_none());
+        let hashes: Vec<_> = may_repeat.map(|trial| (fingerprint(&trial.test.input), trial.position)).collect();
+        let passes = passes.count() as u64;
+        (self.stress.listener)(Progress::Advanced(passes));
+
+        let tally = &mut *lock(&self.tally);
+        trials
+            .iter()
+            .filter(|trial| !trial.judgement.outcome.warm || !trial.judgement.passed())
+            .for_each(|trial| tally.consider(trial));
+        for (hash, position) in hashes.into_iter().take(MOST_DISTINCT.saturating_sub(tally.seen.len())) {
+            tally.seen.entry(hash).and_modify(|earliest| *earliest = position.min(*earliest)).or_insert(position);
+        }
+        if passes > 0 {
+            tally.passed += passes;
+            tally.ahead.insert(trials[0].position, trials[0].position + passes);
+        }
+        while let Some(end) = tally.ahead.remove(&tally.next) {
+            tally.next = end;
+        }
+    }
+}
+
+impl Tally {
+    fn consider(&mut self, trial: &JudgedTest) {
+        if trial.judgement.passed() {
+            self.records.consider(trial);
+        } else {
+            let failure = Failure { test: trial.test.clone(), judgement: trial.judgement.clone() };
+            self.find(trial.position, Finding::Failure(failure));
+        }
     }
 
-    pub fn report(&self, position: u64, finding: Finding) {
-        let mut results = self.results();
-        if position < self.end.fetch_min(position, Relaxed) {
-            results.found = Some((position, finding));
+    fn find(&mut self, position: u64, finding: Finding) {
+        if self.found.as_ref().is_none_or(|&(earlier, _)| position < earlier) {
+            self.found = Some((position, finding));
         }
     }
+}
 
-    pub fn note(&self, notes: impl IntoIterator<Item = String>) {
-        let known = &mut self.results().notes;
-        let old: HashSet<_> = known.iter().cloned().collect();
-        known.extend(notes.into_iter().filter(|note| !old.contains(note)));
+fn result_of(Record { position, test, usage }: Record, shard: Shard) -> RecordResult {
+    RecordResult {
+        index: shard.item(position),
+        cpu_us: usage.cpu.as_micros() as u64,
+        memory_kib: usage.memory / 1024,
+        input_bytes: test.input.len(),
+        input: Excerpt::new(&test.input, None),
     }
 }
 
 /// The same on every machine, and short enough for any JSON reader to hold exactly.
-fn fingerprint(input: &[u8]) -> u64 {
+pub(super) fn fingerprint(input: &[u8]) -> u64 {
     blake3::hash(input).as_bytes()[..6].iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte))
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 use crate::format::MAX_LEVEL;
-use crate::units::show_time;
+use crate::model::Note;
 
 /// Beyond its start-up, a reference that takes this long is slow on that size.
 const SLOW: Duration = Duration::from_millis(200);
@@ -60,17 +60,12 @@ impl Sizes {
         true
     }
 
-    /// `limit` is the reference's.
-    pub fn note(&self, limit: Duration) -> Option<String> {
+    /// `limit` gives the reference's.
+    pub fn note(&self, limit: impl FnOnce() -> Option<Duration>) -> Option<Note> {
         if self.possible.load(Relaxed) < MAX_LEVEL {
-            return Some(format!(
-                "the reference is too slow for the largest inputs (over {} or out of memory), so sizes were kept to \
-                 what it can do; --range narrows them from the start, and --reference-time-limit waits longer",
-                show_time(limit),
-            ));
+            return Some(Note::ReferenceIsTooSlow { limit: limit()? });
         }
-        let is_thinned = self.rationed && self.quick.load(Relaxed) < MAX_LEVEL;
-        is_thinned.then(|| "the reference is slow on large inputs, so fewer of them were tried".into())
+        (self.rationed && self.quick.load(Relaxed) < MAX_LEVEL).then_some(Note::ReferenceIsSlow)
     }
 }
 
@@ -94,7 +89,7 @@ mod tests {
             [timed.level(6, 15), timed.level(7, 15), timed.level(7, 11), counted.level(7, 15)],
             [15, SMALL_LEVEL, 11, 15]
         );
-        assert!(timed.note(SLOW).is_some() && counted.note(SLOW).is_none());
+        assert!(timed.note(|| None).is_some() && counted.note(|| None).is_none());
     }
 
     #[test]

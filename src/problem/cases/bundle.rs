@@ -8,10 +8,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{Case, Content};
-use crate::files::{self, LARGEST_SOURCE};
-use crate::judge::{Comparison, TokenRules};
+use crate::model::units::{parse_memory, parse_time};
+use crate::model::{Comparison, TokenRules};
 use crate::problem::folder::parse_yaml;
-use crate::units::{parse_memory, parse_time};
+use crate::util::files::{self, LARGEST_SOURCE};
 
 /// Where cph keeps its files.
 pub const CPH_FOLDER: &str = ".cph";
@@ -19,12 +19,12 @@ pub const CPH_FOLDER: &str = ".cph";
 pub struct Bundle {
     pub path: PathBuf,
     pub cases: Vec<Case>,
-    pub settings: Settings,
+    pub settings: BundleSettings,
 }
 
 /// What such a file says of its problem.
 #[derive(Clone, Copy, Default)]
-pub struct Settings {
+pub struct BundleSettings {
     pub time: Option<Duration>,
     pub memory: Option<u64>,
     pub comparison: Option<Comparison>,
@@ -34,7 +34,7 @@ pub struct Settings {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Cph {
-    tests: Vec<Entry>,
+    tests: Vec<BundleEntry>,
     time_limit: Option<f64>,
     memory_limit: Option<f64>,
 }
@@ -47,7 +47,7 @@ struct SuiteKind {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Suite {
-    cases: Vec<Entry>,
+    cases: Vec<BundleEntry>,
     timelimit: Option<String>,
     r#match: Option<Match>,
 }
@@ -62,7 +62,7 @@ enum Match {
 }
 
 #[derive(Deserialize)]
-struct Entry {
+struct BundleEntry {
     name: Option<String>,
     #[serde(alias = "in")]
     input: String,
@@ -81,11 +81,11 @@ impl Bundle {
         };
         let Some((entries, settings)) = read else { return Ok(None) };
         let held = |text: String| Content::Held(text.into_bytes().into());
-        let case = |(number, entry): (usize, Entry)| Case {
+        let case = |(number, entry): (usize, BundleEntry)| Case {
             name: entry.name.unwrap_or_else(|| number.to_string()),
             input: held(entry.input),
             answer: entry.output.map(held),
-            extras: None,
+            options: None,
         };
         Ok(Some(Self { path: path.into(), cases: (1..).zip(entries).map(case).collect(), settings }))
     }
@@ -105,7 +105,7 @@ impl Bundle {
     }
 }
 
-fn read_cph(text: &str) -> Result<(Vec<Entry>, Settings)> {
+fn read_cph(text: &str) -> Result<(Vec<BundleEntry>, BundleSettings)> {
     let mut cph: Cph = serde_json::from_str(text)?;
     // A box that was left blank is stored as an empty text.
     for entry in &mut cph.tests {
@@ -114,10 +114,13 @@ fn read_cph(text: &str) -> Result<(Vec<Entry>, Settings)> {
     cph.tests.retain(|entry| !entry.input.is_empty() || entry.output.is_some());
     let time = cph.time_limit.filter(|&millis| millis > 0.0).map(|millis| parse_time(&format!("{millis}ms")));
     let memory = cph.memory_limit.filter(|&mib| mib > 0.0).map(|mib| parse_memory(&mib.to_string()));
-    Ok((cph.tests, Settings { time: time.transpose()?, memory: memory.transpose()?, ..Settings::default() }))
+    Ok((
+        cph.tests,
+        BundleSettings { time: time.transpose()?, memory: memory.transpose()?, ..BundleSettings::default() },
+    ))
 }
 
-fn read_suite(text: &str, path: &Path) -> Result<Option<(Vec<Entry>, Settings)>> {
+fn read_suite(text: &str, path: &Path) -> Result<Option<(Vec<BundleEntry>, BundleSettings)>> {
     let has_batch_line = || text.lines().any(|line| line.trim_end() == "type: Batch");
     let is_suite = match parse_yaml::<SuiteKind>(text, path) {
         Ok(kind) => kind.r#type.as_deref() == Some("Batch"),
@@ -145,6 +148,6 @@ fn read_suite(text: &str, path: &Path) -> Result<Option<(Vec<Entry>, Settings)>>
     let time = suite.timelimit.map(|time| humantime::parse_duration(&time)).transpose().with_context(origin)?;
     Ok(Some((
         suite.cases,
-        Settings { time: time.filter(|time| !time.is_zero()), memory: None, comparison, needs_checker },
+        BundleSettings { time: time.filter(|time| !time.is_zero()), memory: None, comparison, needs_checker },
     )))
 }

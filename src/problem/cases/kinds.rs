@@ -7,7 +7,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use super::names::PLAIN_ENDINGS;
-use crate::files;
+use crate::util::files;
 
 const SOURCES: &str = "c cc cpp cxx c++ h hpp java class jar kt py py2 py3 pyc js mjs cjs ts rs go cs rb hs ml pas dpr \
                        php pl lua scala swift zig nim jl sh bash bat cmd ps1 exe dll so obj ctd viva";

@@ -13,16 +13,16 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
 
-use super::{Checker, Problem, SharedExtras, folder};
-use crate::archive::{self, Unpacked};
-use crate::files;
-use crate::judge::Comparison;
+use super::{Checker, Problem, folder};
 use crate::language::Source;
-use crate::report::Skipped;
+use crate::model::Comparison;
+use crate::model::results::Skipped;
 use crate::run::{Blob, NamedFile};
+use crate::util::archive::{self, Unpacked};
+use crate::util::files;
 use bundle::Bundle;
 use kinds::Kind;
-use names::{Name, Role};
+use names::{FileRole, Name};
 
 pub(super) const MOST_ENTRIES: usize = 1_000_000;
 
@@ -32,7 +32,7 @@ pub struct Case {
     pub input: Content,
     /// Without one, the reference answers.
     pub answer: Option<Content>,
-    pub extras: SharedExtras,
+    pub options: SharedOptions,
 }
 
 #[derive(Clone, Debug)]
@@ -43,16 +43,18 @@ pub enum Content {
     Printed(Source),
 }
 
-/// Settings that a problem package gives one case.
+/// BundleSettings that a problem package gives one case.
 #[derive(Clone, Debug, Default)]
-pub struct Extras {
+pub struct CaseOptions {
     pub args: Vec<String>,
     pub files: Vec<NamedFile>,
     pub checker_args: Vec<String>,
     /// By the validator's path.
     pub validator_args: BTreeMap<PathBuf, Vec<String>>,
-    pub comparison: Option<Comparison>,
+    pub comparison: Comparison,
 }
+
+pub type SharedOptions = Option<std::sync::Arc<CaseOptions>>;
 
 /// What some folders, zips and files hold.
 #[derive(Default)]
@@ -60,7 +62,7 @@ pub struct Found {
     pub cases: Vec<Case>,
     unused: Vec<Skipped>,
     unpacked: Vec<Unpacked>,
-    settings: bundle::Settings,
+    settings: bundle::BundleSettings,
 }
 
 impl Case {
@@ -71,7 +73,7 @@ impl Case {
 
     fn of_files(name: String, input: &Path, answer: Option<&PathBuf>) -> Self {
         let name = if name.is_empty() { "input".into() } else { name };
-        Self { name, input: Content::File(input.into()), answer: answer.cloned().map(Content::File), extras: None }
+        Self { name, input: Content::File(input.into()), answer: answer.cloned().map(Content::File), options: None }
     }
 }
 
@@ -79,8 +81,8 @@ impl Found {
     /// These cases replace the problem's own.
     pub fn give_to(self, problem: &mut Problem) {
         problem.cases = self.cases;
-        problem.unused_files = self.unused;
-        problem.unpacked.extend(self.unpacked);
+        problem.case_files.unused = self.unused;
+        problem.case_files.unpacked.extend(self.unpacked);
     }
 
     /// For a problem that has no limits and no checker of its own.
@@ -88,9 +90,9 @@ impl Found {
         problem.limits.time = self.settings.time.unwrap_or(problem.limits.time);
         problem.limits.memory = self.settings.memory.unwrap_or(problem.limits.memory);
         if self.settings.needs_checker {
-            problem.checker = Checker::Missing;
+            problem.mode.set_checker(Checker::Missing);
         } else if let Some(comparison) = self.settings.comparison {
-            problem.checker = Checker::BuiltIn(comparison);
+            problem.mode.set_checker(Checker::BuiltIn(comparison));
         }
     }
 
@@ -171,7 +173,7 @@ fn read(path: &Path, submissions: &[PathBuf]) -> Result<Found> {
 fn case_of_input(input: &Path) -> Case {
     let file_name = input.file_name().unwrap_or_default().to_string_lossy();
     let name = Name::new(&file_name);
-    let alone = if name.sure_role() == Role::Input { name.case_name() } else { file_name.into() };
+    let alone = if name.sure_role() == FileRole::Input { name.case_name() } else { file_name.into() };
     let paired = input.is_file().then(|| paired_case(input)).flatten();
     paired.unwrap_or_else(|| Case::of_files(alone, input, None))
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use Place::{Anywhere, Ending, Paired};
-use Role::{Answer, Input, Output, Result};
+use FileRole::{Answer, Input, Output, Result};
+use WordPlace::{Anywhere, Ending, Paired};
 
 /// Of two inputs or two answers for one case, the later role wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum FileRole {
     /// An input only if an answer is named after it.
     Unmarked,
     Input,
@@ -16,7 +16,7 @@ pub enum Role {
     Answer,
 }
 
-impl Role {
+impl FileRole {
     pub fn is_input(self) -> bool {
         self <= Input
     }
@@ -24,7 +24,7 @@ impl Role {
 
 /// Where a word has its meaning.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum WordPlace {
     Anywhere,
     /// As an ending, or in a file's name if that gives the file a partner.
     Paired,
@@ -32,7 +32,7 @@ enum Place {
 }
 
 #[rustfmt::skip]
-const WORDS: [(Role, Place, &[&str]); 8] = [
+const WORDS: [(FileRole, WordPlace, &[&str]); 8] = [
     (Input, Anywhere, &["in", "inp", "input", "inputs", "stdin", "entrada", "eingabe", "入力", "输入", "輸入", "입력",
         // As macOS stores it.
         "\u{110b}\u{1175}\u{11b8}\u{1105}\u{1167}\u{11a8}"]),
@@ -55,8 +55,8 @@ const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
 #[derive(Clone)]
 struct Mark {
     span: Range<usize>,
-    role: Role,
-    place: Place,
+    role: FileRole,
+    place: WordPlace,
 }
 
 /// Which words are taken out of two paths to see whether the rest is the same.
@@ -81,7 +81,7 @@ impl Cut {
 
 /// One way to read a path: as this part of the case with this key.
 pub struct Reading {
-    pub role: Role,
+    pub role: FileRole,
     pub key: String,
 }
 
@@ -127,7 +127,7 @@ impl Name {
         };
         match (cut, &self.ending) {
             (Cut::Ending, Some(_)) => each(self.ending.as_slice(), &[]),
-            (Cut::Ending, None) => vec![reading(Role::Unmarked, &[])],
+            (Cut::Ending, None) => vec![reading(FileRole::Unmarked, &[])],
             (Cut::Folders, _) => Vec::from_iter(self.folders.last().map(|last| reading(last.role, &[&self.folders]))),
             (Cut::Word, Some(_)) => Vec::new(),
             (Cut::Word, None) if self.words.is_empty() => vec![reading(self.role_of_folder(), &[])],
@@ -143,11 +143,11 @@ impl Name {
     }
 
     /// What the path says even if the file has no partner.
-    pub fn sure_role(&self) -> Role {
+    pub fn sure_role(&self) -> FileRole {
         match (&self.ending, self.role_of_folder()) {
             (Some(ending), _) => ending.role,
-            (None, Role::Unmarked) => {
-                self.main_word().filter(|word| word.place == Anywhere).map_or(Role::Unmarked, |word| word.role)
+            (None, FileRole::Unmarked) => {
+                self.main_word().filter(|word| word.place == Anywhere).map_or(FileRole::Unmarked, |word| word.role)
             }
             (None, role) => role,
         }
@@ -167,17 +167,17 @@ impl Name {
         self.without(&[mark.map_or(&[], std::slice::from_ref)])
     }
 
-    fn likely_role(&self) -> Role {
+    fn likely_role(&self) -> FileRole {
         match self.sure_role() {
-            Role::Unmarked => self.main_word().or(self.folders.last()).map_or(Role::Unmarked, |mark| mark.role),
+            FileRole::Unmarked => self.main_word().or(self.folders.last()).map_or(FileRole::Unmarked, |mark| mark.role),
             role => role,
         }
     }
 
     /// That of the nearest folder whose whole name is such a word.
-    fn role_of_folder(&self) -> Role {
+    fn role_of_folder(&self) -> FileRole {
         let is_whole = |mark: &&Mark| self.starts_part(mark) && self.text[mark.span.end..].starts_with('/');
-        self.folders.iter().rfind(is_whole).map_or(Role::Unmarked, |mark| mark.role)
+        self.folders.iter().rfind(is_whole).map_or(FileRole::Unmarked, |mark| mark.role)
     }
 
     /// The word that starts the file's name, or else the last.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::names::{Cut, Name, Role};
+use super::names::{Cut, FileRole, Name};
 
 /// Files are named by their position.
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub struct Pair {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
-    role: Role,
+    role: FileRole,
     file: usize,
 }
 

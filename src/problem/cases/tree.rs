@@ -8,11 +8,11 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::bundle::{Bundle, CPH_FOLDER};
 use super::kinds::{self, Kind};
-use super::names::{Name, Role};
+use super::names::{FileRole, Name};
 use super::pairing::pair;
 use super::{Case, Found, MOST_ENTRIES, natural_order};
-use crate::files;
-use crate::report::Skipped;
+use crate::model::results::Skipped;
+use crate::util::files;
 
 struct Tree<'a> {
     root: &'a Path,
@@ -113,8 +113,8 @@ impl Tree<'_> {
         let mut unmarked = Vec::new();
         for file in pairing.unpaired {
             match names[file].sure_role() {
-                Role::Unmarked => unmarked.push(&paths[file]),
-                Role::Input => self.found.cases.push(Case::of_files(names[file].case_name(), &paths[file], None)),
+                FileRole::Unmarked => unmarked.push(&paths[file]),
+                FileRole::Input => self.found.cases.push(Case::of_files(names[file].case_name(), &paths[file], None)),
                 _ => bail!("{} has no input file beside it", paths[file].display()),
             }
         }

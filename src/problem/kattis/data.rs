@@ -9,18 +9,18 @@ use serde::de::IgnoredAny;
 
 use super::yaml::Loose;
 use super::{Package, list};
-use crate::files::{self, LARGEST_CASE};
-use crate::judge::{Comparison, Spacing, TokenRules};
-use crate::problem::claims::Probe;
-use crate::problem::{Case, Checker, Content, Extras, folder};
-use crate::report::Skipped;
+use crate::model::results::Skipped;
+use crate::model::{Comparison, Spacing, TokenRules};
+use crate::problem::expectations::Probe;
+use crate::problem::{Case, CaseOptions, Checker, Content, Mode, folder};
+use crate::util::files::{self, LARGEST_CASE};
 
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 
 /// The settings of a group or of one case.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Settings {
+struct GroupSettings {
     args: Option<Vec<String>>,
     #[serde(alias = "input_validator_flags")]
     input_validator_args: Option<Loose>,
@@ -49,7 +49,7 @@ impl Package<'_> {
     pub(super) fn read_data(&mut self) -> Result<()> {
         let missing = || format!("{} has no data folder (expected data/secret/NAME.in)", self.folder.root.display());
         let top = self.folder.optional("data")?.filter(|top| top.is_dir()).with_context(missing)?;
-        let settings = self.group_settings(&top, Settings::default())?;
+        let settings = self.group_settings(&top, GroupSettings::default())?;
         for group in list(&top)?.into_iter().filter(|group| top.join(group).is_dir()) {
             match group.as_str() {
                 "sample" | "secret" | "invalid_input" | "invalid_output" | "valid_output" => {
@@ -63,11 +63,11 @@ impl Package<'_> {
         }
         ensure!(!self.problem.cases.is_empty(), "no cases in {} (expected secret/NAME.in)", top.display());
         let secret = self.group_settings(&top.join("secret"), settings)?;
-        self.problem.extras = Some(Arc::new(self.extras(&secret).with_context(|| top.display().to_string())?));
+        self.problem.rules.usual_options = self.options(&secret).with_context(|| top.display().to_string())?;
         Ok(())
     }
 
-    fn read_group(&mut self, path: &Path, group: &str, inherited: Settings) -> Result<()> {
+    fn read_group(&mut self, path: &Path, group: &str, inherited: GroupSettings) -> Result<()> {
         let settings = self.group_settings(path, inherited)?;
         let mut names = list(path)?;
         names.sort_by_cached_key(|name| name.strip_suffix(".in").unwrap_or(name).to_owned());
@@ -93,33 +93,33 @@ impl Package<'_> {
     }
 
     fn leave_out(&mut self, name: &str, reason: &str) {
-        self.problem.unused_files.push(Skipped { name: format!("data/{name}"), reason: reason.into() });
+        self.problem.case_files.unused.push(Skipped { name: format!("data/{name}"), reason: reason.into() });
     }
 
-    fn read_case(&mut self, input: PathBuf, name: String, inherited: Settings) -> Result<()> {
+    fn read_case(&mut self, input: PathBuf, name: String, inherited: GroupSettings) -> Result<()> {
         let beside = |ending: &str| Some(input.with_extension(ending)).filter(|path| path.exists());
         let needed = |ending: &str| {
             beside(ending).with_context(|| format!("{} has no .{ending} file beside it", input.display()))
         };
         let settings = self.settings(&input.with_extension("yaml"), inherited)?;
-        let mut extras = self.extras(&settings).with_context(|| input.display().to_string())?;
+        let mut options = self.options(&settings).with_context(|| input.display().to_string())?;
         if let Some(tree) = beside("files") {
             let tree = folder::read_tree(&tree, LARGEST_CASE)?;
-            extras.files = tree.into_iter().map(|(name, content)| (name, content.into())).collect();
+            options.files = tree.into_iter().map(|(name, content)| (name, content.into())).collect();
         }
         let group = name.split('/').next().unwrap_or_default().to_owned();
-        let interactive = self.problem.interactor.is_some();
+        let interactive = self.problem.mode.interactor().is_some();
         let answer = if interactive || group == "invalid_input" { beside("ans") } else { Some(needed("ans")?) };
         let case = Case {
             name,
             input: Content::File(input.clone()),
             answer: answer.clone().map(Content::File),
-            extras: Some(Arc::new(extras)),
+            options: Some(Arc::new(options)),
         };
         // What a statement shows as the output must pass.
         let shown = beside("out").or(answer.filter(|_| group == "sample" && beside("ans.statement").is_none()));
         let probe = |output, is_valid| Probe { case: case.clone(), output, is_valid };
-        let probes = &mut self.problem.claims.probes;
+        let probes = &mut self.problem.expectations.probes;
         match group.as_str() {
             "invalid_input" => probes.push(probe(None, false)),
             "invalid_output" | "valid_output" => {
@@ -134,17 +134,17 @@ impl Package<'_> {
         Ok(())
     }
 
-    fn group_settings(&self, group: &Path, inherited: Settings) -> Result<Settings> {
+    fn group_settings(&self, group: &Path, inherited: GroupSettings) -> Result<GroupSettings> {
         GROUP_FILES.iter().try_fold(inherited, |settings, file| self.settings(&group.join(file), settings))
     }
 
-    fn settings(&self, path: &Path, inherited: Settings) -> Result<Settings> {
+    fn settings(&self, path: &Path, inherited: GroupSettings) -> Result<GroupSettings> {
         if !path.exists() {
             return Ok(inherited);
         }
         let text = self.constants.fill_in(files::read_settings(path)?.into_bytes())?;
         let text = files::decode(&text);
-        let mut own: Settings = folder::parse_yaml(&text, path)?;
+        let mut own: GroupSettings = folder::parse_yaml(&text, path)?;
         for args in [&mut own.input_validator_args, &mut own.output_validator_args].into_iter().flatten() {
             args.restore_spelling(&text);
         }
@@ -153,31 +153,33 @@ impl Package<'_> {
             let changes_verdicts = matches!(flag, "always_accept" | "accept_if_any_accepted" | "ignore_sample");
             ensure!(!changes_verdicts, "{}: the grader flag {flag} is not supported", path.display());
         }
-        Ok(Settings {
+        Ok(GroupSettings {
             args: own.args.or(inherited.args),
             input_validator_args: own.input_validator_args.or(inherited.input_validator_args),
             output_validator_args: own.output_validator_args.or(inherited.output_validator_args),
-            ..Settings::default()
+            ..GroupSettings::default()
         })
     }
 
-    fn extras(&self, settings: &Settings) -> Result<Extras> {
-        let mut extras = Extras { args: settings.args.clone().unwrap_or_default(), ..Extras::default() };
-        extras
+    fn options(&self, settings: &GroupSettings) -> Result<CaseOptions> {
+        let mut options = CaseOptions { args: settings.args.clone().unwrap_or_default(), ..CaseOptions::default() };
+        options
             .checker_args
             .extend(self.metadata.validator_flags.iter().flat_map(|flags| flags.split_whitespace().map(Into::into)));
         if let Some(args) = &settings.output_validator_args {
-            extras.checker_args.extend(args.words().context("flags for one named output validator are not supported")?);
+            options
+                .checker_args
+                .extend(args.words().context("flags for one named output validator are not supported")?);
         }
-        if matches!(self.problem.checker, Checker::PerCase) && self.problem.interactor.is_none() {
-            extras.comparison = Some(default_validator(&extras.checker_args)?);
+        if matches!(self.problem.mode, Mode::Batch { checker: Checker::PerCase, .. }) {
+            options.comparison = default_validator(&options.checker_args)?;
         }
-        for validator in &self.problem.validators {
+        for validator in &self.problem.inputs.validators {
             let path = &validator.source.path;
             let own = settings.input_validator_args.as_ref().and_then(|args| args_for(path, args));
-            extras.validator_args.insert(path.clone(), [own.unwrap_or_default(), extras.args.clone()].concat());
+            options.validator_args.insert(path.clone(), [own.unwrap_or_default(), options.args.clone()].concat());
         }
-        Ok(extras)
+        Ok(options)
     }
 }
 

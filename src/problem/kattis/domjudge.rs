@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::files;
+use crate::model::units::parse_time;
 use crate::problem::folder::Folder;
-use crate::units::parse_time;
+use crate::util::files;
 
 pub const FILE: &str = "domjudge-problem.ini";
 /// Holds only the seconds, and wins over `FILE`.

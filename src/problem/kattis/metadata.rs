@@ -8,14 +8,14 @@ use serde::de::IgnoredAny;
 
 use super::yaml::Loose;
 use super::{FILE, domjudge};
-use crate::files;
 use crate::language::Constants;
-use crate::problem::claims::Timing;
+use crate::model::Limits;
+use crate::model::results::Skipped;
+use crate::model::units::{parse_memory, parse_time};
+use crate::problem::expectations::Timing;
 use crate::problem::folder::{self, Folder};
 use crate::problem::{Dialect, Problem};
-use crate::report::Skipped;
-use crate::run::Limits;
-use crate::units::{parse_memory, parse_time};
+use crate::util::files;
 
 const LEGACY_VERSIONS: [&str; 2] = ["legacy", "legacy-icpc"];
 const CURRENT_VERSIONS: [&str; 4] = ["2025-09", "2025-09-draft", "2023-07", "2023-07-draft"];
@@ -123,9 +123,9 @@ impl Metadata {
             name => name.as_ref(),
         };
         problem.title = name.and_then(Loose::text).map(Into::into).or(domjudge::setting(folder, "name")?);
-        (problem.allowance, problem.dialects) = (false, DIALECTS);
-        problem.wants_main_class = false;
-        problem.claims.cover_every_case = !self.is_legacy();
+        (problem.rules.allowance, problem.rules.dialects) = (false, DIALECTS);
+        problem.rules.wants_main_class = false;
+        problem.expectations.cover_every_case = !self.is_legacy();
         self.set_limits(&mut problem, folder, stamp)?;
         Ok(problem)
     }
@@ -145,8 +145,8 @@ impl Metadata {
             output: size("output", keys.output.unwrap_or(8.0))?,
         };
         // These are guarantees, so a helper may get more.
-        let usual = problem.helper_limits;
-        problem.helper_limits = Limits {
+        let usual = problem.rules.helper_limits;
+        problem.rules.helper_limits = Limits {
             time: time("validation_time", keys.validation_time.unwrap_or(60.0))?,
             memory: size("validation_memory", keys.validation_memory.unwrap_or(2048.0))?.max(usual.memory),
             output: size("validation_output", keys.validation_output.unwrap_or(8.0))?.max(usual.output),
@@ -157,7 +157,7 @@ impl Metadata {
         let upper_margin = keys.time_multipliers.time_limit_to_tle.or(keys.time_safety_margin).unwrap_or(upper);
         let is_sane = |margin| (1.0..=1000.0).contains(&margin);
         ensure!(is_sane(lower_margin) && is_sane(upper_margin), "a time multiplier must be between 1 and 1000");
-        problem.claims.timing = Some(Timing {
+        problem.expectations.timing = Some(Timing {
             is_derived: stated.is_none(),
             lower_margin,
             upper_margin,
@@ -173,7 +173,7 @@ impl Metadata {
             ("limits.compilation_memory", keys.compilation_memory.is_some()),
         ];
         for (key, _) in unenforced.into_iter().filter(|(_, is_set)| *is_set) {
-            problem.claims.skipped.push(Skipped { name: key.into(), reason: "this key is not enforced".into() });
+            problem.expectations.skipped.push(Skipped { name: key.into(), reason: "this key is not enforced".into() });
         }
         Ok(())
     }

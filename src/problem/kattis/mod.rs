@@ -17,7 +17,7 @@ use walkdir::DirEntry;
 use super::folder::{self, Folder};
 use super::{Checker, Problem, Reference};
 use crate::language::Constants;
-use crate::report::Skipped;
+use crate::model::results::Skipped;
 use metadata::Metadata;
 
 pub const FILE: &str = "problem.yaml";
@@ -65,22 +65,22 @@ impl Package<'_> {
         }
         if interactive {
             ensure!(checkers.len() == 1, "{shown}: an interactive problem takes exactly one output validator");
-            self.problem.interactor = checkers.pop();
+            self.problem.mode.set_interactor(checkers.remove(0))?;
         }
-        self.problem.checker = if checkers.is_empty() { Checker::PerCase } else { Checker::Programs(checkers) };
+        self.problem.mode.set_checker(if checkers.is_empty() { Checker::PerCase } else { Checker::Programs(checkers) });
         Ok(())
     }
 
     /// Prefers the languages that are quick and seldom missing.
     fn choose_reference(&mut self) {
         let rank = |name: &str| [".cpp", ".cc", ".c", ".java", ".py"].iter().position(|end| name.ends_with(end));
-        let accepted = self.problem.claims.submissions.iter().filter(|labelled| labelled.must_pass());
+        let accepted = self.problem.expectations.submissions.iter().filter(|labelled| labelled.must_pass());
         let best = accepted.min_by_key(|labelled| rank(&labelled.name).unwrap_or(usize::MAX));
         self.problem.reference = best.map(|best| Reference::Program(best.source.clone()));
     }
 
     fn skip(&mut self, name: &str, reason: &str) {
-        self.problem.claims.skipped.push(Skipped { name: name.into(), reason: reason.into() });
+        self.problem.expectations.skipped.push(Skipped { name: name.into(), reason: reason.into() });
     }
 }
 

@@ -7,9 +7,9 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::{Package, list};
-use crate::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 use crate::language::{Included, Source};
 use crate::problem::{Convention, Helper, folder};
+use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 
 const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
 
@@ -41,7 +41,7 @@ impl Package<'_> {
                 match name.rsplit_once('.') {
                     Some((_, "ctd")) => self.skip(&name, "Checktestdata validators are not supported"),
                     Some((_, "viva")) => self.skip(&name, "VIVA validators are not supported"),
-                    _ => self.problem.validators.push(validator),
+                    _ => self.problem.inputs.validators.push(validator),
                 }
             }
         }
@@ -66,7 +66,7 @@ impl Package<'_> {
             let filled = tree.into_iter().map(|(name, content)| Ok((name, self.constants.fill_in(content)?)));
             included.0.insert(language, filled.collect::<Result<_>>()?);
         }
-        self.problem.included = Arc::new(included);
+        self.problem.rules.included = Arc::new(included);
         Ok(())
     }
 }

@@ -11,9 +11,10 @@ use serde::de::IgnoredAny;
 
 use super::yaml::Loose;
 use super::{Package, list};
-use crate::judge::Verdict::{self, AC, TLE};
 use crate::language::Source;
-use crate::problem::claims::{Bound, CRASHED, Expectation, Labelled, REJECTED, WRONG, matches_or_holds};
+use crate::model::Label;
+use crate::model::Verdict::{self, AC, TLE};
+use crate::problem::expectations::{Bound, CRASHED, Expectation, Labelled, REJECTED, WRONG, matches_or_holds};
 use crate::problem::folder;
 
 const FILE: &str = "submissions/submissions.yaml";
@@ -29,7 +30,7 @@ enum Class {
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "a known key, or a group of cases with its own keys")]
-struct Rule {
+struct SubmissionRule {
     language: Option<String>,
     entrypoint: Option<String>,
     permitted: Option<Vec<Class>>,
@@ -40,29 +41,31 @@ struct Rule {
     model_solution: IgnoredAny,
     score: IgnoredAny,
     #[serde(flatten)]
-    groups: BTreeMap<String, Rule>,
+    groups: BTreeMap<String, SubmissionRule>,
 }
 
 impl Package<'_> {
     pub(super) fn read_submissions(&mut self) -> Result<()> {
         let Some(top) = self.folder.optional("submissions")? else { return Ok(()) };
-        let rules: BTreeMap<String, Rule> = folder::read_yaml(self.folder.optional(FILE)?)?;
+        let rules: BTreeMap<String, SubmissionRule> = folder::read_yaml(self.folder.optional(FILE)?)?;
         for label in list(&top)?.into_iter().filter(|label| top.join(label).is_dir()) {
             for file in list(&top.join(&label))? {
                 let name = format!("{label}/{file}");
-                let source = Source { included: self.problem.included.clone(), ..self.source(top.join(&name))? };
-                let mut labelled = Labelled { name, label: label.clone(), source, expectations: Vec::new() };
-                self.apply(&rules, &mut labelled).with_context(|| self.folder.root.join(FILE).display().to_string())?;
+                let source = Source { included: self.problem.rules.included.clone(), ..self.source(top.join(&name))? };
+                let mut labelled =
+                    Labelled { name, label: Label::Named(label.clone()), source, expectations: Vec::new() };
+                self.apply(&rules, &label, &mut labelled)
+                    .with_context(|| self.folder.root.join(FILE).display().to_string())?;
                 if labelled.expectations.is_empty() {
                     self.skip(&labelled.name, "its folder's name claims no verdict");
                 } else {
-                    self.problem.claims.submissions.push(labelled);
+                    self.problem.expectations.submissions.push(labelled);
                 }
             }
         }
         for pattern in rules.keys() {
             let glob = glob(pattern)?;
-            if !self.problem.claims.submissions.iter().any(|labelled| matches_or_holds(&glob, &labelled.name)) {
+            if !self.problem.expectations.submissions.iter().any(|labelled| matches_or_holds(&glob, &labelled.name)) {
                 self.skip(FILE, &format!("{pattern} matches no submission"));
             }
         }
@@ -70,14 +73,14 @@ impl Package<'_> {
         Ok(())
     }
 
-    fn apply(&self, rules: &BTreeMap<String, Rule>, labelled: &mut Labelled) -> Result<()> {
-        let usual = failures_of(&labelled.label).map(Expectation::of);
+    fn apply(&self, rules: &BTreeMap<String, SubmissionRule>, label: &str, labelled: &mut Labelled) -> Result<()> {
+        let usual = failures_of(label).map(Expectation::of);
         match usual {
             // A rule under the folder's bare name changes the defaults; any other adds to them.
-            Some(_) if rules.contains_key(&labelled.label) => {}
+            Some(_) if rules.contains_key(label) => {}
             Some(ref usual) if self.is_legacy => {
                 // A legacy label permits what is milder than it.
-                let milder = match labelled.label.as_str() {
+                let milder = match label {
                     "time_limit_exceeded" => WRONG,
                     "run_time_error" => REJECTED,
                     _ => &[],
@@ -85,7 +88,7 @@ impl Package<'_> {
                 let permitted = usual.permitted.as_ref().map(|own| [own, milder].concat());
                 labelled.expectations.push(Expectation { permitted, ..usual.clone() });
             }
-            Some(ref usual) => labelled.expectations.push(Rule::default().over(usual.clone())?),
+            Some(ref usual) => labelled.expectations.push(SubmissionRule::default().over(usual.clone())?),
             None => {}
         }
         for (pattern, rule) in rules {
@@ -103,7 +106,7 @@ impl Package<'_> {
                 _ => {}
             }
             source.entry = rule.entrypoint.clone().or(source.entry.take());
-            let base = usual.clone().filter(|_| *pattern == labelled.label);
+            let base = usual.clone().filter(|_| pattern == label);
             labelled.expectations.push(rule.over(base.unwrap_or_default())?);
             for (group, rule) in &rule.groups {
                 ensure!(rule.groups.is_empty(), "{pattern}: the rules for {group} hold an unknown key");
@@ -117,7 +120,7 @@ impl Package<'_> {
     }
 }
 
-impl Rule {
+impl SubmissionRule {
     /// `base` with this rule's keys in place of its own.
     fn over(&self, base: Expectation) -> Result<Expectation> {
         let permitted = self.permitted.as_deref().map(verdicts).or(base.permitted);

@@ -1,6 +1,7 @@
 //! The built-in problem: Baekjoon 1941, Seven Princesses.
 
-pub(crate) mod boards;
+mod boards;
+mod mistakes;
 
 use std::sync::LazyLock;
 
@@ -8,33 +9,44 @@ use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 use tribunal_reference::{Board, solve};
 
-use super::{Case, Content, Generator, InputSpace, Problem, Reference};
-use crate::files;
+use super::{Case, Content, InputSpace, Problem, Reference};
 use crate::format::Format;
-use crate::run::MIB;
+use crate::model::MIB;
+use crate::util::files;
 use boards::Boards;
 
 pub const NAMES: [&str; 2] = ["princesses", "1941"];
-pub const NO_BOARD: &str = "this is not a board of the built-in problem; for another problem, pass --reference";
+const BOARD: &str = "board of the built-in problem";
 const FORMAT: &str = r#"board: grid(5, 5, "YS")"#;
 /// With any likely amount of spacing.
 const LARGEST_BOARD: u64 = 4096;
 const OUTPUT_LIMIT: u64 = 8 * MIB;
 static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
-pub fn problem() -> Result<Problem> {
+/// How this problem came to be the one that is judged.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choice {
+    Named,
+    ByInputs,
+    /// The user named no problem and brought no part of one.
+    ByDefault,
+}
+
+pub fn problem(choice: Choice) -> Result<Problem> {
     let mut problem = Problem::new(NAMES[0]);
     problem.title = Some("Seven Princesses, Baekjoon 1941".into());
     problem.limits.output = OUTPUT_LIMIT;
     problem.cases = stored_cases();
-    problem.format = Some(Format::parse(FORMAT)?);
-    problem.reference = Some(Reference::BuiltIn(answer));
-    problem.generator = Some(Generator::Space(|seed| Box::new(Boards::new(seed))));
+    problem.inputs.format = Some(Format::parse(FORMAT)?);
+    problem.reference = Some(Reference::Function(answer));
+    problem.inputs.space = Some(|seed| Box::new(Boards::new(seed)));
+    problem.rules.is_settled = true;
+    problem.knowledge = Some(Box::new(mistakes::BoardKnowledge(choice)));
     Ok(problem)
 }
 
 /// Whether it is meant as a board, perhaps with a slip: most of what it holds is S and Y.
-pub fn resembles_board(input: &[u8]) -> bool {
+fn resembles_board(input: &[u8]) -> bool {
     let input = files::clean(input[..input.len().min(LARGEST_BOARD as usize)].to_vec());
     let visible = input.iter().filter(|byte| !byte.is_ascii_whitespace());
     let cells = visible.clone().filter(|byte| b"SYsy".contains(byte)).count();
@@ -68,7 +80,7 @@ pub fn includes(case: &Case) -> bool {
 }
 
 fn answer(input: &[u8]) -> Result<Vec<u8>> {
-    let board = Board::from_bytes(input).context(NO_BOARD)?;
+    let board = Board::from_bytes(input).with_context(|| format!("this is not a {BOARD}"))?;
     Ok(format!("{}\n", solve(board)).into_bytes())
 }
 
@@ -81,7 +93,7 @@ fn stored_cases() -> Vec<Case> {
             answer: CASES
                 .get_file(input.path().with_extension("out"))
                 .map(|answer| Content::Held(answer.contents().into())),
-            extras: None,
+            options: None,
         })
         .collect();
     cases.sort_by_cached_key(|case| (case.name != "sample", case.name.clone()));

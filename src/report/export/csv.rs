@@ -5,7 +5,8 @@ use std::io::Write;
 use anyhow::Result;
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 
-use super::sheet::{Sheet, UNFINISHED};
+use super::sheet::Sheet;
+use crate::report::submission::UNFINISHED;
 use crate::report::terminal::one_line;
 
 /// Passed and total are apart, since a spreadsheet would take 3/4 for a date.

@@ -1,4 +1,4 @@
-//! One page that needs no other file and no script. The markup is in `templates/`.
+//! One page that needs no other file and no script. The markup is in `templates/` beside this file.
 
 use std::collections::BTreeMap;
 use std::{fmt, io};
@@ -7,10 +7,11 @@ use anyhow::Result;
 use askama::Template;
 
 use super::sheet::Sheet;
-use crate::judge::Verdict;
+use crate::model::Verdict;
+use crate::model::results::{CaseResult, LimitsResult, SubmissionResult};
+use crate::model::units::show_size;
+use crate::report::printable;
 use crate::report::terminal::blocks::{kibibytes, limits, milliseconds};
-use crate::report::{CaseReport, LimitsReport, SubmissionReport, printable};
-use crate::units::show_size;
 
 /// Plots put the limit at 100, and end here.
 const PLOT_END: f64 = 110.0;
@@ -53,7 +54,7 @@ fn size(bytes: &usize) -> String {
     show_size(*bytes as u64)
 }
 
-fn both_limits(own: &LimitsReport) -> String {
+fn both_limits(own: &LimitsResult) -> String {
     limits(*own)
 }
 
@@ -68,12 +69,12 @@ impl Html<'_> {
     }
 }
 
-impl SubmissionReport {
+impl SubmissionResult {
     fn lacks_excerpts(&self) -> bool {
         self.cases.iter().any(|case| case.verdict != Verdict::AC && case.evidence.is_none())
     }
 
-    fn percent_of_limit(&self, case: &CaseReport) -> f64 {
+    fn percent_of_limit(&self, case: &CaseResult) -> f64 {
         let limit = self.limits.map_or(1, |limits| limits.time_ms.max(1));
         (case.cpu_ms as f64 * 100.0 / limit as f64).min(PLOT_END)
     }

@@ -6,10 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::sheet::{Sheet, UNFINISHED};
-use crate::judge::Verdict;
+use super::sheet::Sheet;
+use crate::model::Verdict;
+use crate::model::results::SubmissionResult;
+use crate::report::Page;
+use crate::report::submission::UNFINISHED;
 use crate::report::terminal::one_line;
-use crate::report::{Page, SubmissionReport};
 
 pub fn write(sheet: &Sheet, out: &mut dyn Write) -> Result<()> {
     let mut report = Report::new(one_line(&sheet.heading.problem));
@@ -28,7 +30,7 @@ pub fn write(sheet: &Sheet, out: &mut dyn Write) -> Result<()> {
     Ok(report.serialize(out)?)
 }
 
-fn suite_of(sheet: &Sheet, submission: &SubmissionReport) -> TestSuite {
+fn suite_of(sheet: &Sheet, submission: &SubmissionResult) -> TestSuite {
     let mut suite = TestSuite::new(one_line(&submission.name));
     suite.add_property(("verdict", &*submission.standing()));
     suite.add_properties(sheet.facts.iter().map(|(name, value)| (*name, value.as_str())));

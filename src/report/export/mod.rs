@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::{Show, write_json};
-use crate::files;
+use crate::util::files;
 use sheet::Sheet;
 
 pub trait Export: Serialize + Show {
@@ -23,7 +23,7 @@ pub trait Export: Serialize + Show {
     }
 }
 
-enum Format {
+enum FileKind {
     Json,
     Junit,
     Csv,
@@ -31,21 +31,21 @@ enum Format {
 }
 
 /// A file to write a report to, in the format that its name asks for.
-pub struct Target<'p> {
+pub struct ReportFile<'p> {
     path: &'p Path,
-    format: Format,
+    kind: FileKind,
 }
 
-impl<'p> Target<'p> {
+impl<'p> ReportFile<'p> {
     pub fn new(path: &'p Path) -> Result<Self> {
-        let format = match path.extension().unwrap_or_default().to_ascii_lowercase().as_encoded_bytes() {
-            b"json" => Format::Json,
-            b"xml" => Format::Junit,
-            b"csv" => Format::Csv,
-            b"html" | b"htm" => Format::Html,
+        let kind = match path.extension().unwrap_or_default().to_ascii_lowercase().as_encoded_bytes() {
+            b"json" => FileKind::Json,
+            b"xml" => FileKind::Junit,
+            b"csv" => FileKind::Csv,
+            b"html" | b"htm" => FileKind::Html,
             _ => bail!("the report {} must end in .json, .xml, .csv or .html", path.display()),
         };
-        Ok(Self { path, format })
+        Ok(Self { path, kind })
     }
 
     pub fn check_writable(&self) -> Result<()> {
@@ -67,11 +67,11 @@ impl<'p> Target<'p> {
     }
 
     pub fn write(&self, report: &impl Export) -> Result<()> {
-        files::write_atomically(self.path, |out| match self.format {
-            Format::Json => Ok(write_json(report, out)?),
-            Format::Junit => junit::write(&report.sheet(), out),
-            Format::Csv => csv::write(&report.sheet(), out),
-            Format::Html => html::write(&report.sheet(), out),
+        files::write_atomically(self.path, |out| match self.kind {
+            FileKind::Json => Ok(write_json(report, out)?),
+            FileKind::Junit => junit::write(&report.sheet(), out),
+            FileKind::Csv => csv::write(&report.sheet(), out),
+            FileKind::Html => html::write(&report.sheet(), out),
         })
     }
 }

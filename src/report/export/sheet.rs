@@ -3,14 +3,12 @@
 use std::borrow::Cow;
 
 use super::Export;
-use crate::judge::Verdict;
-use crate::report::{
-    CaseReport, CounterexampleReport, Excerpt, Heading, Skipped, StressReport, SubmissionReport, ValidationReport,
+use crate::model::results::{
+    CaseResult, CounterexampleResult, Excerpt, Heading, Skipped, StressResult, SubmissionResult, ValidationResult,
 };
-use crate::shard::Shard;
-use crate::units::{counted, show_count};
+use crate::model::units::{counted, show_count};
+use crate::model::{Note, Shard, Verdict};
 
-pub const UNFINISHED: &str = "unfinished";
 /// A search is one case, whatever it tried.
 const SEARCH: &str = "generated inputs";
 
@@ -22,7 +20,7 @@ pub struct Sheet<'r> {
     /// Such as the seed.
     pub facts: Vec<(&'static str, String)>,
     pub case_names: Cow<'r, [String]>,
-    pub submissions: Cow<'r, [SubmissionReport]>,
+    pub submissions: Cow<'r, [SubmissionResult]>,
     pub pending: &'r [String],
     pub skipped: &'r [Skipped],
     pub notes: Vec<String>,
@@ -33,26 +31,15 @@ pub struct Sheet<'r> {
 
 impl Sheet<'_> {
     /// One for each column.
-    pub fn cells<'s>(&'s self, submission: &'s SubmissionReport) -> impl Iterator<Item = Option<&'s CaseReport>> {
+    pub fn cells<'s>(&'s self, submission: &'s SubmissionResult) -> impl Iterator<Item = Option<&'s CaseResult>> {
         let mut cases = submission.cases.iter().peekable();
         self.case_names.iter().map(move |name| cases.next_if(|case| case.name == *name))
     }
 }
 
-impl SubmissionReport {
-    /// An interrupt came before its last case, and before any failure.
-    pub(in crate::report) fn is_unfinished(&self) -> bool {
-        self.verdict == Verdict::AC && self.cases.len() < self.case_count
-    }
-
-    pub(super) fn standing(&self) -> String {
-        if self.is_unfinished() { UNFINISHED.into() } else { self.verdict.to_string() }
-    }
-}
-
-impl CounterexampleReport {
+impl CounterexampleResult {
     /// So that it can be copied from the page.
-    fn with_whole_input(&self) -> CaseReport {
+    fn with_whole_input(&self) -> CaseResult {
         let mut run = self.run.clone();
         if let Some(evidence) = run.evidence.as_mut().filter(|_| (1..=LARGEST_WHOLE_INPUT).contains(&self.input_bytes))
         {
@@ -67,7 +54,7 @@ fn shard_fact(shard: Shard) -> Option<(&'static str, String)> {
     (shard != Shard::WHOLE).then(|| ("shard", format!("{} of {}", shard.index, shard.count)))
 }
 
-impl Export for ValidationReport {
+impl Export for ValidationResult {
     fn sheet(&self) -> Sheet<'_> {
         Sheet {
             heading: &self.heading,
@@ -77,18 +64,18 @@ impl Export for ValidationReport {
             submissions: (&self.submissions).into(),
             pending: &self.pending,
             skipped: &self.skipped,
-            notes: self.notes.clone(),
+            notes: self.notes.iter().map(Note::to_string).collect(),
             interrupted: self.interrupted,
             command: self.resume.as_ref().map(|resume| ("To carry on", resume)),
         }
     }
 }
 
-impl Export for StressReport {
+impl Export for StressResult {
     fn sheet(&self) -> Sheet<'_> {
         let found = self.counterexample.as_ref();
         let has_passed = self.verdict == Verdict::AC && !self.interrupted;
-        let pass = has_passed.then(|| CaseReport {
+        let pass = has_passed.then(|| CaseResult {
             name: SEARCH.into(),
             verdict: Verdict::AC,
             cpu_ms: self.slowest.as_ref().map_or(0, |record| record.cpu_us.div_ceil(1000)),
@@ -97,8 +84,8 @@ impl Export for StressReport {
             detail: String::new(),
             evidence: None,
         });
-        let failure = found.map(|found| CaseReport { name: SEARCH.into(), ..found.with_whole_input() });
-        let submission = SubmissionReport {
+        let failure = found.map(|found| CaseResult { name: SEARCH.into(), ..found.with_whole_input() });
+        let submission = SubmissionResult {
             name: self.submission.clone(),
             verdict: self.verdict,
             language: self.language.clone(),
@@ -106,10 +93,10 @@ impl Export for StressReport {
             limits: self.submission_limits,
             message: self.message.clone(),
             message_cause: self.message_cause.clone(),
+            cases: failure.or(pass).into_iter().collect(),
             digest: String::new(),
             hints: self.hints.clone(),
             case_count: 1,
-            cases: failure.or(pass).into_iter().collect(),
         };
         let summary = match self.verdict {
             Verdict::AC if self.exhaustive => format!("passed all {} possible inputs", show_count(self.runs)),
@@ -127,7 +114,11 @@ impl Export for StressReport {
             submissions: vec![submission].into(),
             pending: &[],
             skipped: &[],
-            notes: found.and_then(CounterexampleReport::shrinking_note).into_iter().chain(self.notes.clone()).collect(),
+            notes: found
+                .and_then(CounterexampleResult::shrinking_note)
+                .into_iter()
+                .chain(self.notes.iter().map(Note::to_string))
+                .collect(),
             interrupted: self.interrupted,
             command: replay.or(self.resume.as_ref().map(|resume| ("To carry on", resume))),
         }

@@ -5,10 +5,9 @@ use std::time::Duration;
 use unicode_width::UnicodeWidthStr;
 
 use super::{FAILED, FAINT, NOTICE, PLAIN, Page, STRONG, verdict_style};
-use crate::judge::diagnosis::ANOTHER_PROBLEM;
-use crate::judge::{Figure, Hint, Verdict};
-use crate::report::{CaseReport, Excerpt, Heading, LimitsReport};
-use crate::units::{show_size, show_time};
+use crate::model::results::{CaseResult, Excerpt, Heading, LimitsResult};
+use crate::model::units::{show_size, show_time};
+use crate::model::{Figure, Hint, Verdict};
 
 const PANEL_GAP: &str = "   ";
 
@@ -20,13 +19,13 @@ pub fn kibibytes(kib: u64) -> String {
     show_size(kib * 1024)
 }
 
-pub fn limits(limits: LimitsReport) -> String {
+pub fn limits(limits: LimitsResult) -> String {
     format!("{}, {}", milliseconds(limits.time_ms), kibibytes(limits.memory_kib))
 }
 
 impl Page {
     /// `own` is a lone submission's language and limits, which are named where they differ.
-    pub fn heading(&mut self, heading: &Heading, own: Option<(&String, LimitsReport)>) {
+    pub fn heading(&mut self, heading: &Heading, own: Option<(&String, LimitsResult)>) {
         let title = heading.title.as_ref().map(|title| format!(" ({title})")).unwrap_or_default();
         let own = own
             .filter(|(_, own)| *own != heading.limits)
@@ -43,7 +42,7 @@ impl Page {
         self.paragraph((verdict_style(verdict), &format!("{verdict:<4}")), text);
     }
 
-    pub fn failure(&mut self, title: &str, case: &CaseReport) {
+    pub fn failure(&mut self, title: &str, case: &CaseResult) {
         self.gap();
         self.line(&[(STRONG, title)]);
         self.paragraph((PLAIN, "  "), &format!("{}: {}", case.verdict.meaning(), case.detail));
@@ -72,10 +71,10 @@ impl Page {
         text.lines().for_each(|line| self.line(&[(PLAIN, "  "), (PLAIN, line)]));
     }
 
-    pub fn notes(&mut self, notes: &[String]) {
+    pub fn notes(&mut self, notes: &[impl ToString]) {
         for note in notes {
             self.gap();
-            self.paragraph((NOTICE, "note: "), note);
+            self.paragraph((NOTICE, "note: "), &note.to_string());
         }
     }
 
@@ -89,7 +88,7 @@ impl Page {
 
     /// If the program is for another problem, its failures on this one are of no interest.
     pub fn shows_another_problem(&mut self, hints: &[Hint]) -> bool {
-        let is_another = hints.iter().any(|hint| hint.id == ANOTHER_PROBLEM);
+        let is_another = hints.iter().any(|hint| hint.id == Hint::ANOTHER_PROBLEM);
         if is_another {
             self.hints(hints);
         }

@@ -3,10 +3,10 @@
 use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
 use super::{FAILED, PASSED, PLAIN, Page, STRONG, Show};
-use crate::report::{CheckReport, LabelReport};
-use crate::units::counted;
+use crate::model::results::{CheckResult, LabelResult};
+use crate::model::units::counted;
 
-impl Show for CheckReport {
+impl Show for CheckResult {
     fn show(&self, page: &mut Page) {
         page.heading(&self.heading, None);
         self.show_submissions(page);
@@ -44,9 +44,9 @@ impl Show for CheckReport {
     }
 }
 
-impl CheckReport {
+impl CheckResult {
     fn show_submissions(&self, page: &mut Page) {
-        let row = |labelled: &LabelReport| {
+        let row = |labelled: &LabelResult| {
             let submission = &labelled.submission;
             let (style, mark) = if labelled.as_labelled { (PASSED, "ok") } else { (FAILED, "fault") };
             let is_in_name = submission.name.starts_with(&labelled.label);

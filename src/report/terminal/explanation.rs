@@ -2,7 +2,7 @@
 
 use super::blocks::{kibibytes, milliseconds};
 use super::{Page, Show};
-use crate::judge::Verdict;
+use crate::model::Verdict;
 use crate::report::ExplanationReport;
 
 impl Show for ExplanationReport {

@@ -14,7 +14,7 @@ use regex_lite::Regex;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::printable;
-use crate::judge::Verdict;
+use crate::model::Verdict;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();

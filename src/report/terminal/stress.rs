@@ -5,14 +5,13 @@ use std::time::Duration;
 use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
 use super::{FAINT, NOTICE, PLAIN, Page, STRONG, Show};
-use crate::judge::Verdict;
-use crate::report::{CounterexampleReport, RecordReport, StressReport};
-use crate::shard::Shard;
-use crate::units::{counted, show_count, show_size, show_time};
+use crate::model::results::{CounterexampleResult, RecordResult, StressResult};
+use crate::model::units::{counted, show_count, show_size, show_time};
+use crate::model::{Shard, Verdict};
 
 const LONGEST_INLINE_INPUT: usize = 32;
 
-impl Show for StressReport {
+impl Show for StressResult {
     fn show(&self, page: &mut Page) {
         page.heading(&self.heading, self.language.as_ref().zip(self.submission_limits));
         if page.shows_another_problem(&self.hints) {
@@ -43,8 +42,8 @@ pub(super) fn show_command(page: &mut Page, purpose: &str, command: &str) {
     page.line(&[(PLAIN, "  "), (STRONG, command)]);
 }
 
-impl StressReport {
-    fn show_failure(&self, found: &CounterexampleReport, page: &mut Page) {
+impl StressResult {
+    fn show_failure(&self, found: &CounterexampleResult, page: &mut Page) {
         let origin = match found.shrunk_from_bytes {
             Some(before) if before > found.input_bytes => {
                 format!(", shrunk from {} to {}", show_size(before as u64), show_size(found.input_bytes as u64))
@@ -58,12 +57,12 @@ impl StressReport {
         if !found.repeats {
             let note = "this failure does not repeat: the same input passed when it was run again. \
                         Look for uninitialised memory, a race, or a use of chance or the clock";
-            page.notes(&[note.into()]);
+            page.notes(&[note]);
         }
     }
 
     fn show_records(&self, page: &mut Page) {
-        let row = |label: &str, figure: String, record: &RecordReport| {
+        let row = |label: &str, figure: String, record: &RecordResult| {
             let input = match record.input_bytes {
                 ..=LONGEST_INLINE_INPUT => record.input.lines.join("/"),
                 bytes => show_size(bytes as u64),

@@ -4,12 +4,11 @@ use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
 use super::stress::show_command;
 use super::{FAINT, NOTICE, PLAIN, Page, STRONG, Show, verdict_style};
-use crate::judge::Verdict;
-use crate::report::{CaseReport, SubmissionReport, ValidationReport};
-use crate::shard::Shard;
-use crate::units::{counted, show_count};
+use crate::model::results::{CaseResult, SubmissionResult, ValidationResult};
+use crate::model::units::{counted, show_count};
+use crate::model::{Shard, Verdict};
 
-impl Show for ValidationReport {
+impl Show for ValidationResult {
     fn show(&self, page: &mut Page) {
         match &self.submissions[..] {
             [only] if self.submission_count == 1 && self.skipped.is_empty() => {
@@ -24,12 +23,12 @@ impl Show for ValidationReport {
     }
 }
 
-impl ValidationReport {
-    fn show_one(&self, submission: &SubmissionReport, page: &mut Page) {
+impl ValidationResult {
+    fn show_one(&self, submission: &SubmissionResult, page: &mut Page) {
         if page.shows_another_problem(&submission.hints) {
             return page.verdict(submission.verdict, &format!("{} fails the built-in problem", submission.name));
         }
-        let row = |case: &CaseReport| {
+        let row = |case: &CaseResult| {
             vec![
                 (verdict_style(case.verdict), case.verdict.to_string()),
                 (PLAIN, case.name.clone()),
@@ -84,7 +83,7 @@ impl ValidationReport {
     }
 
     fn show_many(&self, page: &mut Page) {
-        let row = |submission: &SubmissionReport| {
+        let row = |submission: &SubmissionResult| {
             vec![
                 (verdict_style(submission.verdict), submission.verdict.to_string()),
                 (PLAIN, submission.name.clone()),

@@ -1,4 +1,4 @@
-//! The seccomp filters. A warden installs them once on itself, and its runs inherit them:
+//! The seccomp filters. A supervisor installs them once on itself, and its runs inherit them:
 //! compiling a filter for each run would cost more than starting a small program.
 
 use std::collections::BTreeMap;
@@ -25,7 +25,7 @@ const PR_GET_AUXV: i32 = 0x4155_5856;
 const SET_LOCK: [i32; 4] = [libc::F_SETLK, libc::F_SETLKW, libc::F_OFD_SETLK, libc::F_OFD_SETLKW];
 const NO_FILTER: &str = "cannot install a seccomp filter";
 
-/// A random word that the warden puts in an unused argument to get past its own filters.
+/// A random word that the supervisor puts in an unused argument to get past its own filters.
 /// `exec` wipes it from a run's registers and memory.
 #[derive(Clone, Copy)]
 pub(in crate::run) struct Pass(pub u64);
@@ -94,7 +94,7 @@ fn unless_passed(calls: &[&[c_long]], pass: Pass) -> Matches {
     calls.concat().into_iter().map(|call| (call, vec![pass.is_absent(call)])).collect()
 }
 
-/// Returns the listener on which the warden answers the gated calls. A chain of filters can
+/// Returns the listener on which the supervisor answers the gated calls. A chain of filters can
 /// have only one, so there is none under a supervisor that uses its own, as WSL2 can.
 pub(in crate::run) fn install(confinement: Confinement, pass: Pass) -> Result<Option<OwnedFd>> {
     let signals = if confinement.scopes_signals() { &[] } else { SIGNAL };
@@ -134,7 +134,7 @@ fn on_own_files(pass: Pass) -> Matches {
     matches
 }
 
-/// The warden itself must make none of these without its pass, as it would wait for its own answer.
+/// The supervisor itself must make none of these without its pass, as it would wait for its own answer.
 fn gated(signals: &[c_long], pass: Pass) -> Matches {
     use libc::*;
     let mut matches = unless_passed(&[NEW_TASK, signals], pass);

@@ -52,7 +52,7 @@ pub const KNOWN: &[c_long] = with_legacy![
     SYS_sched_get_priority_min,
     // Changes of identity, which gain nothing without capabilities
     SYS_setuid, SYS_setgid, SYS_setresuid, SYS_setresgid,
-    // The warden's own needs
+    // The supervisor's own needs
     SYS_pidfd_open, SYS_kcmp, SYS_seccomp, SYS_landlock_create_ruleset, SYS_landlock_add_rule,
     SYS_landlock_restrict_self;
     SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_unlink,

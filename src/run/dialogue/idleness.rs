@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::run::warden::Activity;
+use crate::run::supervisor::Activity;
 
 /// One look at both sides. A side that has ended shows no activity.
 pub(super) struct Look {

@@ -12,11 +12,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::event::PollFlags;
 
-use super::warden::{Activity, PIPE_BYTES, Report};
+use super::supervisor::{Activity, PIPE_BYTES, Report};
 use super::{Blob, Call, Ending, Lease, Machine, Outcome, Program, interrupt};
-use crate::parallel::lock;
+use crate::model::Speaker;
+use crate::util::parallel::lock;
 use idleness::{Idleness, Look};
-pub use transcript::{Line, Speaker, Transcript};
+pub use transcript::{Line, Transcript};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 /// One look can fall between two threads that hand work over.

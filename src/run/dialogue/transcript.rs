@@ -4,20 +4,13 @@ use std::collections::VecDeque;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::sync::Mutex;
 
-use serde::{Deserialize, Serialize};
+use crate::model::Speaker;
 
-use crate::parallel::lock;
+use crate::util::parallel::lock;
 
 const FIRST_LINES: usize = 10;
 const LAST_LINES: usize = 20;
 const LINE_BYTES: usize = 160;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Speaker {
-    Submission,
-    Interactor,
-}
 
 #[derive(Clone, Debug)]
 pub struct Line {

@@ -11,9 +11,10 @@ use rustix::event::PollFlags;
 use rustix::fs::OFlags;
 
 use super::Host;
+use crate::model::MIB;
 use crate::run::blob::memory_file;
-use crate::run::warden::PIPE_BYTES;
-use crate::run::{Blob, Call, Ending, Lease, MIB, Machine, Outcome, Program, Usage, interrupt};
+use crate::run::supervisor::PIPE_BYTES;
+use crate::run::{Blob, Call, Ending, Lease, Machine, Outcome, Program, Usage, interrupt};
 
 const HEADER_BYTES: usize = 28;
 const START_UP: Duration = Duration::from_secs(2);

@@ -2,7 +2,8 @@
 
 use crate::protocol::Input;
 use crate::sys::{self, Answer, Errno};
-use crate::{Result, Stop};
+use crate::Result;
+use crate::Stop;
 
 const MAX_OPEN: usize = 16;
 const TOO_MANY: Stop = Stop::Unsupported("opens many files");

@@ -1,0 +1,125 @@
+//! Judges one submission: warm for speed, and cold for everything that counts.
+
+use anyhow::Result;
+
+use super::schedule::Done;
+use super::worker::Shared;
+use super::{Event, JudgedTest};
+use crate::judge::{Judge, JudgeError, Loaded, Prepared, Role, Test};
+use crate::model::{Note, Verdict};
+use crate::run::interrupt;
+use crate::util::parallel::lock;
+
+/// A warm failure that passes this many cold runs is put down to chance.
+pub const CONFIRMATIONS: usize = 3;
+
+/// One submission's part in a task.
+#[derive(Clone, Copy)]
+pub struct Run<'s, 'a, 'p> {
+    pub shared: &'s Shared<'a>,
+    pub submission: usize,
+    pub program: &'p Prepared,
+}
+
+impl<'a> Run<'_, 'a, 'a> {
+    /// Up to the first failure, which is then settled cold.
+    pub fn warm(self, judge: &mut Judge<'a>, first: u64, tests: &[Loaded]) -> Result<Done> {
+        let tests: Vec<_> = tests.iter().map_while(|test| test.as_ref().ok().cloned()).collect();
+        let Ok(judgements) = judge.judge(self.program, &tests) else { return self.cold(first, tests[0].clone(), true) };
+        let judged = (first..).zip(tests).zip(judgements);
+        let mut trials: Vec<_> =
+            judged.map(|((position, test), judgement)| JudgedTest { position, test, judgement }).collect();
+        let passes = trials.iter().take_while(|trial| trial.judgement.passed()).count();
+        let failure = trials.drain(passes..).next();
+        let mut to_recheck = lock(&self.shared.to_recheck[self.submission]);
+        trials.iter().filter(|trial| trial.judgement.outcome.warm).for_each(|trial| to_recheck.consider(trial));
+        drop(to_recheck);
+        let done = self.report(first, &trials)?;
+        match failure {
+            None => Ok(done),
+            Some(trial) if trial.judgement.outcome.warm || self.may_be_misjudged(&trial) => self.confirm(trial),
+            Some(trial) => self.report(trial.position, &[trial]),
+        }
+    }
+}
+
+impl Run<'_, '_, '_> {
+    pub fn cold(self, position: u64, test: Test, was_made_warm: bool) -> Result<Done> {
+        match self.try_cold(position, test)? {
+            Ok(trial) if was_made_warm && self.may_be_misjudged(&trial) => self.confirm(trial),
+            Ok(trial) => self.report(position, &[trial]),
+            Err(error) => self.report_error(position, &error),
+        }
+    }
+
+    /// A checker that does not build ends the job. A program that does not start costs one test.
+    fn try_cold(self, position: u64, test: Test) -> Result<Result<JudgedTest, JudgeError>> {
+        self.shared.programs.prepare_checkers()?;
+        let judged = Judge::cold(self.shared.programs).judge_one(self.program, &test);
+        interrupt::check()?;
+        Ok(judged.map(|judgement| JudgedTest { position, test, judgement }).map_err(JudgeError::from))
+    }
+
+    /// Whether a warm reference or checker had a say in it.
+    fn may_be_misjudged(self, trial: &JudgedTest) -> bool {
+        let is_about_output = matches!(trial.judgement.ruling.verdict, Verdict::WA | Verdict::PE | Verdict::JE);
+        is_about_output
+            && self.shared.programs.all.iter().any(|own| matches!(own.role, Role::Reference | Role::Checker))
+    }
+
+    fn confirm(self, suspect: JudgedTest) -> Result<Done> {
+        let (position, verdict) = (suspect.position, suspect.judgement.ruling.verdict);
+        let test = match Judge::cold(self.shared.programs).answer_one(suspect.test)? {
+            Ok(test) => test,
+            Err(error) => return self.report_error(position, &error),
+        };
+        let mut passes = 0;
+        loop {
+            let trial = match self.try_cold(position, test.clone())? {
+                Ok(trial) => trial,
+                Err(error) => return self.report_error(position, &error),
+            };
+            passes += usize::from(trial.judgement.passed());
+            if passes == CONFIRMATIONS {
+                self.shared.distrust_warm_runs(position, verdict)?;
+            }
+            if passes == CONFIRMATIONS || !trial.judgement.passed() {
+                return self.report(position, &[trial]);
+            }
+        }
+    }
+
+    fn report(self, first: u64, trials: &[JudgedTest]) -> Result<Done> {
+        let Self { shared, submission, program } = self;
+        shared.job.observe(Event::Judged { submission, program, trials })?;
+        let stop = trials.iter().find(|trial| shared.job.stops(submission, trial.judgement.ruling.verdict));
+        Ok(Done::Ran { until: first + trials.len() as u64, stopped_at: stop.map(|trial| trial.position) })
+    }
+
+    pub fn report_error(self, position: u64, error: &JudgeError) -> Result<Done> {
+        let Self { shared, submission, .. } = self;
+        shared.job.observe(Event::NotJudged { submission, position, error })?;
+        let stopped_at = shared.job.stops(submission, Verdict::JE).then_some(position);
+        Ok(Done::Ran { until: position + 1, stopped_at })
+    }
+
+    pub fn finish(self, mut stopped_at: Option<u64>) -> Result<Done> {
+        let Self { shared, submission, program } = self;
+        let records = std::mem::take(&mut *lock(&shared.to_recheck[submission]));
+        for record in records.into_holders() {
+            if stopped_at.is_some() {
+                break;
+            }
+            let judgement = Judge::cold(shared.programs).judge_one(program, &record.test)?;
+            let trial = JudgedTest { position: record.position, test: record.test, judgement };
+            if !trial.judgement.passed() {
+                shared
+                    .job
+                    .observe(Event::Note(Note::FailedOnlyCold { number: shared.job.number_of(trial.position) }))?;
+                stopped_at = Some(trial.position);
+            }
+            shared.job.observe(Event::Rechecked { submission, trial: &trial })?;
+        }
+        shared.job.observe(Event::Finished { submission, program, stopped_at }).map(|()| Done::Nothing)
+    }
+}

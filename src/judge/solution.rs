@@ -1,0 +1,159 @@
+//! Runs a solution on tests and rules on it. Warm or cold, the same code decides.
+
+use anyhow::Result;
+
+use super::compare::compare;
+use super::interaction::Interactor;
+use super::{JudgeError, JudgeErrorKind, Judgement, Loaded, Prepared, ProblemPrograms, Role, Ruling, Runners, Test};
+use super::{limit_or_exit_verdict, sanitized, soundness};
+use crate::model::Verdict;
+use crate::problem::{Checker, Mode, Reference};
+use crate::run::{Blob, Ending, Outcome, Usage};
+
+/// Load from other processes is there even when a run is alone, but it may pass.
+const MOST_RETRIES: u32 = 2;
+
+/// Methods that take a batch return results for a non-empty prefix of it.
+pub struct Judge<'a> {
+    pub programs: &'a ProblemPrograms<'a>,
+    pub runners: Runners<'a>,
+}
+
+impl<'a> Judge<'a> {
+    /// If `is_warm`, nothing that it finds may be shown before a cold judge agrees.
+    pub fn new(programs: &'a ProblemPrograms<'a>, is_warm: bool) -> Self {
+        Self { programs, runners: Runners::new(programs, is_warm) }
+    }
+
+    pub fn cold(programs: &'a ProblemPrograms<'a>) -> Self {
+        Self::new(programs, false)
+    }
+
+    /// Fills in each test's answer from the reference.
+    pub fn answer(&mut self, tests: Vec<Test>) -> Result<Vec<Loaded>> {
+        let programs = self.programs;
+        if let Some(Reference::Function(solve)) = programs.problem.reference {
+            let answered = |test: Test| match solve(&test.input) {
+                Ok(answer) => Ok(Test { answer: answer.into(), ..test }),
+                Err(cause) => Err(JudgeError::new(cause.to_string(), Some(test.input))),
+            };
+            return Ok(tests.into_iter().map(answered).collect());
+        }
+        if !programs.problem.mode.needs_answers() {
+            return Ok(tests.into_iter().map(Ok).collect());
+        }
+        let reference = programs.reference()?;
+        let runs = self.run_solution(reference, &tests)?;
+        if !self.runners.is_warm {
+            programs.ensure_whole(reference)?;
+        }
+        if let Some(stray) = soundness::stray_file(programs, &tests[0], &runs[0].outcome)? {
+            return Ok(vec![Err(stray)]);
+        }
+        let answered = |(test, run): (Test, Judgement)| {
+            let kind = match run.ruling.verdict {
+                Verdict::AC => {
+                    return Ok(Test { answer: run.outcome.output, reference_time: run.outcome.usage.cpu, ..test });
+                }
+                Verdict::TLE | Verdict::MLE => JudgeErrorKind::TooHeavy,
+                _ => JudgeErrorKind::Other,
+            };
+            Err(JudgeError { input: Some(test.input), kind, ..JudgeError::of_run(Role::Reference, reference, &run) })
+        };
+        Ok(tests.into_iter().zip(runs).map(answered).collect())
+    }
+
+    pub fn answer_one(&mut self, test: Test) -> Result<Loaded> {
+        Ok(self.answer(vec![test])?.remove(0))
+    }
+
+    pub fn judge(&mut self, submission: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
+        let programs = self.programs;
+        let runs = self.run_solution(submission, tests)?;
+        let mut judgements = self.check_outputs(runs, tests)?;
+        if !self.runners.is_warm || !judgements.iter().all(Judgement::passed) {
+            programs.ensure_whole(submission)?;
+        }
+        for (judgement, test) in judgements.iter_mut().zip(tests) {
+            // A timeout has been confirmed by its runner.
+            if !matches!(judgement.ruling.verdict, Verdict::AC | Verdict::TLE) {
+                Judge::cold(programs).retry_if_starved(submission, test, judgement)?;
+            }
+            sanitized::discount_their_cost(programs, submission, test, judgement)?;
+        }
+        if judgements[0].passed()
+            && let Some(lax) = soundness::lax_interactor(programs, &tests[0])?
+        {
+            judgements[0].ruling = Ruling::new(Verdict::JE, lax.detail);
+        }
+        Ok(judgements)
+    }
+
+    pub fn judge_one(&mut self, submission: &'a Prepared, test: &Test) -> Result<Judgement> {
+        Ok(self.judge(submission, std::slice::from_ref(test))?.remove(0))
+    }
+
+    /// What the checkers make of an output that no run gave.
+    pub fn judge_output(&mut self, test: &Test, output: Blob) -> Result<Ruling> {
+        let (ending, usage) = (Ending::Exited(0), Usage::default());
+        let outcome = Outcome { ending, usage, output, stderr: Vec::new(), kept: Blob::default(), warm: false };
+        Ok(self.check_output(Judgement::new(None, outcome), test)?.ruling)
+    }
+
+    /// Replaces the failure of a run that was short of CPU with what it does alone.
+    fn retry_if_starved(&mut self, submission: &'a Prepared, test: &Test, judgement: &mut Judgement) -> Result<()> {
+        let (runner, tests) = (self.programs.cold_runner(submission), std::slice::from_ref(test));
+        let mut retries = 0;
+        while retries < MOST_RETRIES
+            && !judgement.passed()
+            && let Some(runs) =
+                runner.retry_if_starved(judgement.outcome.usage, || self.run_solution(submission, tests))
+        {
+            *judgement = self.check_output(runs?.remove(0), test)?;
+            retries += 1;
+        }
+        if retries > 0 && !judgement.passed() {
+            runner.note_proven_failure();
+        }
+        Ok(())
+    }
+
+    /// A run passes here if its output is all that is left to decide.
+    fn run_solution(&mut self, solution: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
+        if let Some(interactor) = Interactor::of(self.programs)? {
+            return Ok(vec![interactor.run(solution, &tests[0])?]);
+        }
+        let calls: Vec<_> = tests.iter().map(|test| test.call(self.programs.problem)).collect();
+        let judged = |outcome| Judgement::new(limit_or_exit_verdict(&outcome, &solution.program.limits), outcome);
+        Ok(self.runners.run(solution, &calls)?.into_iter().map(judged).collect())
+    }
+
+    pub(super) fn check_output(&mut self, run: Judgement, test: &Test) -> Result<Judgement> {
+        Ok(self.check_outputs(vec![run], std::slice::from_ref(test))?.remove(0))
+    }
+
+    /// Each outcome's `kept` becomes what a Kattis checker told the judges.
+    fn check_outputs(&mut self, mut runs: Vec<Judgement>, tests: &[Test]) -> Result<Vec<Judgement>> {
+        let problem = self.programs.problem;
+        for (run, test) in runs.iter_mut().zip(tests).filter(|(run, _)| run.passed()) {
+            let Mode::Batch { checker, .. } = &problem.mode else { break };
+            run.ruling = match checker {
+                Checker::BuiltIn(comparison) => compare(*comparison, &test.answer, &run.outcome.output),
+                Checker::PerCase => compare(test.options(problem).comparison, &test.answer, &run.outcome.output),
+                Checker::Missing => Ruling::new(Verdict::JE, "no checker"),
+                Checker::Programs(_) => break,
+            };
+        }
+        for own in self.programs.with_role(Role::Checker) {
+            let checker = self.programs.prepared(own)?;
+            let open: Vec<_> = runs.iter_mut().zip(tests).filter(|(run, _)| run.passed()).collect();
+            let calls: Vec<_> =
+                open.iter().map(|(run, test)| own.convention.call(problem, test, Some(&run.outcome.output))).collect();
+            for ((run, _), outcome) in open.into_iter().zip(self.runners.run_all(checker, &calls)?) {
+                run.ruling = own.convention.ruling(checker, own.role, &outcome);
+                run.outcome.kept = outcome.kept;
+            }
+        }
+        Ok(runs)
+    }
+}

@@ -1,0 +1,167 @@
+//! A submission's source as its compiler sees it: without comments and disabled branches.
+
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Language, Source, Table};
+use crate::model::{Figure, Hint, MIB};
+use crate::util::files;
+
+/// A larger source is generated, and is not searched.
+const LARGEST_SEARCHED: u64 = MIB;
+const QUOTED_CHARACTERS: usize = 70;
+const JUDGE_MACROS: [&str; 2] = ["ONLINE_JUDGE", "BOJ"];
+const STRINGS: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
+
+pub struct Code {
+    pub name: String,
+    /// The id of its language, then of those that it is `like`.
+    pub lineage: Vec<String>,
+    /// As typed.
+    text: String,
+    /// Line for line the same, with only what takes effect.
+    live: Vec<String>,
+    is_utf8: bool,
+}
+
+impl Code {
+    /// `None` for anything but one source file.
+    pub fn read(source: &Source, language: &Language, table: &Table) -> Option<Self> {
+        let bytes = files::clean(files::read(&source.path, LARGEST_SEARCHED).ok()?);
+        let parent = |id: &String| table.by_id(id).ok()?.like.clone();
+        let lineage = std::iter::successors(Some(language.id.clone()), parent).collect();
+        (!files::is_binary(&bytes)).then(|| Self::new(source.file_name(), lineage, &bytes))
+    }
+
+    fn new(name: String, lineage: Vec<String>, bytes: &[u8]) -> Self {
+        static SLASHES: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(&format!(r"(?s)(//[^\n]*|/\*.*?\*/)|{STRINGS}")).unwrap());
+        // A triple-quoted string that starts a line is Python's block comment.
+        static HASHES: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(&format!(r#"(?sm)(#[^\n]*|^[ \t]*(?:""".*?"""|'''.*?'''))|{STRINGS}"#)).unwrap()
+        });
+        let text = files::decode(bytes).into_owned();
+        let mut code = Self { name, lineage, text, live: Vec::new(), is_utf8: str::from_utf8(bytes).is_ok() };
+        let comments = if code.is("python") || code.is("script") { &HASHES } else { &SLASHES };
+        let bare = comments.replace_all(&code.text, |found: &Captures| match found.get(1) {
+            Some(comment) => "\n".repeat(comment.as_str().matches('\n').count()),
+            None => found[0].to_owned(),
+        });
+        code.live = bare.lines().map(Into::into).collect();
+        if code.is("c") {
+            blank_disabled_branches(&mut code.live);
+        }
+        code
+    }
+
+    pub fn is(&self, language: &str) -> bool {
+        self.lineage.iter().any(|id| id == language)
+    }
+
+    /// What takes effect of each line, numbered from 1.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        (1..).zip(self.live.iter().map(String::as_str))
+    }
+
+    pub fn line_matching(&self, pattern: &Regex) -> Option<usize> {
+        self.lines().find(|(_, line)| pattern.is_match(line)).map(|(number, _)| number)
+    }
+
+    /// A hint that starts with this line's place, and shows the line.
+    pub fn hint(&self, id: &str, line: usize, text: &str) -> Hint {
+        Hint::new(id, format!("{}:{line}: {text}", self.name)).with_figure(quote(&[(&self.name, line, &self.text)]))
+    }
+
+    pub fn stray_bytes(&self) -> Option<Hint> {
+        let declares_encoding = self.is("python") && self.text.lines().take(2).any(|line| line.contains("coding"));
+        if self.is_utf8 || declares_encoding {
+            return None;
+        }
+        let (line, _) = self.lines().find(|(_, line)| line.contains(char::REPLACEMENT_CHARACTER))?;
+        let text = "this code holds bytes that are not UTF-8, so it may not mean what your editor shows. \
+                    Save the file as UTF-8.";
+        Some(self.hint("source-encoding", line, text))
+    }
+}
+
+/// A source line and its callers, each given by its file's name, its number and that file's text.
+pub fn quote(lines: &[(&str, usize, &str)]) -> Figure {
+    let place = |&(name, number, _): &(&str, usize, &str)| match lines.iter().all(|(other, ..)| *other == name) {
+        true => number.to_string(),
+        false => format!("{name}:{number}"),
+    };
+    let width = lines.iter().map(|line| place(line).width()).max().unwrap_or(0);
+    let row = |line @ &(_, number, text): &(&str, usize, &str)| {
+        let code = text.lines().nth(number.checked_sub(1)?)?.trim().replace('\t', " ");
+        let dots = if code.chars().count() > QUOTED_CHARACTERS { "…" } else { "" };
+        let place = place(line);
+        Some(format!("{}{place} | {code:.QUOTED_CHARACTERS$}{dots}", " ".repeat(width - place.width())))
+    };
+    let caption = if lines.len() > 1 { "The line, then the calls that led to it:" } else { "" };
+    Figure { caption: caption.into(), panels: vec![lines.iter().filter_map(row).collect()] }
+}
+
+/// Follows `#if` as far as it only asks whether one macro is defined. Any other keeps both branches.
+fn blank_disabled_branches(lines: &mut [String]) {
+    static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*#\s*(\w+)\s*(.*?)\s*$").unwrap());
+    static ONE_MACRO: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(!)?\s*(?:defined)?[\s(]*(\w+)[\s)]*$").unwrap());
+    let mut defined: Vec<String> = JUDGE_MACROS.map(Into::into).into();
+    let mut open: Vec<Option<bool>> = Vec::new();
+    for line in lines {
+        let is_live = !open.contains(&Some(false));
+        if let Some(directive) = DIRECTIVE.captures(line) {
+            let holds = ONE_MACRO.captures(&directive[2]).and_then(|test| {
+                let name = &test[2];
+                let is_set = name == "1" || defined.iter().any(|known| known == name);
+                // The compiler has macros of its own.
+                (!name.starts_with("__")).then_some(is_set != test.get(1).is_some())
+            });
+            match &directive[1] {
+                "if" | "ifdef" => open.push(holds),
+                "ifndef" => open.push(holds.map(|holds| !holds)),
+                "else" | "elif" => open.last_mut().into_iter().for_each(|taken| *taken = taken.map(|taken| !taken)),
+                "endif" => drop(open.pop()),
+                "define" if is_live => defined.extend(directive[2].split_whitespace().next().map(Into::into)),
+                _ => {}
+            }
+        }
+        if !is_live {
+            line.clear();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sees_mark(language: &str, text: &str) -> bool {
+        Code::new("a".into(), vec![language.into()], text.as_bytes()).lines().any(|(_, line)| line.contains('@'))
+    }
+
+    #[test]
+    fn only_what_takes_effect_is_searched() {
+        for (language, text, is_live) in [
+            ("c", "// @", false),
+            ("c", "/* a\n@ */", false),
+            ("c", "puts(\"//\"); @", true),
+            ("c", "#ifndef ONLINE_JUDGE\n@\n#endif", false),
+            ("c", "#if !defined(BOJ) // home\n@\n#endif", false),
+            ("c", "#ifndef ONLINE_JUDGE\n#if A > 1\n#endif\n@\n#endif", false),
+            ("c", "#ifndef ONLINE_JUDGE\n#endif\n@", true),
+            ("c", "#ifdef ONLINE_JUDGE\n#else\n@\n#endif", false),
+            ("c", "#ifdef LOCAL\n@\n#endif", false),
+            ("c", "#define LOCAL\n#ifdef LOCAL\n@\n#endif", true),
+            ("c", "#if 0\n@\n#endif", false),
+            ("c", "#ifdef __linux__\n@\n#endif", true),
+            ("python", "a = 1 # @", false),
+            ("python", "'''\n@\n'''", false),
+            ("python", "a = 7 // 2; '#'; @", true),
+        ] {
+            assert_eq!(sees_mark(language, text), is_live, "{text}");
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Advice that goes with a verdict and never changes it.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hint {
+    pub id: String,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<Figure>,
+}
+
+/// Small blocks of plain text, shown side by side.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    pub caption: String,
+    pub panels: Vec<Vec<String>>,
+}
+
+/// How hard to look for hints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// For one submission among many: no rebuilds and no long runs.
+    Brief,
+    Short,
+    Full,
+}
+
+impl Hint {
+    /// The id of the hint that a program is for some other problem, which makes the rest moot.
+    pub const ANOTHER_PROBLEM: &str = "another-problem";
+
+    pub fn new(id: &str, text: impl Into<String>) -> Self {
+        Self { id: id.into(), text: text.into(), figures: Vec::new() }
+    }
+
+    pub fn with_figure(mut self, figure: Figure) -> Self {
+        self.figures.push(figure);
+        self
+    }
+}

@@ -1,0 +1,22 @@
+//! Plain values that all layers share. Nothing here does I/O.
+
+mod comparison;
+mod hint;
+mod label;
+mod limits;
+mod note;
+mod progress;
+pub mod results;
+mod shard;
+pub mod units;
+mod verdict;
+
+pub use comparison::{Comparison, Spacing, TokenRules};
+pub use hint::{Depth, Figure, Hint};
+pub use label::Label;
+pub use limits::{Limits, MIB};
+pub use note::Note;
+pub use progress::{Listener, Progress, Stage};
+pub use results::Speaker;
+pub use shard::Shard;
+pub use verdict::Verdict;

@@ -1,0 +1,89 @@
+//! What a user should know besides the verdicts. `report` puts it into words.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::Verdict;
+
+/// Inputs are numbered from 1.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub enum Note {
+    RanCold {
+        program: String,
+        reason: String,
+    },
+    WarmFailureNotRepeated {
+        number: u64,
+        verdict: Verdict,
+        cold_runs: usize,
+    },
+    FailedOnlyCold {
+        number: u64,
+    },
+    GeneratorRepeats {
+        distinct: u64,
+        runs: u64,
+    },
+    GeneratorIsRandom(String),
+    GeneratorIsStuck(String),
+    ReferenceIsSlow,
+    ReferenceIsTooSlow {
+        limit: Duration,
+    },
+    ReferenceHangs {
+        count: u64,
+        first: String,
+    },
+    ShrunkCold,
+    ShrinkingStopped(Duration),
+    InputNotSaved(String),
+    ProgressNotSaved(String),
+    UnusedFiles(Vec<String>),
+    NoInputValidated,
+    AnswersNotTested,
+    LimitDerived {
+        margin: f64,
+        slowest: Duration,
+        solution: String,
+    },
+    NearLimit {
+        solution: String,
+        percent: u64,
+    },
+    MarginMissed {
+        solution: String,
+        slowest: Duration,
+        limit: Duration,
+        margin: f64,
+        must_pass: bool,
+    },
+    /// Each kind with the shards that had it.
+    CpusDiffer(Vec<(String, String)>),
+    ToolchainsDiffer {
+        language: String,
+        kinds: Vec<(String, String)>,
+    },
+    /// Read back from a stored result, which holds only the words.
+    Stored(String),
+}
+
+impl Note {
+    /// If most runs were on an input that had come before.
+    pub fn of_repeats(distinct: u64, runs: u64) -> Option<Self> {
+        (runs > 1 && distinct <= runs / 2).then_some(Self::GeneratorRepeats { distinct, runs })
+    }
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self::Stored(text)
+    }
+}
+
+impl Serialize for Note {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,79 @@
+//! The results of `stress`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CaseResult, Excerpt, Heading, LimitsResult, Origin};
+use crate::model::{Hint, Note, Shard, Verdict};
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StressResult {
+    #[serde(flatten)]
+    pub heading: Heading,
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub submission: String,
+    pub language: Option<String>,
+    pub toolchain: Option<String>,
+    /// With the language's allowance.
+    pub submission_limits: Option<LimitsResult>,
+    pub verdict: Verdict,
+    pub seed: u64,
+    pub runs: u64,
+    pub distinct: u64,
+    pub distinct_is_floor: bool,
+    /// A shard's distinct inputs, each as its first index and a hash, so that `merge` can count them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fingerprints: Vec<(u64, u64)>,
+    /// How many inputs there are, where they can be listed.
+    pub possible_inputs: Option<u64>,
+    /// Every possible input has passed.
+    pub exhaustive: bool,
+    pub elapsed_ms: u64,
+    pub budget_ms: Option<u64>,
+    pub shard: Shard,
+    /// The inputs `from..until` were to be tried, counted from 0, and those before `next` were.
+    pub from: u64,
+    pub until: Option<u64>,
+    pub next: u64,
+    pub interrupted: bool,
+    pub slowest: Option<RecordResult>,
+    pub largest: Option<RecordResult>,
+    /// Why it could not be built.
+    pub message: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message_cause: Option<String>,
+    pub notes: Vec<Note>,
+    pub hints: Vec<Hint>,
+    pub counterexample: Option<CounterexampleResult>,
+    /// The command that carries on where this run stopped.
+    pub resume: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RecordResult {
+    pub index: u64,
+    pub cpu_us: u64,
+    pub memory_kib: u64,
+    pub input_bytes: usize,
+    pub input: Excerpt,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CounterexampleResult {
+    pub input: String,
+    pub expected: String,
+    pub actual: String,
+    /// Whether one of those three is cut.
+    pub truncated: bool,
+    pub index: u64,
+    pub repeats: bool,
+    pub input_bytes: usize,
+    pub shrunk_from_bytes: Option<usize>,
+    pub run: CaseResult,
+    pub saved: Option<String>,
+    /// The input as the generator printed it, where shrinking has edited it.
+    pub original_saved: Option<String>,
+    /// All that such an edited input is known to satisfy.
+    #[serde(default)]
+    pub held_to: Vec<String>,
+    pub replay: Option<String>,
+}

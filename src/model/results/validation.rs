@@ -1,0 +1,32 @@
+//! The results of `validate`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Heading, Origin, Skipped, SubmissionResult};
+use crate::model::{Note, Shard};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ValidationResult {
+    #[serde(flatten)]
+    pub heading: Heading,
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub fail_fast: bool,
+    pub shard: Shard,
+    /// Those of all shards.
+    pub case_names: Vec<String>,
+    pub submission_count: usize,
+    pub submissions: Vec<SubmissionResult>,
+    pub skipped: Vec<Skipped>,
+    /// The files among the cases that are part of none.
+    #[serde(default)]
+    pub unused_files: Vec<Skipped>,
+    /// How many results were taken over from an earlier run.
+    pub kept: usize,
+    pub notes: Vec<Note>,
+    pub interrupted: bool,
+    /// The submissions that an interrupt left without a result.
+    pub pending: Vec<String>,
+    /// The command that carries on where this run stopped.
+    pub resume: Option<String>,
+}

@@ -1,0 +1,122 @@
+//! How a solution gets its input, and what rules on its output.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
+
+use crate::language::Source;
+use crate::model::Comparison;
+
+const NO_FILES: &str = "an interactive problem has no files";
+
+pub enum Mode {
+    Batch {
+        checker: Checker,
+        files: IoFiles,
+    },
+    /// The checkers rule afterwards on what the interactor wrote.
+    Interactive {
+        interactor: Helper,
+        checkers: Vec<Helper>,
+    },
+}
+
+/// The files that take the place of stdin and stdout.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct IoFiles {
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+impl Mode {
+    pub fn interactor(&self) -> Option<&Helper> {
+        if let Self::Interactive { interactor, .. } = self { Some(interactor) } else { None }
+    }
+
+    pub fn checker_programs(&self) -> &[Helper] {
+        match self {
+            Self::Batch { checker: Checker::Programs(checkers), .. } | Self::Interactive { checkers, .. } => checkers,
+            Self::Batch { .. } => &[],
+        }
+    }
+
+    pub fn files(&self) -> &IoFiles {
+        if let Self::Batch { files, .. } = self { files } else { &IoFiles { input: None, output: None } }
+    }
+
+    /// An interactor rules by itself, unless a checker compares its notes with the reference's.
+    pub fn needs_answers(&self) -> bool {
+        self.interactor().is_none() || !self.checker_programs().is_empty()
+    }
+
+    pub fn set_checker(&mut self, new: Checker) {
+        match (self, new) {
+            (Self::Batch { checker, .. }, new) => *checker = new,
+            (Self::Interactive { checkers, .. }, Checker::Programs(new)) => *checkers = new,
+            (Self::Interactive { checkers, .. }, _) => checkers.clear(),
+        }
+    }
+
+    pub fn set_interactor(&mut self, interactor: Helper) -> Result<()> {
+        ensure!(*self.files() == IoFiles::default(), NO_FILES);
+        *self = Self::Interactive { interactor, checkers: self.checker_programs().into() };
+        Ok(())
+    }
+
+    /// Replaces those that are given.
+    pub fn set_files(&mut self, new: IoFiles) -> Result<()> {
+        match self {
+            Self::Batch { files, .. } => {
+                *files = IoFiles { input: new.input.or(files.input.take()), output: new.output.or(files.output.take()) }
+            }
+            Self::Interactive { .. } => ensure!(new == IoFiles::default(), NO_FILES),
+        }
+        Ok(())
+    }
+}
+
+pub enum Checker {
+    BuiltIn(Comparison),
+    /// All must accept.
+    Programs(Vec<Helper>),
+    /// The comparison in each case's options.
+    PerCase,
+    /// Several answers are right, and nothing tells which.
+    Missing,
+}
+
+/// A checker, validator or interactor.
+#[derive(Clone, Debug)]
+pub struct Helper {
+    pub source: Source,
+    pub convention: Convention,
+}
+
+/// How a helper takes its arguments and gives its answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Convention {
+    /// `input output answer`; exit status 0 accepts
+    #[default]
+    Testlib,
+    /// `input answer feedback/` and the output on stdin; exit status 42 accepts
+    Kattis,
+}
+
+impl Checker {
+    /// A built-in comparison by name, or else a program, whose path is relative to `folder`.
+    pub fn named(name: &Path, folder: &Path, convention: Convention) -> Result<Self> {
+        if let Some(comparison) = name.to_str().and_then(Comparison::named) {
+            return Ok(Self::BuiltIn(comparison?));
+        }
+        let path = folder.join(name);
+        if !path.exists() {
+            bail!(
+                "the checker {} is neither a program nor one of lines, tokens, exact, ignore-case and float[:TOLERANCE]",
+                name.display()
+            );
+        }
+        Ok(Self::Programs(vec![Helper { source: Source::of_problem(path), convention }]))
+    }
+}

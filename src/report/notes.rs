@@ -1,0 +1,85 @@
+//! Notes in words.
+
+use std::fmt;
+
+use crate::model::Note;
+use crate::model::units::{counted, show_time};
+
+const FILES_NAMED: usize = 8;
+const SEED_IT: &str = "seed it from its first argument";
+
+impl fmt::Display for Note {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&words(self))
+    }
+}
+
+fn words(note: &Note) -> String {
+    match note {
+        Note::RanCold { program, reason } => format!("{program} ran cold, which is slower, because {reason}"),
+        Note::WarmFailureNotRepeated { number, verdict, cold_runs } => format!(
+            "input #{number} got {verdict} warm, but that did not repeat in {cold_runs} cold runs, so the rest ran \
+             cold; the program may depend on chance, the clock or uninitialised memory"
+        ),
+        Note::FailedOnlyCold { number } => format!("input #{number} passed warm but failed cold; the cold run counts"),
+        &Note::GeneratorRepeats { distinct, runs } => format!(
+            "the generator repeats itself: {} in {}; wider ranges would try more",
+            counted(distinct, "distinct input"),
+            counted(runs, "run")
+        ),
+        Note::GeneratorIsRandom(name) => {
+            format!("{name} gives different inputs for one seed, so --seed cannot repeat this run; {SEED_IT}")
+        }
+        Note::GeneratorIsStuck(name) => format!("{name} gives the same input for every seed; {SEED_IT}"),
+        Note::ReferenceIsSlow => "the reference is slow on large inputs, so fewer of them were tried".into(),
+        &Note::ReferenceIsTooSlow { limit } => format!(
+            "the reference is too slow for the largest inputs (over {} or out of memory), so sizes were kept to what \
+             it can do; --range narrows them from the start, and --reference-time-limit waits longer",
+            show_time(limit)
+        ),
+        Note::ReferenceHangs { count, first } => format!(
+            "the reference hangs on {}, although it ends on larger ones, so no answer was compared there. \
+             The first: {first}",
+            counted(*count, "input")
+        ),
+        Note::ShrunkCold => "this input passes warm but fails cold, so it was shrunk cold".into(),
+        &Note::ShrinkingStopped(time) => {
+            format!("shrinking stopped after {}, so a smaller input may fail too", show_time(time))
+        }
+        Note::InputNotSaved(cause) => format!("the input was not saved: {cause}"),
+        Note::ProgressNotSaved(cause) => format!("progress could not be saved for --resume: {cause}"),
+        Note::UnusedFiles(names) if names.len() <= FILES_NAMED => format!("not used as cases: {}", names.join(", ")),
+        Note::UnusedFiles(names) => format!(
+            "not used as cases: {}, and {} more, which --json lists",
+            names[..FILES_NAMED].join(", "),
+            names.len() - FILES_NAMED
+        ),
+        Note::NoInputValidated => {
+            "no input was validated: the problem has no description, and no validator that can run".into()
+        }
+        Note::AnswersNotTested => {
+            "the answers were not tested: the problem has no reference and no labelled solution".into()
+        }
+        Note::LimitDerived { margin, slowest, solution } => {
+            format!("the time limit is derived: {margin} times the {} of {solution}, rounded up", show_time(*slowest))
+        }
+        Note::NearLimit { solution, percent } => {
+            format!("{solution} takes {percent}% of its time limit; a slower machine may fail it")
+        }
+        Note::MarginMissed { solution, slowest, limit, margin, must_pass } => format!(
+            "{solution} takes {}, but should be {margin} times as {} as the limit of {}",
+            show_time(*slowest),
+            if *must_pass { "fast" } else { "slow" },
+            show_time(*limit)
+        ),
+        Note::CpusDiffer(kinds) => format!("the shards' CPUs differ, so their times do not compare: {}", each(kinds)),
+        Note::ToolchainsDiffer { language, kinds } => {
+            format!("the shards' {language} toolchains differ: {}", each(kinds))
+        }
+        Note::Stored(text) => text.clone(),
+    }
+}
+
+fn each(kinds: &[(String, String)]) -> String {
+    kinds.iter().map(|(kind, shards)| format!("{kind} in {shards}")).collect::<Vec<_>>().join("; ")
+}

@@ -1,0 +1,117 @@
+//! What a search has found, and how it is checked and made small.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{FailureShrinker, GeneratedInputs};
+use crate::judge::{self, Failure, Judge, JudgeError, Objection, Prepared, Spelling, Test};
+use crate::model::results::{CounterexampleResult, as_text};
+use crate::model::{Note, Verdict};
+use crate::problem::Problem;
+
+const SHRINK_TIME: Duration = Duration::from_secs(120);
+const REPEATS: usize = 3;
+/// Of each text in a result. The saved files are whole.
+const TEXT_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub enum Finding {
+    Failure(Failure),
+    JudgeError(JudgeError),
+}
+
+pub struct Counterexample {
+    /// Of the generated input that it came from, counted from 0.
+    pub index: u64,
+    pub finding: Finding,
+    /// False if it passed when it was run again.
+    repeats: bool,
+    /// Its size before shrinking, if that changed it.
+    shrunk_from: Option<usize>,
+    /// What a generator printed, where the smaller input was made by editing it. A description
+    /// knows no rule that only the generator keeps.
+    pub(super) original: Option<Test>,
+}
+
+impl Counterexample {
+    pub(super) fn new(index: u64, finding: Finding) -> Self {
+        Self { index, finding, repeats: true, shrunk_from: None, original: None }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Finding::Failure(failure) = &self.finding { Some(failure) } else { None }
+    }
+
+    pub(super) fn input(&self) -> Option<&[u8]> {
+        match &self.finding {
+            Finding::Failure(failure) => Some(&failure.test.input),
+            Finding::JudgeError(error) => error.input.as_deref(),
+        }
+    }
+
+    /// Checks that it is valid and repeats, and makes it small.
+    pub(super) fn refine(
+        &mut self,
+        inputs: &GeneratedInputs,
+        submission: &Prepared,
+        warm: bool,
+        notes: &mut Vec<Note>,
+    ) -> Result<()> {
+        let (programs, mut cold) = (inputs.programs, Judge::cold(inputs.programs));
+        let Some(test) = self.input().map(|input| Test::of(input.into())) else { return Ok(()) };
+        if let Some(objection) = judge::validate_input(&mut cold, &test, Spelling::Forgiving)? {
+            let detail = match objection {
+                Objection::Invalid(cause) => format!("the generator made an invalid input: {cause}"),
+                Objection::ValidatorFailed(cause) => cause,
+            };
+            self.finding = Finding::JudgeError(JudgeError::new(detail, Some(test.input)));
+        }
+        let Finding::Failure(failure) = &mut self.finding else { return Ok(()) };
+        // A smaller input would only hide a lack of time or memory.
+        let may_shrink = matches!(failure.verdict(), Verdict::WA | Verdict::PE | Verdict::RE);
+        for _ in 0..if may_shrink { REPEATS } else { 0 } {
+            self.repeats = self.repeats && !cold.judge_one(submission, &failure.test)?.passed();
+        }
+        let rules = &programs.problem.inputs;
+        let can_edit = rules.format.is_some() || !rules.validators.is_empty();
+        let others = (!can_edit).then_some((inputs, self.index + 1));
+        let shrinker = FailureShrinker { programs, submission, warm, time: SHRINK_TIME, others };
+        if may_shrink
+            && self.repeats
+            && let Some(smaller) = shrinker.shrink(failure, notes)?
+        {
+            let original = std::mem::replace(failure, smaller).test;
+            self.shrunk_from = Some(original.input.len());
+            self.original = (can_edit && !rules.generators.is_empty()).then_some(original);
+        }
+        judge::transcribe(programs, submission, failure)
+    }
+
+    pub(super) fn result(&self, problem: &Problem, submission: &Prepared) -> CounterexampleResult {
+        let name = format!("input #{}", self.index + 1);
+        let (run, expected, actual): (_, &[u8], &[u8]) = match &self.finding {
+            Finding::Failure(Failure { test, judgement }) => {
+                (judgement.result(&name, test, submission), &test.answer, &judgement.outcome.output)
+            }
+            Finding::JudgeError(error) => (error.result(&name), &[], &[]),
+        };
+        let texts = [self.input().unwrap_or_default(), expected, actual];
+        let [input, expected, actual] = texts.map(|text| as_text(&text[..text.len().min(TEXT_BYTES)]));
+        let description = problem.inputs.format.iter().map(|_| "the description".into());
+        let rules = description.chain(problem.inputs.validators.iter().map(|validator| validator.source.file_name()));
+        CounterexampleResult {
+            input,
+            expected,
+            actual,
+            run,
+            truncated: texts.iter().any(|text| text.len() > TEXT_BYTES),
+            index: self.index,
+            repeats: self.repeats,
+            input_bytes: texts[0].len(),
+            shrunk_from_bytes: self.shrunk_from,
+            held_to: rules.filter(|_| self.original.is_some()).collect(),
+            ..CounterexampleResult::default()
+        }
+    }
+}
