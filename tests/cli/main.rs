@@ -23,6 +23,7 @@ mod probe;
 mod problem_folders;
 mod reports;
 mod shards;
+mod stored_files;
 mod stress;
 mod submissions;
 mod support;
