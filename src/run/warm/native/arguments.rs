@@ -3,10 +3,7 @@
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::sys::{self, PAGE, Span};
-use crate::Result;
-use crate::Stop;
-use crate::guest;
-use crate::layout;
+use crate::{Result, Stop, guest, layout};
 
 const MAX_ARGUMENTS: usize = 256;
 const PAGES: Span = layout::ARGUMENTS..layout::ARGUMENTS + MAX_ARGUMENTS * PAGE;

@@ -7,10 +7,7 @@ use core::arch::{asm, global_asm, naked_asm};
 use core::mem::offset_of;
 
 use crate::sys::{self, Answer, nr};
-use crate::Result;
-use crate::Stop;
-use crate::arguments;
-use crate::layout;
+use crate::{Result, Stop, arguments, layout};
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(usize)]

@@ -8,11 +8,7 @@ use crate::layout::Layout;
 use crate::memory::Memory;
 use crate::runtime::Startup;
 use crate::sys::{self, Span, nr, page_down, page_up};
-use crate::Result;
-use crate::Stop;
-use crate::arguments;
-use crate::guest;
-use crate::layout;
+use crate::{Result, Stop, arguments, guest, layout};
 
 const NOT_ELF: Stop = Stop::Unsupported("is not an x86-64 ELF program");
 

@@ -2,8 +2,7 @@
 
 use crate::protocol::Input;
 use crate::sys::{self, Answer, Errno};
-use crate::Result;
-use crate::Stop;
+use crate::{Result, Stop};
 
 const MAX_OPEN: usize = 16;
 const TOO_MANY: Stop = Stop::Unsupported("opens many files");

@@ -9,10 +9,7 @@ use core::arch::asm;
 use core::ffi::CStr;
 
 use crate::sys::{self, Answer, PAGE, Span, nr, size};
-use crate::Result;
-use crate::Stop;
-use crate::arguments;
-use crate::layout;
+use crate::{Result, Stop, arguments, layout};
 
 /// Room for the longest path that the kernel takes.
 pub type PathBuffer = [u8; sys::PATH_MAX];

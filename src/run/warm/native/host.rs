@@ -12,11 +12,7 @@ use crate::protocol::{self, Kind, Replies, Reply, Requests};
 use crate::runtime::Startup;
 use crate::sys::{self, Span, Usage, nr};
 use crate::syscalls::Signals;
-use crate::Result;
-use crate::Stop;
-use crate::arguments;
-use crate::elf;
-use crate::patch;
+use crate::{Result, Stop, arguments, elf, patch};
 
 /// The harness learns of progress at least this often, in CPU microseconds.
 const FLUSH_INTERVAL: u64 = 10_000;

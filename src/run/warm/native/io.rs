@@ -7,9 +7,7 @@ use crate::guest::PathBuffer;
 use crate::host::Host;
 use crate::protocol::Input;
 use crate::sys::{self, Answer, O_ACCMODE, O_CREAT, PAGE, nr};
-use crate::Result;
-use crate::Stop;
-use crate::guest;
+use crate::{Result, Stop, guest};
 
 const HARMLESS_WHEN_READING: usize = sys::O_LARGEFILE | sys::O_CLOEXEC;
 /// These change nothing for a new file.

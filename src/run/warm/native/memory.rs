@@ -8,10 +8,7 @@ use crate::layout::Layout;
 use crate::mappings::{Mapping, Mappings};
 use crate::pages::{self, Pages};
 use crate::sys::{self, Answer, PAGE, Span, nr, page_up};
-use crate::Result;
-use crate::Stop;
-use crate::guest;
-use crate::layout;
+use crate::{Result, Stop, guest, layout};
 
 /// Reserved for `brk`.
 const MAX_HEAP: usize = 64 << 30;

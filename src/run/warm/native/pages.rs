@@ -3,8 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::sys::{self, PAGE, Span, nr};
-use crate::Result;
-use crate::guest;
+use crate::{Result, guest};
 
 /// Zeroing a page is much cheaper than faulting it in again, so up to this many bytes that one
 /// call touched stay resident for the next. They add to its reported memory.

@@ -6,10 +6,7 @@
 //! instruction began: code that branches there crashes, and the call is run cold.
 
 use crate::sys::{self, PAGE, Span};
-use crate::Result;
-use crate::Stop;
-use crate::cpu;
-use crate::guest;
+use crate::{Result, Stop, cpu, guest};
 
 const SYSCALL_LENGTH: usize = 2;
 const JUMP_LENGTH: usize = 5;

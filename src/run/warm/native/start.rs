@@ -5,12 +5,7 @@ use crate::host::{Host, Phase, Snapshot};
 use crate::layout::Layout;
 use crate::pages::Pages;
 use crate::runtime::Startup;
-use crate::Result;
-use crate::Stop;
-use crate::arguments;
-use crate::cpu;
-use crate::elf;
-use crate::sys;
+use crate::{Result, Stop, arguments, cpu, elf, sys};
 
 /// A call that takes more CPU microseconds is too costly to repeat in search of an address seed.
 const LONGEST_TRIAL: u64 = 20_000;

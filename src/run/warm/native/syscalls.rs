@@ -2,9 +2,7 @@
 
 use crate::host::{Host, Phase};
 use crate::sys::{self, Answer, nr};
-use crate::Result;
-use crate::Stop;
-use crate::guest;
+use crate::{Result, Stop, guest};
 
 /// Signal settings, which the guest can read back. No signal is ever delivered to it: a call
 /// that raises one is run cold.
