@@ -18,7 +18,7 @@ use rustix::event::PollFlags;
 use serde::de::DeserializeOwned;
 
 use super::blob::memory_file;
-use super::supervisor::{Activity, Greeting, Link, Report, Request, RunRequest, SUPERVISOR_NAME};
+use super::supervisor::{Activity, Link, Report, Request, RunRequest, SUPERVISOR_NAME};
 use super::turns::Turns;
 use super::{Blob, Call, Command, Confinement, Ending, NamedFile, Outcome, Program, elf, interrupt};
 use crate::model::{Limits, MIB};
@@ -91,10 +91,9 @@ impl SupervisorProcess {
             .process_group(0)
             .spawn()
             .context("cannot start a supervising process")?;
-        let mut supervisor = Self { link: Link::new(ours), process, folder: PathBuf::new() };
+        let mut supervisor = Self { link: Link(ours), process, folder: PathBuf::new() };
         supervisor.link.send(&confinement, &[])?;
-        let greeting: Greeting = supervisor.receive()?;
-        supervisor.folder = greeting.folder.into();
+        supervisor.folder = supervisor.receive::<OsString>()?.into();
         Ok(supervisor)
     }
 

@@ -8,6 +8,7 @@ mod dialogue;
 mod elf;
 pub mod interrupt;
 mod machine;
+mod pipe;
 mod supervisor;
 mod turns;
 mod warm;

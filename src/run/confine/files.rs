@@ -1,7 +1,7 @@
 //! The Landlock ruleset of a run.
 
 use std::ffi::OsString;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -46,7 +46,7 @@ const ETC_PREFIXES: &[&str] = &["java", "python3", "pypy"];
 const STABLE_FILE_SYSTEMS: [u32; 5] = [0xef53, 0x9123_683e, 0x5846_5342, 0x0102_1994, 0x794c_7630];
 
 pub(in crate::run) struct Rules {
-    ruleset: OwnedFd,
+    pub ruleset: OwnedFd,
     /// On 9p and in `/proc`, a path that nobody holds open can come back as another file, to which
     /// its rule does not apply.
     held: Vec<OwnedFd>,
@@ -87,12 +87,6 @@ impl Rules {
 
     pub fn descriptors(&self) -> usize {
         1 + self.held.len()
-    }
-}
-
-impl AsFd for Rules {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.ruleset.as_fd()
     }
 }
 

@@ -7,14 +7,14 @@ use std::os::fd::{FromRawFd, OwnedFd};
 
 use anyhow::{Context, Result};
 use libc::c_long;
+use rand::TryRng;
 use rustix::process::Resource;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
 use seccompiler::{BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule};
 
 use super::Confinement;
-use super::syscalls::{ATTRIBUTES, FORBIDDEN, KNOWN, KNOWN_BY_NUMBER, OPEN, SET_LIMIT};
-pub(in crate::run) use super::syscalls::{
-    CHANGE_MODE, LINK_AND_UNLINK, NEW_TASK, SELECT, SIGNAL, SYS_fchmodat2, WAIT_FOR_PIPE,
+use super::syscalls::{
+    ATTRIBUTES, CHANGE_MODE, FORBIDDEN, KNOWN, KNOWN_BY_NUMBER, LINK_AND_UNLINK, NEW_TASK, OPEN, SET_LIMIT, SIGNAL,
 };
 
 const PR_SET_SYSCALL_USER_DISPATCH: i32 = 59;
@@ -31,13 +31,8 @@ const NO_FILTER: &str = "cannot install a seccomp filter";
 pub(in crate::run) struct Pass(pub u64);
 
 impl Pass {
-    pub fn new() -> io::Result<Self> {
-        let mut bytes = [0; 8];
-        // SAFETY: the buffer is as long as the call is told.
-        match unsafe { libc::getrandom(bytes.as_mut_ptr().cast(), bytes.len(), 0) } {
-            8 => Ok(Self(u64::from_ne_bytes(bytes))),
-            _ => Err(io::Error::last_os_error()),
-        }
+    pub fn new() -> Result<Self> {
+        Ok(Self(rand::rngs::SysRng.try_next_u64()?))
     }
 
     /// Sets a limit of this process.

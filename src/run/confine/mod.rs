@@ -2,7 +2,7 @@
 
 pub(super) mod files;
 pub(super) mod filter;
-mod syscalls;
+pub(super) mod syscalls;
 
 use std::path::Path;
 

@@ -12,7 +12,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::event::PollFlags;
 
-use super::supervisor::{Activity, PIPE_BYTES, Report};
+use super::pipe::Pipe;
+use super::supervisor::{Activity, Report};
 use super::{Blob, Call, Ending, Lease, Machine, Outcome, Program, interrupt};
 use crate::model::Speaker;
 use crate::util::parallel::lock;
@@ -84,20 +85,6 @@ impl Conversation<'_> {
             solution.ending = Ending::Idle;
         }
         Ok(Dialogue { solution, interactor: exchange.interactor.outcome(self.interactor.0)?, interactor_decided_first })
-    }
-}
-
-struct Pipe {
-    reader: PipeReader,
-    writer: PipeWriter,
-}
-
-impl Pipe {
-    fn new() -> io::Result<Self> {
-        let (reader, writer) = io::pipe()?;
-        // A smaller pipe only makes a writer wait sooner.
-        let _ = rustix::pipe::fcntl_setpipe_size(&writer, PIPE_BYTES);
-        Ok(Self { reader, writer })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::processes;
-use crate::run::confine::filter::{SELECT, WAIT_FOR_PIPE};
+use crate::run::confine::syscalls::{SELECT, WAIT_FOR_PIPE};
 
 const MOST_PROCESSES: usize = 256;
 

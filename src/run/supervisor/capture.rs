@@ -1,14 +1,14 @@
 //! Drains a run's stdout and stderr, within bounds.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 use rustix::fs::OFlags;
 
-pub(in crate::run) const PIPE_BYTES: usize = 1 << 20;
+use crate::run::pipe::PIPE_BYTES;
+
 const CHUNK_BYTES: usize = 32 << 10;
 /// Kept from each end of stderr: compilers and Java put the cause first, Python last.
 const STDERR_END_BYTES: usize = 16 << 10;
@@ -67,9 +67,6 @@ impl<W: Write> Capture<W> {
         Ok(())
     }
 }
-
-pub(super) type Stdout = Capture<File>;
-pub(super) type Stderr = Capture<Ends>;
 
 /// Keeps the start and the end of what is written to it.
 #[derive(Default)]

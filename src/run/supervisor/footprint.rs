@@ -27,7 +27,9 @@ impl Footprint {
     /// Lets go of what set-up touched, and forgets the peak. A failure only raises the floor.
     pub fn shrink(&self) {
         let peak = std::fs::File::options().write(true).open("/proc/self/clear_refs");
-        self.0.iter().for_each(|segment| advise(segment.clone(), libc::MADV_DONTNEED));
+        for segment in &self.0 {
+            advise(segment.clone(), libc::MADV_DONTNEED);
+        }
         let _ = peak.and_then(|mut peak| std::io::Write::write_all(&mut peak, b"5"));
     }
 }

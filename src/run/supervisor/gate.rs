@@ -8,7 +8,7 @@ use rustix::process::Pid;
 
 use super::caller::Caller;
 use super::{Supervisor, processes};
-use crate::run::confine::filter::{CHANGE_MODE, LINK_AND_UNLINK, NEW_TASK, SIGNAL, SYS_fchmodat2};
+use crate::run::confine::syscalls::{CHANGE_MODE, LINK_AND_UNLINK, NEW_TASK, SIGNAL, SYS_fchmodat2};
 
 const SHARED_FOLDER: &[u8; 9] = b"/dev/shm/";
 const PRIVATE_STAND_IN: &[u8; 9] = b"./.shared";

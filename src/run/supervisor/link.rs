@@ -16,13 +16,9 @@ use serde::de::DeserializeOwned;
 const CONTROL_BYTES: usize = rustix::cmsg_space!(ScmRights(4));
 const HEADER_BYTES: usize = size_of::<u32>();
 
-pub(in crate::run) struct Link(UnixStream);
+pub(in crate::run) struct Link(pub UnixStream);
 
 impl Link {
-    pub fn new(socket: UnixStream) -> Self {
-        Self(socket)
-    }
-
     pub fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd]) -> io::Result<()> {
         let mut frame = postcard::to_extend(message, vec![0; HEADER_BYTES]).map_err(io::Error::other)?;
         let length = (frame.len() - HEADER_BYTES) as u32;

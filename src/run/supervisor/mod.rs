@@ -29,7 +29,6 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 use serde::{Deserialize, Serialize};
 
 pub(super) use activity::Activity;
-pub(super) use capture::PIPE_BYTES;
 use folder::WorkingFolder;
 use footprint::Footprint;
 pub(super) use link::Link;
@@ -46,11 +45,6 @@ const RUNS_PER_RULESET: u32 = 64;
 const RULESETS_KEPT: usize = 8;
 /// With fewer, looking at a run's processes and folder could fail, and its limits with it.
 const LEAST_OPEN_FILES: u64 = 64;
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Greeting {
-    pub folder: OsString,
-}
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -111,16 +105,16 @@ struct Supervisor {
     _placeholders: [File; 2],
 }
 
-/// Serves the harness on stdin until it hangs up or dies.
+/// Tells the harness on stdin where its folder is, and serves it until it hangs up or dies.
 pub fn serve() -> Result<()> {
     // SAFETY: the harness passes a socket as stdin, and nothing else here uses stdin.
-    let link = Link::new(unsafe { UnixStream::from_raw_fd(0) });
+    let link = Link(unsafe { UnixStream::from_raw_fd(0) });
     let (confinement, _) = link.receive()?;
     let mut supervisor = match Supervisor::new(confinement) {
         Ok(supervisor) => supervisor,
-        Err(error) => return reply::<Greeting>(&link, Err(error)),
+        Err(error) => return reply::<()>(&link, Err(error)),
     };
-    reply(&link, Ok(Greeting { folder: supervisor.folder.path().into() }))?;
+    reply(&link, Ok(supervisor.folder.path().as_os_str()))?;
     loop {
         match link.receive()? {
             (Request::Run(job), stdio) => reply(&link, supervisor.run(&job, stdio, &link))?,
@@ -183,7 +177,7 @@ impl Supervisor {
                 KeptRules { rules, runs: 0 }
             }
         };
-        let report = watch::run(self, job, stdio, Some(kept.rules.as_fd()), link);
+        let report = watch::run(self, job, stdio, Some(kept.rules.ruleset.as_fd()), link);
         kept.runs += 1;
         if kept.runs < RUNS_PER_RULESET {
             self.rulesets.insert(job.readable.clone(), kept);

@@ -1,5 +1,6 @@
 //! One run from start to end: enforces its limits, and leaves none of it alive.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use bstr::ByteSlice;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, PidfdFlags, Resource};
 
-use super::capture::{Capture, Ends, Stderr, Stdout};
+use super::capture::{Capture, Ends};
 use super::gate::Gate;
 use super::processes::{self, Process};
 use super::{Link, Report, RunRequest, Supervisor, space, spawn};
@@ -29,8 +30,14 @@ struct Watch<'a> {
     leader: Pid,
     began: Instant,
     gate: Gate<'a>,
-    stdout: Option<Stdout>,
-    stderr: Stderr,
+    stdout: Option<Capture<File>>,
+    stderr: Capture<Ends>,
+    seen: Seen,
+}
+
+/// What the watch has learnt of the run so far.
+#[derive(Default)]
+struct Seen {
     /// The leader's ending, once it has been waited for.
     ending: Option<Ending>,
     /// Of the processes waited for so far.
@@ -64,24 +71,8 @@ pub(super) fn run(
     let leader = spawn::spawn(supervisor, job, &stdio.iter().map(AsFd::as_fd).collect::<Vec<_>>(), ruleset)?;
     drop(stdio);
 
-    let mut watch = Watch {
-        supervisor,
-        job,
-        leader,
-        began,
-        stdout,
-        stderr,
-        gate: Gate::new(supervisor, leader, job.memory),
-        ending: None,
-        cpu: Duration::ZERO,
-        peak: 0,
-        last_family_memory: 0,
-        last_look: Duration::ZERO,
-        active: Duration::ZERO,
-        starved: Duration::ZERO,
-        last_starvation_look: Duration::ZERO,
-        disk_was_full: false,
-    };
+    let gate = Gate::new(supervisor, leader, job.memory);
+    let mut watch = Watch { supervisor, job, leader, began, gate, stdout, stderr, seen: Seen::default() };
     let stopped = watch.until_end(link);
     let wall = began.elapsed();
     watch.kill_all();
@@ -136,22 +127,22 @@ impl Watch<'_> {
             Vec::from_iter(Process::read(self.leader.as_raw_pid()))
         };
         self.sample_memory(&family);
-        let cpu = self.cpu + family.iter().map(|process| process.cpu).sum();
+        let cpu = self.seen.cpu + family.iter().map(|process| process.cpu).sum();
         let hidden = supervisor.folder.bytes_hidden_by(&family);
         let tasks: usize = family.iter().map(|process| process.threads).sum();
         let wall = self.began.elapsed();
-        let since = wall - std::mem::replace(&mut self.last_look, wall);
+        let since = wall - std::mem::replace(&mut self.seen.last_look, wall);
         if std::mem::take(&mut self.gate.was_asked) || family.iter().any(|process| process.is_active) {
-            self.active += since;
+            self.seen.active += since;
         }
-        if cpu > job.cpu || wall > job.wall || wall >= self.last_starvation_look + BETWEEN_STARVATION_LOOKS {
-            self.last_starvation_look = wall;
+        if cpu > job.cpu || wall > job.wall || wall >= self.seen.last_starvation_look + BETWEEN_STARVATION_LOOKS {
+            self.seen.last_starvation_look = wall;
             // The kernel's figure misses the waits of processes that have ended, and waits for the supervisor.
-            let waits = family.iter().map(Process::starved).chain([self.active.saturating_sub(cpu)]);
-            self.starved = waits.fold(self.starved, Duration::max);
+            let waits = family.iter().map(Process::starved).chain([self.seen.active.saturating_sub(cpu)]);
+            self.seen.starved = waits.fold(self.seen.starved, Duration::max);
         }
-        self.disk_was_full = self.disk_was_full || space::is_full();
-        if self.peak > job.memory {
+        self.seen.disk_was_full = self.seen.disk_was_full || space::is_full();
+        if self.seen.peak > job.memory {
             Some(Ending::OutOfMemory)
         } else if cpu > job.cpu {
             Some(Ending::OutOfTime)
@@ -160,21 +151,22 @@ impl Watch<'_> {
         } else if tasks > most_tasks {
             Some(Ending::Signaled(libc::SIGKILL))
         } else {
-            (wall > (job.wall + self.starved).min(job.wall * MOST_GUARDS)).then_some(Ending::Idle)
+            (wall > (job.wall + self.seen.starved).min(job.wall * MOST_GUARDS)).then_some(Ending::Idle)
         }
     }
 
     fn sample_memory(&mut self, family: &[Process]) {
         let resident = family.iter().map(|process| process.resident);
-        self.peak = self.peak.max(resident.clone().max().unwrap_or(0));
+        self.seen.peak = self.seen.peak.max(resident.clone().max().unwrap_or(0));
         let share = |(at, process): (usize, &Process)| {
             let is_counted = family[..at].iter().any(|earlier| process.shares_memory_with(earlier));
             if is_counted { 0 } else { process.proportional_share() }
         };
-        let together = if resident.sum::<u64>() > self.peak { family.iter().enumerate().map(share).sum() } else { 0 };
+        let together =
+            if resident.sum::<u64>() > self.seen.peak { family.iter().enumerate().map(share).sum() } else { 0 };
         // The processes are not read at one instant, so one look may count a page twice.
-        self.peak = self.peak.max(together.min(self.last_family_memory));
-        self.last_family_memory = together;
+        self.seen.peak = self.seen.peak.max(together.min(self.seen.last_family_memory));
+        self.seen.last_family_memory = together;
     }
 
     fn reap_orphans(&mut self) {
@@ -195,11 +187,11 @@ impl Watch<'_> {
         };
         if reaped > 0 {
             let span = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-            self.cpu += span(usage.ru_utime) + span(usage.ru_stime);
-            self.peak = self.peak.max(usage.ru_maxrss as u64 * 1024);
+            self.seen.cpu += span(usage.ru_utime) + span(usage.ru_stime);
+            self.seen.peak = self.seen.peak.max(usage.ru_maxrss as u64 * 1024);
         }
         if reaped == self.leader.as_raw_pid() {
-            self.ending = Some(match libc::WIFEXITED(status) {
+            self.seen.ending = Some(match libc::WIFEXITED(status) {
                 true => Ending::Exited(libc::WEXITSTATUS(status)),
                 false => Ending::Signaled(libc::WTERMSIG(status)),
             });
@@ -234,7 +226,7 @@ impl Watch<'_> {
             stdout.drain()?;
         }
         let written = self.supervisor.folder.bytes_used();
-        let ending = match stopped.or(self.ending).expect("the leader has been waited for") {
+        let ending = match stopped.or(self.seen.ending).expect("the leader has been waited for") {
             _ if self.stdout.is_some_and(|stdout| stdout.total > self.job.output) => Ending::OutOfOutput,
             _ if written >= self.job.disk => Ending::OutOfDisk,
             Ending::Signaled(libc::SIGXFSZ) => Ending::OutOfDisk,
@@ -246,14 +238,14 @@ impl Watch<'_> {
         let may_have_overflowed = ending == Ending::Signaled(libc::SIGSEGV)
             || (ending != Ending::Exited(0) && STACK_OVERFLOW.iter().any(|words| stderr.contains_str(words)));
         ensure!(
-            !may_have_overflowed || stack == self.job.stack || self.peak < stack,
+            !may_have_overflowed || stack == self.job.stack || self.seen.peak < stack,
             "a program crashed, perhaps because `ulimit -s` holds its stack to {}; use a shell without that limit",
             show_size(stack)
         );
         Ok(Report {
             ending,
-            usage: Usage { cpu: self.cpu, wall, starved: self.starved, memory: self.peak },
-            disk_was_full: self.disk_was_full || space::is_full(),
+            usage: Usage { cpu: self.seen.cpu, wall, starved: self.seen.starved, memory: self.seen.peak },
+            disk_was_full: self.seen.disk_was_full || space::is_full(),
             was_refused_space: space::was_refused(ending, &stderr, self.job.disk),
             stderr,
             littered: written > 0,

@@ -81,7 +81,7 @@ impl<'a> WarmRunner<'a> {
         };
         let patience = LONGEST_WARM_CALL.min(limits.time);
         let replies = machine.in_company(|| session.exchange(calls, patience)).0?;
-        let hung = session.is_hung();
+        let hung = session.hung;
         if replies.len() < calls.len() {
             drop(session);
         } else if host.renews && session.has_served(LIFE_IN_STARTS) {
@@ -123,8 +123,9 @@ impl<'a> WarmRunner<'a> {
             let rest = self.cold.run(&calls[outcomes.len()..])?;
             let all_well = rest.iter().all(|outcome| outcome.ending == Ending::Exited(0));
             outcomes.extend(rest);
-            self.unexplained_deaths +=
-                u32::from(all_well && outcomes.len() == calls.len() && !hung && self.host.is_some());
+            if all_well && outcomes.len() == calls.len() && !hung && self.host.is_some() {
+                self.unexplained_deaths += 1;
+            }
             if self.unexplained_deaths == MOST_UNEXPLAINED_DEATHS {
                 self.give_up("its warm runs died on inputs that pass cold".into());
             }

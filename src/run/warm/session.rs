@@ -13,10 +13,9 @@ use rustix::fs::OFlags;
 use super::Host;
 use crate::model::MIB;
 use crate::run::blob::memory_file;
-use crate::run::supervisor::PIPE_BYTES;
+use crate::run::pipe::Pipe;
 use crate::run::{Blob, Call, Ending, Lease, Machine, Outcome, Program, Usage, interrupt};
 
-const HEADER_BYTES: usize = 28;
 const START_UP: Duration = Duration::from_secs(2);
 /// A host is limited by the patience for each reply, not by its total time.
 const LIFETIME: Duration = Duration::from_secs(10 * 365 * 86_400);
@@ -38,7 +37,8 @@ pub(super) struct Session<'m> {
     /// The time up to the first reply, once that has come.
     start_up: Option<Duration>,
     served: Duration,
-    hung: bool,
+    /// The last exchange ended because the host took too long or said too much.
+    pub hung: bool,
     /// The host reads its own stdout. This end only keeps the pipe whole until it does.
     _stdout: PipeReader,
     lease: Lease<'m>,
@@ -54,25 +54,19 @@ impl<'m> Session<'m> {
         job.argv.extend(host.target.iter().cloned());
         (job.cpu, job.wall) = (LIFETIME, LIFETIME);
         job.memory += HOST_MEMORY;
-        let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
-        for pipe in [requests.as_fd(), replies.as_fd()] {
-            rustix::fs::fcntl_setfl(pipe, OFlags::NONBLOCK)?;
-            // A smaller pipe only takes more turns.
-            let _ = rustix::pipe::fcntl_setpipe_size(pipe, PIPE_BYTES);
-        }
-        let (stdin, (_stdout, stdout)) = (memory_file()?, io::pipe()?);
-        let _ = rustix::pipe::fcntl_setpipe_size(&stdout, PIPE_BYTES);
-        lease.start(job, &[stdin.as_fd(), stdout.as_fd(), their_requests.as_fd(), their_replies.as_fd()])?;
-        let buffer = vec![0; 64 << 10];
+        let (stdin, stdout, requests, replies) = (memory_file()?, Pipe::new()?, Pipe::new()?, Pipe::new()?);
+        rustix::fs::fcntl_setfl(&requests.writer, OFlags::NONBLOCK)?;
+        rustix::fs::fcntl_setfl(&replies.reader, OFlags::NONBLOCK)?;
+        lease.start(job, &[stdin.as_fd(), stdout.writer.as_fd(), requests.reader.as_fd(), replies.writer.as_fd()])?;
         Ok(Self {
-            requests,
-            replies,
-            buffer,
+            requests: requests.writer,
+            replies: replies.reader,
+            buffer: vec![0; 64 << 10],
             began,
             start_up: None,
             served: Duration::ZERO,
             hung: false,
-            _stdout,
+            _stdout: stdout.reader,
             lease,
         })
     }
@@ -86,11 +80,6 @@ impl<'m> Session<'m> {
     pub fn end(mut self) -> Result<()> {
         self.lease.stop()?;
         self.lease.finish().map(drop)
-    }
-
-    /// Whether the last exchange ended because the host took too long or said too much.
-    pub fn is_hung(&self) -> bool {
-        self.hung
     }
 
     /// The replies that came before the host died or stalled. After a short list it is useless.
@@ -117,11 +106,6 @@ impl<'m> Session<'m> {
         }
         let (mut received, mut parsed) = (Vec::new(), 0);
         while replies.len() < calls.len() {
-            if let Some((reply, length)) = decode(&received[parsed..]) {
-                replies.push(reply);
-                parsed += length;
-                continue;
-            }
             let left = deadline.saturating_duration_since(Instant::now());
             self.hung = received.len() > 2 * BATCH_OUTPUT_BYTES
                 || interrupt::wait(&[(self.replies.as_fd(), PollFlags::IN)], Some(left))?.is_none();
@@ -130,7 +114,14 @@ impl<'m> Session<'m> {
                 break;
             }
             received.extend_from_slice(&self.buffer[..count]);
-            if decode_header(&received[parsed..]).is_some() {
+            let answered = replies.len();
+            while replies.len() < calls.len()
+                && let Some((reply, length)) = decode(&received[parsed..])
+            {
+                replies.push(reply);
+                parsed += length;
+            }
+            if replies.len() > answered {
                 deadline = Instant::now() + patience;
             }
         }
@@ -168,7 +159,9 @@ fn encode(calls: &[Call]) -> Vec<u8> {
     count(&mut batch, 0);
     for call in calls {
         count(&mut batch, call.args.len());
-        call.args.iter().for_each(|arg| bytes(&mut batch, arg.as_bytes()));
+        for arg in &call.args {
+            bytes(&mut batch, arg.as_bytes());
+        }
         count(&mut batch, call.files.len());
         for (name, content) in &call.files {
             bytes(&mut batch, name.as_bytes());
@@ -181,19 +174,16 @@ fn encode(calls: &[Call]) -> Vec<u8> {
     batch
 }
 
-/// The header and payload of the first reply, if it has come whole.
-fn decode_header(bytes: &[u8]) -> Option<(&[u8; HEADER_BYTES], &[u8])> {
-    let (header, rest) = bytes.split_first_chunk::<HEADER_BYTES>()?;
-    Some((header, rest.get(..u32::from_le_bytes(*header.last_chunk()?) as usize)?))
-}
-
+/// The first reply and its length, if it has come whole.
 fn decode(bytes: &[u8]) -> Option<(Reply, usize)> {
-    let (header, payload) = decode_header(bytes)?;
-    let (kind, header) = header.split_first_chunk()?;
-    let (status, header) = header.split_first_chunk()?;
-    let (micros, header) = header.split_first_chunk()?;
+    let (kind, rest) = bytes.split_first_chunk()?;
+    let (status, rest) = rest.split_first_chunk()?;
+    let (micros, rest) = rest.split_first_chunk()?;
+    let (kib, rest) = rest.split_first_chunk()?;
+    let (length, rest) = rest.split_first_chunk()?;
+    let (payload, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
     let cpu = Duration::from_micros(u64::from_le_bytes(*micros));
-    let memory = u64::from_le_bytes(*header.first_chunk()?).saturating_mul(1024);
+    let memory = u64::from_le_bytes(*kib).saturating_mul(1024);
     let reply = match u32::from_le_bytes(*kind) {
         0 => Reply::Exited(Outcome {
             ending: Ending::Exited(i32::from_le_bytes(*status)),
@@ -206,5 +196,5 @@ fn decode(bytes: &[u8]) -> Option<(Reply, usize)> {
         1 => Reply::Unsupported(String::from_utf8_lossy(&payload[..payload.len().min(100)]).into_owned()),
         _ => Reply::Killed,
     };
-    Some((reply, HEADER_BYTES + payload.len()))
+    Some((reply, bytes.len() - rest.len()))
 }

@@ -77,7 +77,7 @@ final class Channel {
         replies.flush();
     }
 
-    /** Answers the call in progress and ends the JVM, which is the only way to stop its threads. */
+    /** Answers the call in progress and ends the JVM, the only way to stop its threads. Never returns. */
     synchronized void refuse(String reason) {
         try {
             if (unanswered > 0) {

@@ -9,10 +9,11 @@ import java.util.Locale;
 /** Takes each call through the life of a JVM: main, other threads, shutdown hooks, exit. */
 final class Runner {
     private static final long UNWIND_LIMIT_NANOS = 250_000_000;
+    private static final long WATCH_INTERVAL_MILLIS = 10;
 
     final Program program;
     final Workspace workspace;
-    private final Channel channel;
+    final Channel channel;
     private final Meter meter = new Meter();
     private final Locale locale = Locale.getDefault();
     private final Locale displayLocale = Locale.getDefault(Locale.Category.DISPLAY);
@@ -52,6 +53,14 @@ final class Runner {
 
     void serve() throws IOException, ReflectiveOperationException {
         TribunalHooks.runner = this;
+        Thread watchdog = new Thread("watchdog") {
+            @Override
+            public void run() {
+                watch();
+            }
+        };
+        watchdog.setDaemon(true);
+        watchdog.start();
         hostThreads = liveThreads();
         for (Channel.Call call = channel.next(); call != null; call = channel.next()) {
             workspace.open(call);
@@ -74,24 +83,26 @@ final class Runner {
         }
     }
 
-    /** Runs now and then on another thread. */
-    void watch() throws IOException {
-        channel.flush();
-        workspace.drain();
-        Ending result = ending;
-        if (result != null && System.nanoTime() - result.nanos > UNWIND_LIMIT_NANOS) {
-            refuse("keeps running after System.exit");
+    /** Acts while the main thread is busy inside the program. */
+    private void watch() {
+        try {
+            while (true) {
+                Thread.sleep(WATCH_INTERVAL_MILLIS);
+                channel.flush();
+                workspace.capture.drain(); // A full pipe would block the program.
+                Ending result = ending;
+                if (result != null && System.nanoTime() - result.nanos > UNWIND_LIMIT_NANOS) {
+                    channel.refuse("keeps running after System.exit");
+                }
+            }
+        } catch (IOException | InterruptedException | OutOfMemoryError fault) {
+            Runtime.getRuntime().halt(1);
         }
-    }
-
-    /** Never returns. */
-    void refuse(String reason) {
-        channel.refuse(reason);
     }
 
     synchronized void addShutdownHook(Thread hook) {
         if (shuttingDown || hook.getState() != Thread.State.NEW || shutdownHooks.contains(hook)) {
-            refuse("misuses a shutdown hook");
+            channel.refuse("misuses a shutdown hook");
         }
         shutdownHooks.add(hook);
     }
@@ -102,7 +113,7 @@ final class Runner {
                 return;
             }
             if (shuttingDown) {
-                refuse("exits while it is shutting down");
+                channel.refuse("exits while it is shutting down");
             }
             shuttingDown = true;
             if (shutdownHooks.isEmpty()) {
@@ -145,7 +156,7 @@ final class Runner {
         } finally {
             // The main class has no guards that would make another thread wait for it.
             if (meter.sawThreadStart()) {
-                refuse("starts a thread in a static initialiser");
+                channel.refuse("starts a thread in a static initialiser");
             }
         }
     }
@@ -177,7 +188,7 @@ final class Runner {
 
     private void requireThreadsEnded() {
         if (meter.sawThreadStart() && !programThreads().isEmpty()) {
-            refuse("leaves a thread running");
+            channel.refuse("leaves a thread running");
         }
     }
 

@@ -30,7 +30,7 @@ public final class TribunalHooks {
 
     /** Comes before a use of the JDK that no reset can undo. */
     public static void refuse(String reason) {
-        runner.refuse(reason);
+        runner.channel.refuse(reason);
     }
 
     /** Comes before a use of the JDK that keeps this call's objects with the program's classes. */
@@ -72,11 +72,11 @@ public final class TribunalHooks {
 
     /** Replaces {@code FileDescriptor.in}. */
     public static FileDescriptor in() throws IOException {
-        return runner.workspace.inputDescriptor();
+        return runner.workspace.stdin.getFD();
     }
 
     /** Replaces {@code FileDescriptor.out}. */
     public static FileDescriptor out() throws IOException {
-        return runner.workspace.outputDescriptor();
+        return runner.workspace.stdout.getFD();
     }
 }

@@ -18,9 +18,11 @@ final class Workspace {
     private static final File STDOUT = new File("/dev/fd/1");
     private static final File FOLDER = new File(".");
 
+    final Capture capture;
+    FileInputStream stdin;
+    FileOutputStream stdout;
     private final long outputLimit;
     private final String outputFile;
-    private final Capture capture;
     private final Charset encoding = stdoutEncoding();
     private final int bufferSize;
     private final RandomAccessFile inputFile = new RandomAccessFile(STDIN, "rw");
@@ -30,8 +32,6 @@ final class Workspace {
             // Later calls need it.
         }
     };
-    private FileInputStream stdin;
-    private FileOutputStream stdout;
     /** How much had been printed when the program closed its stdout. */
     private volatile int printedAtClose;
     private volatile boolean inCall;
@@ -83,19 +83,6 @@ final class Workspace {
         System.setIn(new BufferedInputStream(stdin));
         System.setOut(printStream(stdout));
         System.setErr(printStream(stderr));
-    }
-
-    FileDescriptor inputDescriptor() throws IOException {
-        return stdin.getFD();
-    }
-
-    FileDescriptor outputDescriptor() throws IOException {
-        return stdout.getFD();
-    }
-
-    /** Keeps a full pipe from blocking the program. */
-    void drain() throws IOException {
-        capture.drain();
     }
 
     /** What has been written so far, or null if only a cold run can tell. */

@@ -73,7 +73,7 @@ fn read_at<T: Plain>(fd: usize, offset: usize) -> Result<T> {
     let mut value = T::default();
     // SAFETY: the kernel writes only `value`, for which any bytes are valid.
     let count = unsafe { sys::call(nr::PREAD64, [fd, &raw mut value as usize, size_of::<T>(), offset])? };
-    (count == size_of::<T>()).then_some(value).ok_or(NOT_ELF)
+    if count == size_of::<T>() { Ok(value) } else { Err(NOT_ELF) }
 }
 
 fn map_segment(memory: &mut Memory, fd: usize, bias: usize, segment: &Segment) -> Result<()> {

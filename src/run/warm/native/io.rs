@@ -230,7 +230,7 @@ impl Host {
             }
             guest::store(entry + 6, &0u16)?;
         }
-        (timeout as i32 == 0).then_some(Ok(0)).ok_or(ODD_FILE_USE)
+        if timeout as i32 == 0 { Ok(Ok(0)) } else { Err(ODD_FILE_USE) }
     }
 }
 

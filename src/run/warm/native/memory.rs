@@ -242,7 +242,7 @@ impl Memory {
     }
 
     fn require_recent(&self, span: &Span) -> Result<()> {
-        self.recent.covers(span).then_some(()).ok_or(CHANGES_OLD_MAPPING)
+        if self.recent.covers(span) { Ok(()) } else { Err(CHANGES_OLD_MAPPING) }
     }
 
     /// All mappings as they are now.
