@@ -16,6 +16,8 @@ use crate::run::{Blob, interrupt};
 use crate::stress::GeneratedInputs;
 use crate::util::files::{self, LARGEST_CASE};
 
+const NO_REFERENCE: &str = "the problem has no reference solution to give one";
+
 /// Numbered: the stored cases, then the generated inputs of seed 0.
 pub struct CheckInputs<'a> {
     pub programs: &'a ProblemPrograms<'a>,
@@ -117,10 +119,7 @@ impl<'a> CheckInputs<'a> {
             (_, Some(generated)) if problem.can_answer() => {
                 generated.vetted(Judge::cold(programs).answer_one(Test::of(files::clean_input(input.to_vec()).into()))?)
             }
-            _ => Ok(Err(JudgeError::new(
-                "the problem has no reference solution to give one".into(),
-                Some(input.clone()),
-            ))),
+            _ => Ok(Err(JudgeError::new(NO_REFERENCE.into(), Some(input.clone())))),
         }
     }
 
@@ -136,12 +135,8 @@ impl<'a> CheckInputs<'a> {
             }
         }
         for ((id, _), text, names) in kinds {
-            result.faults.push(id.saying(format!(
-                "the input {} {}{}",
-                names[0],
-                text.trim_end(),
-                likewise(&names[1..])
-            )));
+            let text = format!("the input {} {}{}", names[0], text.trim_end(), likewise(&names[1..]));
+            result.faults.push(id.saying(text));
         }
         let Some(generated) = &self.generated else { return };
         let digests: Vec<_> = inspections.iter().filter_map(|inspection| inspection.digest).collect();

@@ -7,127 +7,121 @@ use super::runs::{Solution, SolutionRun};
 use crate::judge::result_of_build;
 use crate::model::results::{CaseResult, CheckFault, CheckResult, FaultId, LabelResult, Skipped};
 use crate::model::{Label, Note, Verdict};
-use crate::problem::expectations::{Bound, Expectation};
+use crate::problem::expectations::{Bound, Expectation, Labelled, Timing};
 
 /// Where a problem asks for no margin, an accepted solution past this share of its limit gets a note.
 const CLOSE_PERCENT: u64 = 50;
 
-struct Review<'r> {
-    solution: &'r Solution<'r>,
-    inputs: &'r CheckInputs<'r>,
-    runs: Vec<(usize, SolutionRun)>,
-}
-
 pub fn report(solution: &Solution, inputs: &CheckInputs, is_every_input_judged: bool, report: &mut CheckResult) {
     let (labelled, expected) = (solution.labelled, &inputs.programs.problem.expectations);
-    let review = Review { solution, inputs, runs: solution.runs(expected.cover_every_case) };
-    let mut fault = review.judge_error().or_else(|| labelled.expectations.iter().find_map(|rule| review.breach(rule)));
-    let lacks_evidence = fault.as_ref().map_or(review.runs.is_empty(), |fault| fault.id == FaultId::Uncaught);
+    let runs = solution.runs(expected.cover_every_case);
+    let mut fault = first_fault(labelled, inputs, &runs);
+    let lacks_evidence = fault.as_ref().map_or(runs.is_empty(), |fault| fault.id == FaultId::Uncaught);
     if !is_every_input_judged && lacks_evidence {
         let reason = "an input that could not be judged may be the one that catches it".into();
         report.skipped.push(Skipped { name: labelled.name.clone(), reason });
         return;
     }
     let mut submission = result_of_build(&labelled.name, Ok(&solution.prepared));
-    submission.set_cases(review.runs.iter().map(|(_, run)| run.case.clone()).collect());
-    submission.case_count = submission.cases.len();
-    let deciding = fault.as_ref().map_or_else(|| review.bearing_out(), |fault| fault.case.as_ref());
-    submission.verdict = deciding.map_or(submission.verdict, |case| case.verdict);
+    submission.set_cases(runs.iter().map(|run| run.case.clone()).collect());
+    submission.case_count = runs.len();
+    let deciding = match &fault {
+        Some(fault) => fault.case.as_ref(),
+        None => runs.iter().map(|run| &run.case).find(|case| is_required_failure(labelled, case)),
+    };
+    if let Some(case) = deciding {
+        submission.verdict = case.verdict;
+    }
     let limit_ms = solution.limit().as_millis() as u64;
     let time_percent =
         submission.most_cpu_ms().filter(|_| labelled.label != Label::Reference).map(|cpu| cpu * 100 / limit_ms);
 
-    match (&expected.timing, time_percent) {
-        _ if fault.is_some() => {}
-        (Some(timing), _) => {
-            let margins = (timing.lower_margin, timing.upper_margin);
-            let missed = labelled.expectations.iter().find_map(|rule| review.missed_margin(rule, margins));
-            match timing.is_strict {
-                true => fault = missed.map(|note| FaultId::TimeMargin.saying(note.to_string())),
-                false => report.notes.extend(missed),
+    if fault.is_none() {
+        if let Some(timing) = &expected.timing {
+            match labelled.expectations.iter().find_map(|rule| missed_margin(solution, rule, timing, &runs)) {
+                Some(missed) if timing.is_strict => fault = Some(FaultId::TimeMargin.saying(missed.to_string())),
+                missed => report.notes.extend(missed),
             }
-        }
-        (None, Some(percent @ CLOSE_PERCENT..)) if labelled.must_pass() => {
+        } else if let Some(percent @ CLOSE_PERCENT..) = time_percent
+            && labelled.must_pass()
+        {
             report.notes.push(Note::NearLimit { solution: labelled.name.clone(), percent });
         }
-        _ => {}
     }
     let label = labelled.label.to_string();
     report.submissions.push(LabelResult { label, as_labelled: fault.is_none(), time_percent, submission });
     report.faults.extend(fault);
 }
 
-impl Review<'_> {
-    fn covered<'s>(&'s self, rule: &'s Expectation) -> impl Iterator<Item = &'s (usize, SolutionRun)> + Clone {
-        self.runs.iter().filter(|(_, run)| rule.covers(&run.case.name))
-    }
+fn is_required_failure(labelled: &Labelled, case: &CaseResult) -> bool {
+    let mut rules = labelled.expectations.iter().filter(|rule| rule.covers(&case.name));
+    case.verdict != Verdict::AC
+        && rules.any(|rule| rule.required.as_ref().is_some_and(|required| required.contains(&case.verdict)))
+}
 
-    /// The first failure that the label calls for.
-    fn bearing_out(&self) -> Option<&CaseResult> {
-        let is_required = |case: &&CaseResult| {
-            let mut rules = self.solution.labelled.expectations.iter().filter(|rule| rule.covers(&case.name));
-            rules.any(|rule| rule.required.as_ref().is_some_and(|required| required.contains(&case.verdict)))
+fn first_fault(labelled: &Labelled, inputs: &CheckInputs, mut runs: &[SolutionRun]) -> Option<CheckFault> {
+    if let Some(run) = runs.iter().find(|run| run.case.verdict == Verdict::JE) {
+        return Some(FaultId::JudgeError.shown_by(&run.case, format!("{} could not be judged", labelled.name)));
+    }
+    // Runs after the one that settles it only measured the margin.
+    if !inputs.programs.problem.expectations.cover_every_case
+        && let Some(settling) = runs.iter().position(|run| labelled.is_settled_by(run.case.verdict))
+    {
+        runs = &runs[..=settling];
+    }
+    labelled.expectations.iter().find_map(|rule| broken_rule(labelled, rule, inputs, &covered_by(rule, runs)))
+}
+
+fn covered_by<'r>(rule: &Expectation, runs: &'r [SolutionRun]) -> Vec<&'r SolutionRun> {
+    runs.iter().filter(|run| rule.covers(&run.case.name)).collect()
+}
+
+fn broken_rule(
+    solution: &Labelled,
+    rule: &Expectation,
+    inputs: &CheckInputs,
+    runs: &[&SolutionRun],
+) -> Option<CheckFault> {
+    let Labelled { name, label, .. } = solution;
+    if let Some(permitted) = &rule.permitted
+        && let Some(run) = runs.iter().find(|run| !permitted.contains(&run.case.verdict))
+    {
+        let (case, verdict) = (&run.case, run.case.verdict);
+        return Some(match label {
+            Label::Reference => {
+                FaultId::ReferenceDisagrees.shown_by(case, format!("the reference {name} gets {verdict}"))
+            }
+            _ => FaultId::WrongLabel.shown_by(case, format!("{name} is labelled {label}, but gets {verdict}")),
+        });
+    }
+    let scope = rule.cases.as_ref().map(|glob| format!(" in {}", glob.glob())).unwrap_or_default();
+    if let Some(required) = &rule.required {
+        let Some(catching) = runs.iter().find(|run| required.contains(&run.case.verdict)) else {
+            if runs.iter().all(|run| run.case.verdict == Verdict::AC) {
+                return Some(FaultId::Uncaught.saying(format!("the cases{scope} fail to catch {name} ({label})")));
+            }
+            let wanted = required.iter().map(Verdict::to_string).collect::<Vec<_>>().join(" or ");
+            return Some(FaultId::WrongLabel.saying(format!("{name} gets {wanted} on no case{scope}")));
         };
-        self.runs.iter().map(|(_, run)| &run.case).filter(|case| case.verdict != Verdict::AC).find(is_required)
-    }
-
-    fn judge_error(&self) -> Option<CheckFault> {
-        let (_, run) = self.runs.iter().find(|(_, run)| run.case.verdict == Verdict::JE)?;
-        let text = format!("{} could not be judged", self.solution.labelled.name);
-        Some(CheckFault { case: Some(run.case.clone()), ..FaultId::JudgeError.saying(text) })
-    }
-
-    fn breach(&self, rule: &Expectation) -> Option<CheckFault> {
-        let (name, label) = (&self.solution.labelled.name, &self.solution.labelled.label);
-        let expected = &self.inputs.programs.problem.expectations;
-        // Runs after the one that settles it only measured the margin.
-        let settling = self.runs.iter().find(|(_, run)| self.solution.labelled.is_settled_by(run.case.verdict));
-        let last = settling.filter(|_| !expected.cover_every_case).map_or(usize::MAX, |(position, _)| *position);
-        let runs = self.covered(rule).filter(|(position, _)| *position <= last);
-        let is_among = |verdicts: &Option<Vec<Verdict>>, run: &SolutionRun| {
-            verdicts.as_ref().is_none_or(|verdicts| verdicts.contains(&run.case.verdict))
-        };
-
-        if let Some((_, run)) = runs.clone().find(|(_, run)| !is_among(&rule.permitted, run)) {
-            let verdict = run.case.verdict;
-            let finding = match label {
-                Label::Reference => FaultId::ReferenceDisagrees.saying(format!("the reference {name} gets {verdict}")),
-                _ => FaultId::WrongLabel.saying(format!("{name} is labelled {label}, but gets {verdict}")),
-            };
-            return Some(CheckFault { case: Some(run.case.clone()), ..finding });
+        let counts_generated = inputs.programs.problem.expectations.generators_are_cases || !inputs.is_stored(0);
+        if !counts_generated && !inputs.is_stored(catching.position) {
+            let text = format!("the stored cases fail to catch {name} ({label}); store this generated input");
+            return Some(FaultId::Uncaught.shown_by(&catching.case, text));
         }
-        let scope = rule.cases.as_ref().map(|glob| format!(" in {}", glob.glob())).unwrap_or_default();
-        let counts_generated = expected.generators_are_cases || !self.inputs.is_stored(0);
-        let missed = match runs.clone().find(|(_, run)| is_among(&rule.required, run)) {
-            _ if rule.required.is_none() => None,
-            Some((position, _)) if counts_generated || self.inputs.is_stored(*position) => None,
-            Some((_, run)) => {
-                let text = format!("the stored cases fail to catch {name} ({label}); store this generated input");
-                Some(CheckFault { case: Some(run.case.clone()), ..FaultId::Uncaught.saying(text) })
-            }
-            None if runs.clone().all(|(_, run)| run.case.verdict == Verdict::AC) => {
-                Some(FaultId::Uncaught.saying(format!("the cases{scope} fail to catch {name} ({label})")))
-            }
-            None => {
-                let wanted: Vec<_> = rule.required.iter().flatten().map(Verdict::to_string).collect();
-                Some(FaultId::WrongLabel.saying(format!("{name} gets {} on no case{scope}", wanted.join(" or "))))
-            }
-        };
-        let unsaid =
-            rule.message.as_ref().filter(|message| !runs.clone().any(|(_, run)| run.messages.contains(message)));
-        missed.or(unsaid
-            .map(|message| FaultId::WrongLabel.saying(format!("the checker never says {message:?} of {name}{scope}"))))
     }
+    let message = rule.message.as_ref()?;
+    let is_said = runs.iter().any(|run| run.messages.contains(message));
+    (!is_said).then(|| FaultId::WrongLabel.saying(format!("the checker never says {message:?} of {name}{scope}")))
+}
 
-    fn missed_margin(&self, rule: &Expectation, (lower, upper): (f64, f64)) -> Option<Note> {
-        let (name, limit) = (&self.solution.labelled.name, self.solution.limit());
-        let slowest = Duration::from_millis(self.covered(rule).map(|(_, run)| run.case.cpu_ms).max()?);
-        let timed_out = self.covered(rule).any(|(_, run)| run.timed_out());
-        let (margin, must_pass) = match rule.bound? {
-            Bound::Lower if slowest.mul_f64(lower) > limit => (lower, true),
-            Bound::Upper if slowest < limit.mul_f64(upper) && !timed_out => (upper, false),
-            _ => return None,
-        };
-        Some(Note::MarginMissed { solution: name.clone(), slowest, limit, margin, must_pass })
-    }
+fn missed_margin(solution: &Solution, rule: &Expectation, timing: &Timing, runs: &[SolutionRun]) -> Option<Note> {
+    let (runs, limit) = (covered_by(rule, runs), solution.limit());
+    let slowest = Duration::from_millis(runs.iter().map(|run| run.case.cpu_ms).max()?);
+    let timed_out = runs.iter().any(|run| run.timed_out());
+    let (margin, must_pass) = match rule.bound? {
+        Bound::Lower if slowest.mul_f64(timing.lower_margin) > limit => (timing.lower_margin, true),
+        Bound::Upper if slowest < limit.mul_f64(timing.upper_margin) && !timed_out => (timing.upper_margin, false),
+        _ => return None,
+    };
+    Some(Note::MarginMissed { solution: solution.labelled.name.clone(), slowest, limit, margin, must_pass })
 }

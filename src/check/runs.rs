@@ -14,7 +14,7 @@ use crate::judge::{Judge, Loaded, Prepared, ProblemPrograms, Ruling};
 use crate::model::results::CaseResult;
 use crate::model::units::show_time;
 use crate::model::{Label, Listener, Progress, Stage, Verdict};
-use crate::problem::expectations::{Bound, Labelled};
+use crate::problem::expectations::{Bound, Expectation, Labelled};
 use crate::util::parallel::lock;
 
 pub struct Solution<'a> {
@@ -22,12 +22,15 @@ pub struct Solution<'a> {
     pub prepared: Prepared,
     /// The same program with more time, to measure how much it needs.
     patient: Option<Prepared>,
+    /// The rules that it must be too slow for, until it times out on one of their cases.
+    open_margins: Mutex<Vec<Expectation>>,
     /// By the input's position.
     runs: Mutex<BTreeMap<usize, SolutionRun>>,
 }
 
 #[derive(Clone)]
 pub struct SolutionRun {
+    pub position: usize,
     pub case: CaseResult,
     /// It would have settled the label even with the longer time limit.
     pub is_decisive: bool,
@@ -43,7 +46,14 @@ impl SolutionRun {
 
 impl<'a> Solution<'a> {
     pub fn new(labelled: &'a Labelled, prepared: Prepared) -> Self {
-        Self { labelled, prepared, patient: None, runs: Mutex::default() }
+        let too_slow = labelled.expectations.iter().filter(|rule| rule.bound == Some(Bound::Upper));
+        Self {
+            labelled,
+            prepared,
+            patient: None,
+            open_margins: Mutex::new(too_slow.cloned().collect()),
+            runs: Mutex::default(),
+        }
     }
 
     pub fn limit(&self) -> Duration {
@@ -56,9 +66,8 @@ impl<'a> Solution<'a> {
 
     /// Lets a solution that must be too slow run on to the margin that it must be too slow by.
     pub fn allow_margin(&mut self, programs: &ProblemPrograms) -> Result<()> {
-        let is_upper = self.labelled.expectations.iter().any(|expectation| expectation.bound == Some(Bound::Upper));
         let margin = programs.problem.expectations.timing.as_ref().map_or(1.0, |timing| timing.upper_margin);
-        if is_upper && margin > 1.0 {
+        if margin > 1.0 && !lock(&self.open_margins).is_empty() {
             let mut patient = programs.build_submission(&self.labelled.source)?;
             patient.program.limits.time = self.limit().mul_f64(margin);
             patient.program.expect_timeouts();
@@ -68,10 +77,10 @@ impl<'a> Solution<'a> {
     }
 
     /// Unless `all`, it ends with the first decisive run: what ran later depends on timing.
-    pub fn runs(&self, all: bool) -> Vec<(usize, SolutionRun)> {
+    pub fn runs(&self, all: bool) -> Vec<SolutionRun> {
         let runs = lock(&self.runs);
         let last = runs.iter().find(|(_, run)| run.is_decisive && !all).map_or(usize::MAX, |(&last, _)| last);
-        runs.range(..=last).map(|(&position, run)| (position, run.clone())).collect()
+        runs.range(..=last).map(|(_, run)| run.clone()).collect()
     }
 
     fn record(&self, name: &str, program: &Prepared, JudgedTest { position, test, judgement }: &JudgedTest) {
@@ -84,8 +93,12 @@ impl<'a> Solution<'a> {
         }
         let expected = self.labelled.expectations.iter().filter_map(|expectation| expectation.message.clone());
         let messages = expected.filter(|message| judgement.outcome.kept.contains_str(message)).collect();
-        let run = SolutionRun { case: judgement.result(name, test, program), is_decisive, messages };
-        lock(&self.runs).insert(*position as usize, run);
+        let position = *position as usize;
+        let run = SolutionRun { position, case: judgement.result(name, test, program), is_decisive, messages };
+        if run.timed_out() {
+            lock(&self.open_margins).retain(|rule| !rule.covers(name));
+        }
+        lock(&self.runs).insert(position, run);
     }
 }
 
@@ -132,8 +145,12 @@ impl Job for CheckJob<'_> {
 
     fn submission(&self, number: usize) -> Submission<'_> {
         let solution = &self.solutions[number];
-        let patient = solution.patient.as_ref().filter(|_| !lock(&solution.runs).values().any(SolutionRun::timed_out));
-        Submission::Ready(patient.unwrap_or(&solution.prepared))
+        // Where a timeout stops the solution, an earlier case that starts after it must get the same time.
+        let may_hurry = self.inputs.programs.problem.expectations.cover_every_case;
+        match &solution.patient {
+            Some(patient) if !may_hurry || !lock(&solution.open_margins).is_empty() => Submission::Ready(patient),
+            _ => Submission::Ready(&solution.prepared),
+        }
     }
 
     fn wants(&self, submission: usize, position: u64) -> bool {
@@ -161,8 +178,9 @@ impl Job for CheckJob<'_> {
                 trials.iter().for_each(|trial| self.solutions[submission].record(name(trial.position), program, trial));
             }
             Event::NotJudged { submission, position, error } => {
-                let run = SolutionRun { case: error.result(name(position)), is_decisive: true, messages: Vec::new() };
-                lock(&self.solutions[submission].runs).insert(position as usize, run);
+                let (case, position) = (error.result(name(position)), position as usize);
+                let run = SolutionRun { position, case, is_decisive: true, messages: Vec::new() };
+                lock(&self.solutions[submission].runs).insert(position, run);
             }
             _ => {}
         }

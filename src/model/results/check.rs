@@ -63,4 +63,8 @@ impl FaultId {
     pub fn saying(self, text: impl Into<String>) -> CheckFault {
         CheckFault { id: self, text: text.into(), case: None }
     }
+
+    pub fn shown_by(self, case: &CaseResult, text: String) -> CheckFault {
+        CheckFault { id: self, text, case: Some(case.clone()) }
+    }
 }
