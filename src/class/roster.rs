@@ -11,8 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::judge::ProblemPrograms;
 use crate::language::{Source, is_header};
-use crate::model::results::Skipped;
-use crate::model::results::as_text;
+use crate::model::results::{Skipped, as_text};
 use crate::model::units::show_count;
 use crate::problem::cases::natural_order;
 use crate::util::files;
@@ -161,9 +160,9 @@ impl SubmissionFinder<'_> {
         let real_root = root.canonicalize().with_context(|| format!("cannot read {}", root.display()))?;
         let mut found = Vec::new();
         let mut walk = WalkDir::new(root).min_depth(1).into_iter();
+        let most = show_count(MOST_ENTRIES as u64);
         for count in 0.. {
             let Some(entry) = walk.next() else { break };
-            let most = show_count(MOST_ENTRIES as u64);
             ensure!(count < MOST_ENTRIES, "{} holds more than {most} files", root.display());
             let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), DirEntry::path).to_owned();
             let within = path.strip_prefix(root)?;

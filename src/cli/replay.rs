@@ -23,10 +23,10 @@ pub fn command(subcommand: &str, changes: &[(&str, String)]) -> String {
             changes.iter().all(|(changed, _)| *changed != name)
                 && (typed.get_name() == subcommand || !["shard", "report"].contains(&name))
         });
-        for option in typed
-            .get_arguments()
-            .filter(|option| given.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine))
-        {
+        for option in typed.get_arguments() {
+            if given.value_source(option.get_id().as_str()) != Some(ValueSource::CommandLine) {
+                continue;
+            }
             for value in given.get_raw(option.get_id().as_str()).into_iter().flatten() {
                 let value = value.to_string_lossy();
                 match option.get_long() {

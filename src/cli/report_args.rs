@@ -59,15 +59,12 @@ impl ReportArgs {
 
     /// A file that cannot be written costs none of the others.
     pub fn publish(&self, report: &impl Export) -> Result<()> {
-        let paths: Vec<_> = self.paths().map(|path| destination(path, report.is_interrupted())).collect();
+        let paths: Vec<_> = self.paths().map(|path| destination(path, report.sheet().interrupted)).collect();
         let written: Vec<_> = paths.iter().map(|path| ReportFile::new(path)?.write(report)).collect();
         report::print(report, self.json)?;
         for (named, path) in self.paths().zip(&paths).filter(|(named, path)| named != path) {
-            report::print_remark(&format!(
-                "{} is as it was; this unfinished run is in {}",
-                named.display(),
-                path.display()
-            ));
+            let (named, path) = (named.display(), path.display());
+            report::print_remark(&format!("{named} is as it was; this unfinished run is in {path}"));
         }
         written.into_iter().collect()
     }

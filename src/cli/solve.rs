@@ -37,10 +37,8 @@ impl SolveArgs {
             Some(Reference::Function(solve)) => solve(&input).context(origin)?.into(),
             _ => self.machine.with_workspace(|workspace| {
                 let programs = ProblemPrograms::new(&problem, workspace);
-                Ok(Judge::cold(&programs)
-                    .answer_one(Test::of(input.into()))?
-                    .map_err(|fault| anyhow!("{fault}"))?
-                    .answer)
+                let answered = Judge::cold(&programs).answer_one(Test::of(input.into()))?;
+                Ok(answered.map_err(|fault| anyhow!("{fault}"))?.answer)
             })?,
         };
         report::to_stdout(|out| out.write_all(&answer))?;

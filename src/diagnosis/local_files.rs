@@ -16,8 +16,8 @@ pub(super) fn examine(diagnosis: &Diagnosis, code: &Code, failure: &Failure) -> 
         .into_iter()
         .filter(|opening| !failure.test.provides(problem, opening))
         .partition(|opening| opening.writes);
-    let instead = |file: &Option<String>, stream: &str| file.clone().unwrap_or(stream.into());
-    let may_use_files = *problem.mode.files() == IoFiles::default() && !problem.rules.is_settled;
+    let files = problem.mode.files();
+    let may_use_files = *files == IoFiles::default() && !problem.rules.is_settled;
     let named = [("--input-file", inputs.first()), ("--output-file", outputs.first())];
     let flags: Vec<_> =
         named.iter().filter_map(|(flag, opening)| Some(format!("{flag} {}", opening.as_ref()?.name))).collect();
@@ -27,10 +27,8 @@ pub(super) fn examine(diagnosis: &Diagnosis, code: &Code, failure: &Failure) -> 
     };
 
     if let Some(input @ Opening { line, name, .. }) = inputs.first() {
-        let text = format!(
-            "it reads {name}, which a judge does not have. Read {} instead.",
-            instead(&problem.mode.files().input, "standard input")
-        );
+        let instead = files.input.as_deref().unwrap_or("standard input");
+        let text = format!("it reads {name}, which a judge does not have. Read {instead} instead.");
         let hint = |proof: &str| code.hint("local-input-file", *line, &format!("{text}{proof}{otherwise}"));
         match with_file(diagnosis, failure, input) {
             Some(Effect::Passes) => return Some((hint(" With that file, this input passes."), true)),
@@ -40,10 +38,8 @@ pub(super) fn examine(diagnosis: &Diagnosis, code: &Code, failure: &Failure) -> 
         }
     }
     let Opening { line, name, .. } = outputs.first()?;
-    let text = format!(
-        "it writes to {name}, which a judge does not read. Write to {} instead.{otherwise}",
-        instead(&problem.mode.files().output, "standard output")
-    );
+    let instead = files.output.as_deref().unwrap_or("standard output");
+    let text = format!("it writes to {name}, which a judge does not read. Write to {instead} instead.{otherwise}");
     let is_silent = failure.verdict() == Verdict::WA && failure.judgement.outcome.output.is_empty();
     is_silent.then(|| (code.hint("local-output-file", *line, &text), false))
 }
@@ -65,10 +61,10 @@ fn with_file(diagnosis: &Diagnosis, failure: &Failure, file: &Opening) -> Option
     options.files.push((file.name.clone(), failure.test.input.clone()));
     let test = Test { options: Some(Arc::new(options)), ..failure.test.clone() };
     let again = diagnosis.run(diagnosis.submission, &test).ok()?;
-    let (before, after) = (&failure.judgement.outcome, &again.outcome);
-    match before.ending == after.ending && *before.output == *after.output {
-        _ if again.passed() => Some(Effect::Passes),
-        true => Some(Effect::Nothing),
-        false => Some(Effect::Differs),
+    if again.passed() {
+        return Some(Effect::Passes);
     }
+    let (before, after) = (&failure.judgement.outcome, &again.outcome);
+    let is_same = before.ending == after.ending && *before.output == *after.output;
+    Some(if is_same { Effect::Nothing } else { Effect::Differs })
 }

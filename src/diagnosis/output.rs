@@ -73,10 +73,8 @@ fn compare(expected: &[u8], actual: &[u8]) -> Option<Hint> {
         return None;
     }
     let (id, text) = if tokens(actual).next().is_none() {
-        (
-            "no-output",
-            "Nothing was printed. Look for an early return, or for buffered output that is never flushed.".into(),
-        )
+        let advice = "Look for an early return, or for buffered output that is never flushed.";
+        ("no-output", format!("Nothing was printed. {advice}"))
     } else if visible(expected).eq(visible(actual)) {
         let difference = match (expected.trim().lines().count(), actual.trim().lines().count()) {
             (wanted, got) if wanted == got => "check the spaces, and the start and end of each line".into(),

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 
 pub use stored::Stored;
 
-use crate::model::results::{Heading, Origin};
+use crate::model::results::{Heading, Origin, StressResult, ValidationResult};
 use crate::model::{Note, Shard};
 
 /// A file, with what it holds.
@@ -42,7 +42,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Stored> {
         bail!("these results cannot be merged:\n  {}{}", faults.lines.join("\n  "), rerun.unwrap_or_default());
     }
 
-    let (heading, origin, notes) = joint_head(&parts);
+    let (heading, origin, machine_notes) = joint_head(&parts);
     let (mut validations, mut searches) = (Vec::new(), Vec::new());
     for (_, stored) in parts {
         match stored {
@@ -50,17 +50,14 @@ pub fn merge(paths: &[PathBuf]) -> Result<Stored> {
             Stored::Stress(report) => searches.push(*report),
         }
     }
-    Ok(if searches.is_empty() {
-        let mut report = validation::join(validations);
-        (report.heading, report.origin) = (heading, origin);
-        report.notes.extend(notes);
-        Stored::Validation(report.into())
-    } else {
-        let mut report = stress::join(&searches);
-        (report.heading, report.origin) = (heading, origin);
-        report.notes.extend(notes);
-        Stored::Stress(report.into())
-    })
+    if searches.is_empty() {
+        let mut report = ValidationResult { heading, origin, ..validation::join(validations) };
+        report.notes.extend(machine_notes);
+        return Ok(Stored::Validation(report.into()));
+    }
+    let mut report = StressResult { heading, origin, ..stress::join(&searches) };
+    report.notes.extend(machine_notes);
+    Ok(Stored::Stress(report.into()))
 }
 
 impl Faults {

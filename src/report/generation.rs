@@ -23,9 +23,7 @@ impl Show for GenerationReport {
         page.heading(&self.heading, None);
         page.notes(&self.notes);
         page.gap();
-        page.line(&[(
-            PLAIN,
-            &format!("Wrote {} with seed {} to {}", counted(self.count, "case"), self.seed, self.out),
-        )]);
+        let text = format!("Wrote {} with seed {} to {}", counted(self.count, "case"), self.seed, self.out);
+        page.line(&[(PLAIN, &text)]);
     }
 }

@@ -49,16 +49,15 @@ pub fn explain(diagnosis: &Diagnosis, failure: &Failure) -> Option<Hint> {
 /// What sanitizers say about a run that passed.
 pub fn second_opinion(diagnosis: &Diagnosis, test: &Test) -> Option<Hint> {
     let (finding, again) = sanitize(diagnosis, test, Verdict::AC)?;
-    Some(finding.unwrap_or_else(|| match again.passed() {
-        true => Hint::new("sanitizers-silent", "Sanitizers find no undefined behaviour on this input."),
-        false => {
-            let (verdict, detail) = (again.ruling.verdict, &again.ruling.detail);
-            Hint::new(
-                "sanitized-run-differs",
-                format!("Sanitizers name no fault, but with them it gets {verdict}: {detail}."),
-            )
-        }
-    }))
+    if finding.is_some() {
+        return finding;
+    }
+    if again.passed() {
+        return Some(Hint::new("sanitizers-silent", "Sanitizers find no undefined behaviour on this input."));
+    }
+    let (verdict, detail) = (again.ruling.verdict, &again.ruling.detail);
+    let text = format!("Sanitizers name no fault, but with them it gets {verdict}: {detail}.");
+    Some(Hint::new("sanitized-run-differs", text))
 }
 
 /// A run of a sanitized build, and what it found. `None` if there is no such build to be made.

@@ -63,12 +63,8 @@ impl Excerpt {
             let rest = &text[offset + skipped..];
             let length = rest.find_byte(b'\n').unwrap_or(rest.len());
             let dots = |cut: bool| if cut { "…" } else { "" };
-            lines.push(format!(
-                "{}{}{}",
-                dots(skipped > 0),
-                as_text(&rest[..length.min(LINE_BYTES)]),
-                dots(length > LINE_BYTES)
-            ));
+            let shown = as_text(&rest[..length.min(LINE_BYTES)]);
+            lines.push(format!("{}{shown}{}", dots(skipped > 0), dots(length > LINE_BYTES)));
             offset += skipped + length + 1;
         }
         Self {

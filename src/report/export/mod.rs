@@ -17,10 +17,6 @@ use sheet::Sheet;
 
 pub trait Export: Serialize + Show {
     fn sheet(&self) -> Sheet<'_>;
-
-    fn is_interrupted(&self) -> bool {
-        self.sheet().interrupted
-    }
 }
 
 enum FileKind {

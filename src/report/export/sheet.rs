@@ -105,6 +105,7 @@ impl Export for StressResult {
         };
         let fickle = if found.is_some_and(|found| !found.repeats) { ", which does not repeat" } else { "" };
         let facts = [("seed", self.seed.to_string()), ("runs", self.runs.to_string())];
+        let shrinking = found.and_then(CounterexampleResult::shrinking_note);
         let replay = found.and_then(|found| found.replay.as_ref()).map(|replay| ("To replay it", replay));
         Sheet {
             heading: &self.heading,
@@ -114,11 +115,7 @@ impl Export for StressResult {
             submissions: vec![submission].into(),
             pending: &[],
             skipped: &[],
-            notes: found
-                .and_then(CounterexampleResult::shrinking_note)
-                .into_iter()
-                .chain(self.notes.iter().map(Note::to_string))
-                .collect(),
+            notes: shrinking.into_iter().chain(self.notes.iter().map(Note::to_string)).collect(),
             interrupted: self.interrupted,
             command: replay.or(self.resume.as_ref().map(|resume| ("To carry on", resume))),
         }

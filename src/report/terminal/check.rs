@@ -25,7 +25,9 @@ impl Show for CheckResult {
             if !rest.trim().is_empty() {
                 page.verbatim(rest);
             }
-            fault.case.iter().for_each(|case| page.failure(&format!("On {}", case.name), case));
+            if let Some(case) = &fault.case {
+                page.failure(&format!("On {}", case.name), case);
+            }
         }
 
         let mut scope = vec![counted(self.stored_cases as u64, "stored case")];
@@ -49,17 +51,13 @@ impl CheckResult {
         let row = |labelled: &LabelResult| {
             let submission = &labelled.submission;
             let (style, mark) = if labelled.as_labelled { (PASSED, "ok") } else { (FAILED, "fault") };
-            let is_in_name = submission.name.starts_with(&labelled.label);
+            let mut name = submission.name.clone();
+            if !name.starts_with(&labelled.label) {
+                name += &format!(" ({})", labelled.label);
+            }
             vec![
                 (style, mark.into()),
-                (
-                    PLAIN,
-                    if is_in_name {
-                        submission.name.clone()
-                    } else {
-                        format!("{} ({})", submission.name, labelled.label)
-                    },
-                ),
+                (PLAIN, name),
                 (PLAIN, submission.verdict.to_string()),
                 (PLAIN, submission.most_cpu_ms().map(milliseconds).unwrap_or_default()),
                 (PLAIN, labelled.time_percent.map(|percent| format!("{percent}%")).unwrap_or_default()),

@@ -2,7 +2,6 @@
 
 pub mod blocks;
 mod check;
-mod explanation;
 mod stress;
 mod validation;
 

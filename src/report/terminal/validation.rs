@@ -41,7 +41,9 @@ impl ValidationResult {
         if let Some(case) = submission.first_failure() {
             page.failure(&format!("First failure: {}", case.name), case);
         }
-        submission.message.iter().for_each(|message| page.verbatim(message));
+        if let Some(message) = &submission.message {
+            page.verbatim(message);
+        }
         page.hints(&submission.hints);
         page.notes(&self.notes);
 
@@ -53,33 +55,23 @@ impl ValidationResult {
             (passed, all) => format!("{name} passed {} of {}", show_count(passed), counted(all, "case")),
         };
         let passed = passed + &self.shard_remark();
-        match (submission.verdict, submission.most_cpu_ms().zip(submission.most_memory_kib())) {
-            _ if self.interrupted => {
-                page.gap();
-                page.paragraph(
-                    (NOTICE, "Interrupted: "),
-                    &format!(
-                        "{passed}; {} did not run",
-                        show_count((submission.case_count - submission.cases.len()) as u64)
-                    ),
-                );
-            }
-            (Verdict::CE, _) => page.verdict(Verdict::CE, &format!("{name} does not compile")),
-            (Verdict::JE, _) => {
-                page.verdict(Verdict::JE, &format!("{name} could not be judged, through no fault of its own"))
-            }
-            (Verdict::AC, Some((cpu, memory))) => {
-                page.verdict(
-                    Verdict::AC,
-                    &format!("{passed}, in at most {} and {}", milliseconds(cpu), kibibytes(memory)),
-                );
-            }
-            (verdict, _) if submission.not_run() > 0 => {
-                let rest = show_count(submission.not_run() as u64);
-                page.verdict(verdict, &format!("{passed}; {rest} did not run, because of --fail-fast"));
-            }
-            (verdict, _) => page.verdict(verdict, &passed),
+        if self.interrupted {
+            let rest = show_count((submission.case_count - submission.cases.len()) as u64);
+            page.gap();
+            return page.paragraph((NOTICE, "Interrupted: "), &format!("{passed}; {rest} did not run"));
         }
+        let text = match (submission.verdict, submission.most_cpu_ms().zip(submission.most_memory_kib())) {
+            (Verdict::CE, _) => format!("{name} does not compile"),
+            (Verdict::JE, _) => format!("{name} could not be judged, through no fault of its own"),
+            (Verdict::AC, Some((cpu, memory))) => {
+                format!("{passed}, in at most {} and {}", milliseconds(cpu), kibibytes(memory))
+            }
+            _ if submission.not_run() > 0 => {
+                format!("{passed}; {} did not run, because of --fail-fast", show_count(submission.not_run() as u64))
+            }
+            _ => passed,
+        };
+        page.verdict(submission.verdict, &text);
     }
 
     fn show_many(&self, page: &mut Page) {
@@ -102,7 +94,9 @@ impl ValidationResult {
             self.skipped.iter().for_each(|skipped| page.paragraph((PLAIN, "  "), &skipped.reason));
         }
         page.notes(&self.notes);
-        self.resume.iter().for_each(|resume| show_command(page, "To carry on from here:", resume));
+        if let Some(resume) = &self.resume {
+            show_command(page, "To carry on from here:", resume);
+        }
         page.gap();
         page.paragraph((NOTICE, if self.interrupted { "Interrupted: " } else { "" }), &self.summary());
     }
@@ -111,24 +105,19 @@ impl ValidationResult {
         let unfinished = self.submissions.iter().filter(|submission| submission.is_unfinished()).count();
         let accepted =
             self.submissions.iter().filter(|submission| submission.verdict == Verdict::AC).count() - unfinished;
-        let mut summary = format!(
-            "{} of {} accepted",
-            show_count(accepted as u64),
-            counted(self.submissions.len() as u64, "submission")
-        );
-        summary += &self.shard_remark();
+        let all = counted(self.submissions.len() as u64, "submission");
+        let mut summary = format!("{} of {all} accepted{}", show_count(accepted as u64), self.shard_remark());
         let others = [
             (self.kept, "kept from the earlier run"),
             (unfinished, "unfinished"),
             (self.pending.len(), "not judged yet"),
             (self.skipped.len(), "skipped"),
         ];
-        summary.extend(
-            others
-                .iter()
-                .filter(|(count, _)| *count > 0)
-                .map(|(count, what)| format!(", {} {what}", show_count(*count as u64))),
-        );
+        for (count, what) in others {
+            if count > 0 {
+                summary += &format!(", {} {what}", show_count(count as u64));
+            }
+        }
         summary
     }
 
