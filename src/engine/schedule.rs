@@ -57,7 +57,7 @@ pub struct Task {
 
 /// What a task leaves for the schedule.
 pub enum Done {
-    Built(Prepared),
+    Built(Arc<Prepared>),
     Loaded(Batch),
     /// The positions before `until` are settled.
     Ran {
@@ -88,9 +88,9 @@ pub struct Schedule<'a> {
 }
 
 impl Group {
-    fn new(members: Range<usize>, built: Option<Prepared>, positions: &Range<u64>) -> Self {
+    fn new(members: Range<usize>, built: Option<Arc<Prepared>>, positions: &Range<u64>) -> Self {
         let unloaded = [(positions.start, positions.end)].into();
-        Self { members, built: built.map(Arc::new), unloaded, runs: BTreeMap::new(), busy: 0, finished: 0 }
+        Self { members, built, unloaded, runs: BTreeMap::new(), busy: 0, finished: 0 }
     }
 }
 

@@ -82,7 +82,9 @@ impl<'a> Worker<'_, 'a> {
         let built = programs.build_submission(source);
         interrupt::check()?;
         match built {
-            Ok(program) => job.observe(Event::Built { submission, program: &program }).map(|()| Done::Built(program)),
+            Ok(program) => {
+                job.observe(Event::Built { submission, program: &program }).map(|()| Done::Built(program.into()))
+            }
             Err(error) => job.observe(Event::NotBuilt { submission, error }).map(|()| Done::Nothing),
         }
     }
