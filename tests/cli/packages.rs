@@ -292,3 +292,14 @@ fn a_zipped_package_works_as_its_folder() {
     desk.write("p.zip", zip_of(&files[..3])).assert_refused("check p.zip", " p.zip/data/secret/1.in has no .ans");
     assert_eq!(desk.temporary_files(), Vec::<String>::new());
 }
+
+#[test]
+fn a_timeout_in_one_group_does_not_show_the_margin_of_another() {
+    let limits = "limits: {time_limit: 0.2, time_multipliers: {ac_to_time_limit: 1, time_limit_to_tle: 5}}";
+    let desk = package(&format!("{CURRENT}{limits}"));
+    // Far too slow on the sample, but only twice the limit on the secret case.
+    let slow = r#"int n; scanf("%d", &n); while (clock() < CLOCKS_PER_SEC * (n == 2 ? 5 : 0.4)); printf("%d", 2 * n);"#;
+    desk.c("p/submissions/time_limit_exceeded/slow.c", slow);
+    desk.write("p/submissions/submissions.yaml", "time_limit_exceeded/slow.c: {secret: {required: [TLE]}}");
+    assert_faults(&desk, "p --jobs 1", &["time-margin"]);
+}
