@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 
-use super::built::{Built, Names};
+use super::built::Built;
 use super::cache::Cache;
 use super::compile::{Compiler, Recipe};
 use super::products::Products;
-use super::source::{DigestedSources, Sources};
+use super::source::Sources;
 use super::table::{EntryKind, Language, Table};
 use super::{BuildError, CompileError, Source, Toolchain, jvm};
 use crate::util::parallel::lock;
@@ -37,21 +37,16 @@ pub struct Builder {
     pub table: Table,
     pub compiler: Compiler,
     pub(super) cache: Arc<Cache>,
-    toolchains: Mutex<HashMap<(String, Option<PathBuf>), Toolchain>>,
+    pub(super) toolchains: Mutex<HashMap<(String, Option<PathBuf>), Toolchain>>,
 }
 
 impl Builder {
-    pub(super) fn new(compiler: Compiler, cache: Arc<Cache>) -> Result<Self> {
-        let table = Table::load(compiler.settings.languages.as_deref())?;
-        Ok(Self { table, compiler, cache, toolchains: Mutex::default() })
-    }
-
     pub fn build(&self, source: &Source) -> Result<Built, BuildError> {
-        let DigestedSources { mut sources, digest } = self.read(source).map_err(BuildError::Unusable)?;
+        let mut sources = self.read(source).map_err(BuildError::Unusable)?;
         if let Some(language) = &source.stand_in {
             sources.language = language.clone();
         }
-        let language = sources.language.clone();
+        let (language, digest) = (sources.language.clone(), sources.digest.clone());
         match self.build_sources(sources, source) {
             Err(BuildError::Compile(error)) => {
                 if language.self_test.is_some() {
@@ -59,11 +54,11 @@ impl Builder {
                 }
                 Err(CompileError { digest, ..error }.into())
             }
-            built => built.map(|built| Built { digest, ..built }),
+            built => built,
         }
     }
 
-    fn read(&self, source: &Source) -> Result<DigestedSources> {
+    fn read(&self, source: &Source) -> Result<Sources> {
         Sources::read(source, &self.table, &self.compiler.settings, self.compiler.machine.is_confined())
     }
 
@@ -79,10 +74,8 @@ impl Builder {
 
     /// Builds the language's `self_test`, which only a broken toolchain cannot.
     pub fn build_self_test(&self, language: &Arc<Language>, sanitize: bool) -> Result<Built> {
-        let text = language.self_test.clone().with_context(|| format!("{} has no self-test", language.name))?;
-        let sources = Sources::single(language, None, text.into_bytes());
-        let source = Source { sanitize, ..Source::new(&sources.main) };
-        match self.build_sources(sources, &source) {
+        let sources = Sources::self_test(language).with_context(|| format!("{} has no self-test", language.name))?;
+        match self.build_sources(sources, &Source { sanitize, ..Source::default() }) {
             Err(BuildError::Compile(cause)) => {
                 bail!("the {} toolchain cannot build even a trivial program: {}", language.name, cause.message.trim())
             }
@@ -95,10 +88,8 @@ impl Builder {
             sources.files.entry(name.clone()).or_insert_with(|| text.clone().into_bytes());
         }
         let recipe = self.compiler.recipe(&sources.language, self.toolchains_of(&sources)?, source.sanitize)?;
-        let real = if source.path.is_dir() { sources.main.clone() } else { source.file_name() };
-        let names = Names { built: sources.main.clone(), real };
         let key = recipe.key.clone().with(sources.contents().name()).with(&sources.main);
-        let folder = self.cache.get_or_make(&key, || self.make(&recipe, &sources, &names))?;
+        let folder = self.cache.get_or_make(&key, || self.make(&recipe, &sources))?;
 
         let Recipe { language, toolchains, sanitized, .. } = recipe;
         let entry = match &source.entry {
@@ -111,31 +102,32 @@ impl Builder {
         Ok(Built {
             files: staged.map(|(name, content)| (name, content.into())).collect(),
             also_readable: [sources.in_place, self.compiler.settings.readable.clone()].concat(),
-            digest: String::new(),
+            digest: sources.digest,
+            main: sources.main,
+            real_name: sources.real_name,
             entry,
             language,
             sanitized,
             toolchains,
-            names,
             folder,
         })
     }
 
-    fn make(&self, recipe: &Recipe, sources: &Sources, names: &Names) -> Result<Products, BuildError> {
+    fn make(&self, recipe: &Recipe, sources: &Sources) -> Result<Products, BuildError> {
         let mut products = Products::default();
         if recipe.language.build.is_empty() {
             for (name, content) in &sources.files {
                 products.add(name, content.clone());
             }
         } else {
-            products = self.compiler.compile(recipe, sources, names)?;
+            products = self.compiler.compile(recipe, sources)?;
         }
         let entry = match recipe.language.entry {
             Some(EntryKind::Classes) => jvm::entry_among_classes(&products, &sources.main),
             Some(EntryKind::Jar) => jvm::entry_of_jar(&products)?,
             None => return Ok(products),
         };
-        let no_main = || CompileError::new(format!("{} compiles to no class with a `main` method", names.real));
+        let no_main = || CompileError::new(format!("{} compiles to no class with a `main` method", sources.real_name));
         products.add(ENTRY_FILE, entry.ok_or_else(no_main)?.into_bytes());
         Ok(products)
     }

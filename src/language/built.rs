@@ -36,25 +36,19 @@ pub struct Built {
     pub entry: String,
     pub sanitized: bool,
     pub toolchains: Vec<Toolchain>,
-    pub(super) names: Names,
+    /// The main file's name in the build.
+    pub(super) main: String,
+    pub(super) real_name: String,
     pub(super) folder: Entry,
     pub(super) also_readable: Vec<PathBuf>,
     /// Copied to the working folder of each run.
     pub(super) files: Vec<NamedFile>,
 }
 
-/// The main file's name in the build, and the name that the user knows it by.
-#[derive(Debug)]
-pub(super) struct Names {
-    pub built: String,
-    pub real: String,
-}
-
-impl Names {
-    pub fn restore(&self, text: &[u8], folder: &Path) -> String {
-        let text = String::from_utf8_lossy(text).replace(&format!("{}/", folder.display()), "");
-        text.replace(&format!("./{}", self.built), &self.built).replace(&self.built, &self.real)
-    }
+/// What a program or its compiler printed in `folder`, with the main file under the name that the user knows.
+pub(super) fn restore_names(text: &[u8], folder: &Path, main: &str, real_name: &str) -> String {
+    let text = String::from_utf8_lossy(text).replace(&format!("{}/", folder.display()), "");
+    text.replace(&format!("./{main}"), main).replace(main, real_name)
 }
 
 /// Fills in a command of the language table. A list stands for a whole word.
@@ -80,13 +74,8 @@ pub(super) fn command(words: Vec<String>, toolchains: &[Toolchain]) -> Command {
     let needed = toolchains.iter().flat_map(|toolchain| &toolchain.env);
     let mut env: Vec<_> = needed.map(|(name, value)| (name.clone(), value.into())).collect();
     env.push(("PATH".into(), toolchain::search_path(toolchains)));
-    Command {
-        argv,
-        env,
-        readable: toolchains.iter().flat_map(|toolchain| toolchain.readable.clone()).collect(),
-        inspects_itself: false,
-        stack: None,
-    }
+    let readable = toolchains.iter().flat_map(|toolchain| toolchain.readable.clone()).collect();
+    Command { argv, env, readable, inspects_itself: false, stack: None }
 }
 
 impl Built {
@@ -108,18 +97,13 @@ impl Built {
     /// Fails if its files in the cache have changed since it was built: no run of it proves anything
     /// then. It costs one `stat` for each file.
     pub fn ensure_whole(&self) -> Result<()> {
-        self.folder.ensure_unchanged().with_context(|| format!("the build of {} is lost", self.names.real))
+        self.folder.ensure_unchanged().with_context(|| format!("the build of {} is lost", self.real_name))
     }
 
     pub(super) fn command(&self, template: &[String], limits: Limits) -> Command {
-        let values = [
-            ("{memory_mib}", &*(limits.memory.saturating_sub(self.language.runtime_memory()) / MIB).to_string()),
-            ("{dir}", &self.folder.path.to_string_lossy()),
-            ("{main}", &self.main_file().to_string_lossy()),
-            ("{entry}", &self.entry),
-        ]
-        .map(|(name, value)| (name, value.to_owned()));
-        let values = values.each_ref().map(|(name, value)| (*name, value.as_str()));
+        let memory_mib = (limits.memory.saturating_sub(self.language.runtime_memory()) / MIB).to_string();
+        let (folder, main) = (self.folder.path.to_string_lossy(), self.main_file().display().to_string());
+        let values = [("{memory_mib}", &*memory_mib), ("{dir}", &folder), ("{main}", &main), ("{entry}", &self.entry)];
         let mut command = command(expand(template, &[("{flags}", &self.language.flags)], &values), &self.toolchains);
         command
             .env
@@ -147,16 +131,16 @@ impl Built {
 
     /// The main file as it was built.
     pub fn main_file(&self) -> PathBuf {
-        self.folder.path.join(&self.names.built)
+        self.folder.path.join(&self.main)
     }
 
     /// The name that the user knows the main file by.
     pub fn file_name(&self) -> &str {
-        &self.names.real
+        &self.real_name
     }
 
     /// What the program wrote to stderr, with its file under that name.
     pub fn restore_names(&self, stderr: &[u8]) -> String {
-        self.names.restore(stderr, &self.folder.path)
+        restore_names(stderr, &self.folder.path, &self.main, &self.real_name)
     }
 }

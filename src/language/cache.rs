@@ -49,6 +49,11 @@ impl Entry {
         Ok(())
     }
 
+    fn mark_used(&self) {
+        // The time only orders eviction.
+        let _ = self.lock.set_modified(SystemTime::now());
+    }
+
     pub fn read(&self, name: &str) -> Result<String> {
         let text = fs::read_to_string(self.path.join(name));
         self.ensure_unchanged()?;
@@ -113,7 +118,7 @@ impl Cache {
         let path = self.root.join(key.name());
         make_private_folder(&path).with_context(|| self.unwritable())?;
         if let Some(entry) = hold(path.clone()) {
-            mark_used(&entry);
+            entry.mark_used();
         }
         Ok(path)
     }
@@ -135,7 +140,7 @@ impl Cache {
             let paths = checksums.iter().map(|checksum| entry.path.join(&checksum.name));
             entry.stamps = paths.map(|path| (path.clone(), stamp(&path))).collect();
             if checksums.iter().all(|checksum| checksum.holds_in(&entry.path, largest_read)) {
-                mark_used(&entry);
+                entry.mark_used();
                 return Some(entry);
             }
         }
@@ -180,7 +185,7 @@ impl Cache {
     }
 
     pub fn remember(&self, key: &Key, text: &str) -> Result<()> {
-        self.forget(key);
+        self.evict(&self.root.join(key.name()));
         self.get_or_make(key, || Ok(Products::of_file(TEXT, text.into()))).map(drop)
     }
 
@@ -191,10 +196,6 @@ impl Cache {
 
     fn unwritable(&self) -> String {
         format!("cannot write to the cache in {}", self.root.display())
-    }
-
-    pub fn forget(&self, key: &Key) {
-        self.evict(&self.root.join(key.name()));
     }
 
     /// Removes the least recently used entries until the rest fit, if anything was added.
@@ -243,11 +244,6 @@ fn hold(path: PathBuf) -> Option<Entry> {
     // Some network file systems have no locks; there nothing is evicted either.
     let _ = lock.lock_shared();
     path.exists().then_some(Entry { path, lock, stamps: Vec::new() })
-}
-
-fn mark_used(entry: &Entry) {
-    // The time only orders eviction.
-    let _ = entry.lock.set_modified(SystemTime::now());
 }
 
 /// Changes when the file is written, removed or replaced.

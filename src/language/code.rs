@@ -1,13 +1,11 @@
 //! A submission's source as its compiler sees it: without comments and disabled branches.
 
-use std::sync::LazyLock;
-
 use regex_lite::{Captures, Regex};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Language, Source, Table};
 use crate::model::{Figure, Hint, MIB};
-use crate::util::files;
+use crate::util::{files, regex};
 
 /// A larger source is generated, and is not searched.
 const LARGEST_SEARCHED: u64 = MIB;
@@ -36,15 +34,14 @@ impl Code {
     }
 
     fn new(name: String, lineage: Vec<String>, bytes: &[u8]) -> Self {
-        static SLASHES: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(&format!(r"(?s)(//[^\n]*|/\*.*?\*/)|{STRINGS}")).unwrap());
-        // A triple-quoted string that starts a line is Python's block comment.
-        static HASHES: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(&format!(r#"(?sm)(#[^\n]*|^[ \t]*(?:""".*?"""|'''.*?'''))|{STRINGS}"#)).unwrap()
-        });
         let text = files::decode(bytes).into_owned();
         let mut code = Self { name, lineage, text, live: Vec::new(), is_utf8: str::from_utf8(bytes).is_ok() };
-        let comments = if code.is("python") || code.is("script") { &HASHES } else { &SLASHES };
+        let comments = if code.is("python") || code.is("script") {
+            // A triple-quoted string that starts a line is Python's block comment.
+            regex!(&format!(r#"(?sm)(#[^\n]*|^[ \t]*(?:""".*?"""|'''.*?'''))|{STRINGS}"#))
+        } else {
+            regex!(&format!(r"(?s)(//[^\n]*|/\*.*?\*/)|{STRINGS}"))
+        };
         let bare = comments.replace_all(&code.text, |found: &Captures| match found.get(1) {
             Some(comment) => "\n".repeat(comment.as_str().matches('\n').count()),
             None => found[0].to_owned(),
@@ -105,15 +102,13 @@ pub fn quote(lines: &[(&str, usize, &str)]) -> Figure {
 
 /// Follows `#if` as far as it only asks whether one macro is defined. Any other keeps both branches.
 fn blank_disabled_branches(lines: &mut [String]) {
-    static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*#\s*(\w+)\s*(.*?)\s*$").unwrap());
-    static ONE_MACRO: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^(!)?\s*(?:defined)?[\s(]*(\w+)[\s)]*$").unwrap());
+    let one_macro = regex!(r"^(!)?\s*(?:defined)?[\s(]*(\w+)[\s)]*$");
     let mut defined: Vec<String> = JUDGE_MACROS.map(Into::into).into();
     let mut open: Vec<Option<bool>> = Vec::new();
     for line in lines {
         let is_live = !open.contains(&Some(false));
-        if let Some(directive) = DIRECTIVE.captures(line) {
-            let holds = ONE_MACRO.captures(&directive[2]).and_then(|test| {
+        if let Some(directive) = regex!(r"^\s*#\s*(\w+)\s*(.*?)\s*$").captures(line) {
+            let holds = one_macro.captures(&directive[2]).and_then(|test| {
                 let name = &test[2];
                 let is_set = name == "1" || defined.iter().any(|known| known == name);
                 // The compiler has macros of its own.
@@ -122,7 +117,7 @@ fn blank_disabled_branches(lines: &mut [String]) {
             match &directive[1] {
                 "if" | "ifdef" => open.push(holds),
                 "ifndef" => open.push(holds.map(|holds| !holds)),
-                "else" | "elif" => open.last_mut().into_iter().for_each(|taken| *taken = taken.map(|taken| !taken)),
+                "else" | "elif" if let Some(Some(taken)) = open.last_mut() => *taken = !*taken,
                 "endif" => drop(open.pop()),
                 "define" if is_live => defined.extend(directive[2].split_whitespace().next().map(Into::into)),
                 _ => {}

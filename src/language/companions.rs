@@ -2,17 +2,17 @@
 //! no access to the user's folders, and the cache key covers exactly what was used.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
-use std::sync::LazyLock;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
-use regex_lite::Regex;
 
+use super::headers::Place;
 use super::source::{Sources, is_executable};
 use super::table::CompanionKind;
 use super::{Settings, Source};
-use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
+use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE, has_ending};
+use crate::util::regex;
 
 const PROGRAM_ENDINGS: [&str; 7] = ["py", "js", "cjs", "mjs", "jar", "class", "sh"];
 /// Boost needs thousands.
@@ -45,11 +45,8 @@ impl Companions<'_> {
                 if sources.files.contains_key(&name) {
                     continue;
                 }
-                ensure!(
-                    sources.files.len() < MOST_FILES,
-                    "{} uses more than {MOST_FILES} files",
-                    self.source.path.display()
-                );
+                let shown = self.source.path.display();
+                ensure!(sources.files.len() < MOST_FILES, "{shown} uses more than {MOST_FILES} files");
                 let content = if kind == CompanionKind::Programs {
                     sources.in_place.push(path.clone());
                     files::read(&path, LARGEST_BINARY)?
@@ -65,15 +62,14 @@ impl Companions<'_> {
     }
 
     fn modules(&self, text: &str) -> Vec<Companion> {
-        static IMPORT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^\s*(?:from|import)\s+([^#\n]+)").unwrap());
         if !self.source.imports_neighbours {
             return Vec::new();
         }
-        let words = IMPORT.captures_iter(text).flat_map(|import| {
+        let words = regex!(r"(?m)^\s*(?:from|import)\s+([^#\n]+)").captures_iter(text).flat_map(|import| {
             import[1].split([',', ' ']).map(|word| format!("{}.py", word.replace('.', "/"))).collect::<Vec<_>>()
         });
         let is_other = |name: &String| *name != self.source.file_name();
-        words.filter(is_other).filter_map(|name| Some((inside(Path::new(&name))?, self.neighbour(&name)?))).collect()
+        words.filter(is_other).filter_map(|name| Some((Place::inside(&name)?, self.neighbour(&name)?))).collect()
     }
 
     /// What a wrapper script starts: the programs beside it that it names.
@@ -91,13 +87,16 @@ impl Companions<'_> {
         };
         let walk = walkdir::WalkDir::new(self.folder).min_depth(1).max_depth(3).into_iter();
         let entered = walk.filter_entry(|entry| !entry.file_type().is_dir() || is_named(entry.path()));
-        let names: BTreeSet<_> =
-            entered.flatten().filter_map(|entry| inside(entry.path().strip_prefix(self.folder).ok()?)).collect();
-        names
-            .into_iter()
-            .filter(|name| has_ending(Path::new(name), &["class"]) || is_named(Path::new(name)))
-            .filter_map(|name| Some((name.clone(), self.neighbour(&name).filter(|path| is_wanted(path))?)))
-            .collect()
+        let mut found = Vec::new();
+        for entry in entered.flatten() {
+            if let Some(name) = entry.path().strip_prefix(self.folder).ok().and_then(Path::to_str)
+                && (has_ending(entry.path(), &["class"]) || is_named(entry.path()))
+                && let Some(path) = self.neighbour(name).filter(|path| is_wanted(path))
+            {
+                found.push((name.to_owned(), path));
+            }
+        }
+        found
     }
 
     pub(super) fn neighbour(&self, name: &str) -> Option<PathBuf> {
@@ -116,22 +115,4 @@ impl Companions<'_> {
 pub(super) fn file_within(folder: &Path, name: &str) -> Option<PathBuf> {
     let path = folder.join(name).canonicalize().ok()?;
     (path.is_file() && path.starts_with(folder.canonicalize().ok()?)).then_some(path)
-}
-
-/// A relative path without dots, unless it leaves its folder.
-fn inside(path: &Path) -> Option<String> {
-    let mut parts = Vec::new();
-    for component in path.components() {
-        match component {
-            Component::Normal(part) => parts.push(part.to_str()?),
-            Component::ParentDir => drop(parts.pop()?),
-            Component::CurDir => {}
-            Component::RootDir | Component::Prefix(_) => return None,
-        }
-    }
-    Some(parts.join("/"))
-}
-
-pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| endings.iter().any(|ending| extension.eq_ignore_ascii_case(ending)))
 }

@@ -1,20 +1,17 @@
 //! Runs a compiler, confined and limited.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::built::{self, Names};
-use super::cache::Key;
 use super::products::Products;
 use super::source::Sources;
-use super::{BuildError, Cache, CompileError, Language, Settings, Toolchain};
+use super::{BuildError, Cache, CompileError, Key, Language, Settings, Toolchain, built};
 use crate::model::units::{show_size, show_time};
 use crate::model::{Limits, MIB};
-use crate::run::{Blob, Call, Command, Ending, Machine, NamedFile, Program, signal_name};
+use crate::run::{Blob, Call, Command, Ending, Machine, Program, signal_name};
 use crate::util::parallel::lock;
 
 const BUILD_SECONDS: u32 = 30;
@@ -78,18 +75,18 @@ impl Compiler {
     }
 
     /// Links dynamically where the compiler has no static libraries.
-    pub(super) fn compile(&self, recipe: &Recipe, sources: &Sources, names: &Names) -> Result<Products, BuildError> {
+    pub(super) fn compile(&self, recipe: &Recipe, sources: &Sources) -> Result<Products, BuildError> {
         let command = recipe.command(sources);
         let Some(dynamic) = without_static_linking(&command) else {
-            return self.compile_with_header(recipe, command, sources, names);
+            return self.compile_with_header(recipe, command, sources);
         };
         let lacks_libraries = recipe.key.clone().with("has no static libraries");
         if self.cache.get(&lacks_libraries).is_some() {
-            return self.compile_with_header(recipe, dynamic, sources, names);
+            return self.compile_with_header(recipe, dynamic, sources);
         }
-        match self.compile_with_header(recipe, command, sources, names) {
+        match self.compile_with_header(recipe, command, sources) {
             Err(BuildError::Compile(_)) if !self.links_statically(recipe)? => {
-                let products = self.compile_with_header(recipe, dynamic, sources, names)?;
+                let products = self.compile_with_header(recipe, dynamic, sources)?;
                 self.cache.get_or_make(&lacks_libraries, || anyhow::Ok(Products::default()))?;
                 Ok(products)
             }
@@ -99,13 +96,11 @@ impl Compiler {
 
     /// Not cached, since the libraries come and go apart from the compiler.
     fn links_statically(&self, recipe: &Recipe) -> Result<bool, BuildError> {
-        let Some(text) = &recipe.language.self_test else { return Ok(true) };
+        let Some(sources) = Sources::self_test(&recipe.language) else { return Ok(true) };
         if lock(&self.static_recipes).contains(&recipe.key.name()) {
             return Ok(true);
         }
-        let sources = Sources::single(&recipe.language, None, text.clone().into_bytes());
-        let names = Names { built: sources.main.clone(), real: sources.main.clone() };
-        match self.run_compiler(recipe.command(&sources), &sources, &names) {
+        match self.run_compiler(recipe.command(&sources), &sources) {
             Ok(_) => {
                 lock(&self.static_recipes).insert(recipe.key.name());
                 Ok(true)
@@ -116,23 +111,17 @@ impl Compiler {
     }
 
     /// Gives all that the compiler leaves in its private folder.
-    pub(super) fn run_compiler(
-        &self,
-        command: Command,
-        sources: &Sources,
-        names: &Names,
-    ) -> Result<Products, BuildError> {
+    pub(super) fn run_compiler(&self, command: Command, sources: &Sources) -> Result<Products, BuildError> {
         let usual = Duration::from_secs(sources.language.build_seconds.unwrap_or(BUILD_SECONDS).into());
         let limits =
             Limits { time: self.settings.build_time.unwrap_or(usual), memory: BUILD_MEMORY, output: BUILD_OUTPUT };
-        let files: Vec<NamedFile> =
-            sources.files.iter().map(|(name, content)| (name.clone(), content.clone().into())).collect();
+        let files = sources.files.iter().map(|(name, content)| (name.clone(), content.clone().into())).collect();
         let call = Call { files, stdin: Blob::default(), args: Vec::new() };
         let program = Program::new(command, limits);
         let mut lease = self.machine.lease()?;
         let outcome = self.machine.in_company(|| lease.run(&program, &call)).0?;
         let printed = [&outcome.output[..outcome.output.len().min(1 << 16)], &outcome.stderr].concat();
-        let said = names.restore(&printed, lease.folder());
+        let said = built::restore_names(&printed, lease.folder(), &sources.main, &sources.real_name);
         let cause = match outcome.ending {
             Ending::Exited(0) => return Products::read(lease.folder(), &program.command.readable),
             Ending::Exited(_) if !said.trim().is_empty() => return Err(CompileError::from_compiler(said).into()),

@@ -1,15 +1,14 @@
 //! Finds the files that C and C++ sources include, and keeps answers and others' programs from them.
 
 use std::path::{Component, Path, PathBuf};
-use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use bstr::ByteSlice;
-use regex_lite::Regex;
 
-use super::companions::{Companion, Companions, file_within, has_ending};
+use super::companions::{Companion, Companions, file_within};
 use super::source::Sources;
-use crate::util::files::{self, LARGEST_SOURCE};
+use crate::util::files::{self, LARGEST_SOURCE, has_ending};
+use crate::util::regex;
 
 const HEADER_ENDINGS: [&str; 9] = ["h", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc"];
 const SOURCE_ENDINGS: [&str; 6] = ["c", "cpp", "cc", "cxx", "c++", "tpp"];
@@ -26,7 +25,7 @@ pub fn is_header(path: &Path) -> bool {
 
 /// A path from the source's folder, without dots.
 #[derive(Clone)]
-struct Place {
+pub(super) struct Place {
     levels_up: usize,
     below: Vec<String>,
 }
@@ -44,6 +43,11 @@ impl Place {
             below.remove(0);
         }
         Self { levels_up: levels_up.unwrap_or(0), below }
+    }
+
+    /// A relative path without dots, unless it leaves the source's folder.
+    pub fn inside(path: &str) -> Option<String> {
+        Self::HERE.join(path).filter(|place| place.levels_up == 0).map(|place| place.name_in_build())
     }
 
     /// `None` for an absolute path.
@@ -70,12 +74,11 @@ impl Place {
 impl Companions<'_> {
     /// The files that `includer` needs. Its lines that name one above the source are pointed at the copy.
     pub(super) fn headers(&self, includer: &str, sources: &mut Sources) -> Result<Vec<Companion>> {
-        static INCLUDE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"^\s*#\s*(?:include|define\s+\w+)\s*([<"])([^>"]+)"#).unwrap());
+        let directive = regex!(r#"^\s*#\s*(?:include|define\s+\w+)\s*([<"])([^>"]+)"#);
         let text = sources.files[includer].to_str_lossy().into_owned();
         let mut found = Vec::new();
         let may_name_one = |line: &&str| line.trim_start().starts_with('#') && line.contains(['<', '"']);
-        for include in text.lines().filter(may_name_one).filter_map(|line| INCLUDE.captures(line)) {
+        for include in text.lines().filter(may_name_one).filter_map(|line| directive.captures(line)) {
             let (quoted, name) = (&include[1] == "\"", &include[2]);
             if name.starts_with('/') && !self.confined && Path::new(name).is_file() {
                 // The compiler reads the original; the copy only keeps the cache honest.
@@ -142,13 +145,9 @@ impl Companions<'_> {
 
     /// A header by its name, or else by what it holds: C or C++ that is no program of its own.
     fn may_include(&self, path: &Path) -> bool {
-        static CODE: LazyLock<Regex> = LazyLock::new(|| {
-            let directive = r"^\s*#\s*(?:include\s*[<\x22]|define\s|ifndef\s|pragma\s)";
-            let word =
-                "struct|class|template|namespace|using|typedef|inline|static|const|auto|int|long|double|bool|void";
-            Regex::new(&format!(r"(?m){directive}|^\s*(?:{word})\b[^\n]*[;{{>)]")).unwrap()
-        });
-        static MAIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bmain\s*\(").unwrap());
+        const DIRECTIVE: &str = r"^\s*#\s*(?:include\s*[<\x22]|define\s|ifndef\s|pragma\s)";
+        const WORD: &str =
+            "struct|class|template|namespace|using|typedef|inline|static|const|auto|int|long|double|bool|void";
         if !self.confined || is_header(path) {
             return true;
         }
@@ -159,8 +158,8 @@ impl Companions<'_> {
         let Ok(content) = files::read(path, LARGEST_SOURCE) else { return false };
         let text = files::decode(&content);
         let is_case = |case: &PathBuf| case.canonicalize().is_ok_and(|case| case == path);
-        CODE.is_match(&text)
-            && (self.source.imports_neighbours || !MAIN.is_match(&text))
+        regex!(&format!(r"(?m){DIRECTIVE}|^\s*(?:{WORD})\b[^\n]*[;{{>)]")).is_match(&text)
+            && (self.source.imports_neighbours || !regex!(r"\bmain\s*\(").is_match(&text))
             && !self.source.case_files.iter().any(is_case)
     }
 
@@ -171,12 +170,11 @@ impl Companions<'_> {
             folder.ancestors().flat_map(|above| [above.join(TESTLIB), above.join("third_party/testlib").join(TESTLIB)]);
         let genuine = places.filter_map(|place| place.canonicalize().ok()).find(|place| place.ends_with(TESTLIB));
         let installed = SYSTEM_HEADERS.iter().any(|system| Path::new(system).join(TESTLIB).exists());
-        if genuine.is_none() && !installed && self.source.imports_neighbours {
-            bail!(
-                "{} needs {TESTLIB}; put it beside or above that file, or name its folder with --include",
-                self.source.path.display()
-            );
-        }
+        ensure!(
+            genuine.is_some() || installed || !self.source.imports_neighbours,
+            "{} needs {TESTLIB}; put it beside or above that file, or name its folder with --include",
+            self.source.path.display()
+        );
         Ok(genuine)
     }
 }

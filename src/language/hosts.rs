@@ -1,6 +1,5 @@
 //! Sets up the warm host that suits a built program.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -13,6 +12,7 @@ use super::table::HostKind;
 use super::{Builder, Built, Source};
 use crate::model::Limits;
 use crate::run::{Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, PYTHON_HOST};
+use crate::util::files::has_ending;
 
 const JAVA_HOST_CLASS: &str = "TribunalHost";
 /// A new JVM interprets code that a warm one has compiled.
@@ -75,23 +75,11 @@ impl Builder {
 
     /// `None` where there is a runtime but no compiler that can build the host.
     fn java_host(&self) -> Result<Option<Entry>> {
-        let java = JAVA_HOST_SOURCES
-            .files()
-            .filter(|file| file.path().extension().is_some_and(|extension| extension == "java"));
-        let files: BTreeMap<_, _> =
-            java.map(|file| (file.path().to_string_lossy().into_owned(), file.contents().to_vec())).collect();
+        let java = JAVA_HOST_SOURCES.files().filter(|file| has_ending(file.path(), &["java"]));
+        let files = java.map(|file| (file.path().display().to_string(), file.contents().to_vec())).collect();
         let main = format!("{JAVA_HOST_CLASS}.java");
-        let source = Source::new(&main);
-        let units = files.keys().cloned().collect();
-        let sources = Sources {
-            language: self.table.by_id("java")?.clone(),
-            files,
-            main,
-            units,
-            in_place: Vec::new(),
-            data: Vec::new(),
-        };
-        let built = self.build_sources(sources, &source);
+        let sources = Sources::of_files(self.table.by_id("java")?, files, Some(&main), main.as_ref())?;
+        let built = self.build_sources(sources, &Source::default());
         crate::run::interrupt::check()?;
         Ok(built.ok().map(|built| built.folder))
     }

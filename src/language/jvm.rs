@@ -2,28 +2,23 @@
 
 use std::io::{Cursor, Read};
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use cafebabe::{MethodAccessFlags, ParseOptions};
-use regex_lite::Regex;
 use zip::ZipArchive;
 
 use super::products::Products;
 use super::{BuildError, CompileError};
 use crate::util::files::{self, LARGEST_SOURCE};
+use crate::util::regex;
 
 /// The name of the public top-level type, which javac wants the file to have. A compact
 /// source, whose `main` is in no class, has none: its types are nested in a class named after the file.
 pub(super) fn public_class(source: &str) -> Option<String> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[{};]|[\w$\x{80}-\x{10ffff}]+"#,
-        )
-        .unwrap()
-    });
+    let token =
+        regex!(r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[{};]|[\w$\x{80}-\x{10ffff}]+"#);
     let (mut depth, mut is_public, mut name) = (0, false, None);
-    let mut tokens = TOKEN.find_iter(source).map(|token| token.as_str()).filter(|token| !token.starts_with('/'));
+    let mut tokens = token.find_iter(source).map(|token| token.as_str()).filter(|token| !token.starts_with('/'));
     while let Some(token) = tokens.next() {
         match token {
             "{" => depth += 1,

@@ -7,16 +7,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
-use regex_lite::Regex;
 
-use super::built::Names;
-use super::cache::Key;
 use super::compile::{Compiler, Recipe};
 use super::products::Products;
 use super::source::Sources;
-use super::{BuildError, Language, Toolchain};
+use super::{BuildError, Key, Language, Toolchain};
 use crate::run::{self, Command};
 use crate::util::parallel::lock;
+use crate::util::regex;
 
 const COMMENTS: &str = r"(?s)^(?:\s|//[^\n]*\n|/\*.*?\*/)*";
 
@@ -24,7 +22,7 @@ const COMMENTS: &str = r"(?s)^(?:\s|//[^\n]*\n|/\*.*?\*/)*";
 fn starts_with_header(sources: &Sources) -> Option<bool> {
     let header = sources.language.precompile.as_ref().filter(|_| sources.units.len() == 1)?;
     let text = sources.files[&sources.main].to_str_lossy();
-    let code = &text[Regex::new(COMMENTS).ok()?.find(&text)?.end()..];
+    let code = &text[regex!(COMMENTS).find(&text)?.end()..];
     let named = code.strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start().strip_prefix(['<', '"'])?;
     Some(named.starts_with(header) && !sources.files.contains_key(header))
 }
@@ -40,7 +38,6 @@ impl Compiler {
         recipe: &Recipe,
         command: Command,
         sources: &Sources,
-        names: &Names,
     ) -> Result<Products, BuildError> {
         if !recipe.sanitized && starts_with_header(sources) == Some(true) {
             let key = header_key(recipe);
@@ -48,14 +45,14 @@ impl Compiler {
                 let mut command = command.clone();
                 command.argv.extend(["-I".into(), entry.path.clone().into()]);
                 command.readable.push(entry.path.clone());
-                let result = self.run_compiler(command, sources, names);
+                let result = self.run_compiler(command, sources);
                 if entry.is_unchanged() && (result.is_ok() || self.cache.is_whole(&key)) {
                     return result;
                 }
             }
             lock(&self.missed_headers).insert(recipe.language.id.clone());
         }
-        self.run_compiler(command, sources, names)
+        self.run_compiler(command, sources)
     }
 
     /// Hands the headers that were missed to a background process, so that nobody waits for them
@@ -81,14 +78,11 @@ impl Compiler {
         }
         let recipe = self.recipe(language, toolchains, false)?;
         self.cache.get_or_make(&header_key(&recipe), || {
-            let mut sources = Sources::single(language, None, Vec::new());
-            sources.main = "all.hpp".into();
-            sources.units = vec![sources.main.clone()];
-            sources.files = [(sources.main.clone(), format!("#include <{header}>\n").into_bytes())].into();
+            let mut sources = Sources::of_file(language, "all.hpp".into(), format!("#include <{header}>\n").into());
+            sources.real_name = header.clone();
             let mut command = recipe.command(&sources);
             command.argv.push("-c".into());
-            let names = Names { built: sources.main.clone(), real: header.clone() };
-            let mut made = self.run_compiler(command, &sources, &names)?;
+            let mut made = self.run_compiler(command, &sources)?;
             // The compiler takes NAME.gch for NAME when it can, and this stand-in when it cannot.
             let mut products = Products::of_file(header, format!("#include_next <{header}>\n").into_bytes());
             products.add(format!("{header}.gch"), made.files.remove(Path::new("main")).context("no header was made")?);

@@ -57,11 +57,8 @@ impl Products {
                 } else if open.any(|open| target.starts_with(open)) {
                     target
                 } else {
-                    return Err(CompileError::new(format!(
-                        "the link {} leads out of the program's folder",
-                        name.display()
-                    ))
-                    .into());
+                    let cause = format!("the link {} leads out of the program's folder", name.display());
+                    return Err(CompileError::new(cause).into());
                 };
                 products.links.insert(name.into(), target);
             }
@@ -71,12 +68,10 @@ impl Products {
 
     pub fn write(&self, folder: &Path) -> Result<()> {
         for (name, content) in &self.files {
-            store(&folder.join(name), content)?;
+            create(&folder.join(name), |path| fs::write(path, &content[..]).and_then(|()| make_executable(path)))?;
         }
         for (name, target) in &self.links {
-            let path = folder.join(name);
-            files::make_folder(files::folder_of(&path))?;
-            std::os::unix::fs::symlink(target, &path).with_context(|| format!("cannot write {}", path.display()))?;
+            create(&folder.join(name), |path| std::os::unix::fs::symlink(target, path))?;
         }
         Ok(())
     }
@@ -123,13 +118,9 @@ impl Checksum {
     }
 }
 
-fn store(path: &Path, content: &[u8]) -> Result<()> {
-    let attempt = || {
-        fs::create_dir_all(files::folder_of(path))?;
-        fs::write(path, content)?;
-        make_executable(path)
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
+fn create(path: &Path, write: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
+    files::make_folder(files::folder_of(path))?;
+    write(path).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn make_executable(path: &Path) -> std::io::Result<()> {

@@ -1,21 +1,18 @@
 //! A program as the user gave it, read into the files that its build starts from.
 
-use std::collections::{BTreeMap, HashSet};
-use std::fs::File;
-use std::io::Read;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
-use regex_lite::Regex;
-use walkdir::WalkDir;
 
 use super::additions::{Constants, Files, Included};
 use super::companions::Companions;
 use super::table::{BASH, EntryKind, Language, SCRIPTED, Table};
 use super::{Key, Settings, jvm};
-use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
+use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE, first_bytes};
+use crate::util::regex;
 
 const MOST_FILES: usize = 1000;
 const ELF_MAGIC: &[u8] = b"\x7fELF";
@@ -62,20 +59,20 @@ impl Source {
 }
 
 /// The files of a build, by their names in its folder.
+#[derive(Default)]
 pub(super) struct Sources {
     pub language: Arc<Language>,
-    pub files: BTreeMap<String, Vec<u8>>,
+    pub files: Files,
     pub main: String,
+    /// The name that the user knows the main file by.
+    pub real_name: String,
     /// The files to hand to the compiler.
     pub units: Vec<String>,
     /// Files that the program reads where they lie.
     pub in_place: Vec<PathBuf>,
     /// Files that the program finds in its working folder.
     pub data: Vec<String>,
-}
-
-pub(super) struct DigestedSources {
-    pub sources: Sources,
+    /// As `Builder::digest` gives it.
     pub digest: String,
 }
 
@@ -84,8 +81,7 @@ impl Sources {
         Key::new("files").with_all(self.files.iter().flat_map(|(name, content)| [name.as_bytes(), content]))
     }
 
-    pub fn read(source: &Source, table: &Table, settings: &Settings, confined: bool) -> Result<DigestedSources> {
-        let is_pipe = files::is_special(&source.path);
+    pub fn read(source: &Source, table: &Table, settings: &Settings, confined: bool) -> Result<Self> {
         let chosen = source.language.as_deref().map(|id| table.by_id(id)).transpose()?;
         let (mut sources, folder) = if source.path.is_dir() {
             (Self::read_folder(source, chosen, table)?, source.path.as_path())
@@ -102,30 +98,34 @@ impl Sources {
         }
         let companions = Companions { folder, source, settings, confined }.add_to(&mut sources)?;
         let digest = own.with_all(companions.iter().flat_map(|name| [name.as_bytes(), &sources.files[name]]));
-        Ok(DigestedSources { sources, digest: if is_pipe { String::new() } else { digest.name() } })
+        sources.digest = if files::is_special(&source.path) { String::new() } else { digest.name() };
+        sources.real_name = if source.path.is_dir() { sources.main.clone() } else { source.file_name() };
+        Ok(sources)
     }
 
     /// The file is built under a fixed name, as on a judge: its own could shadow a module,
     /// look like an option, or not be its class's.
-    pub fn single(language: &Arc<Language>, extension: Option<&str>, content: Vec<u8>) -> Self {
+    fn single(language: &Arc<Language>, extension: Option<&str>, content: Vec<u8>) -> Self {
         let content = prepare(language, content);
         let stem = match language.entry {
             Some(EntryKind::Classes) => jvm::public_class(&content.to_str_lossy()),
             _ => None,
         };
         let own = extension.filter(|&extension| language.extensions.iter().any(|known| known == extension));
-        let extension = own.or(language.usual_extensions.first().map(String::as_str));
-        let main =
-            [Some(stem.as_deref().unwrap_or("Main")), extension].into_iter().flatten().collect::<Vec<_>>().join(".");
-        let files = BTreeMap::from([(main.clone(), content)]);
-        Self {
-            language: language.clone(),
-            files,
-            units: vec![main.clone()],
-            main,
-            in_place: Vec::new(),
-            data: Vec::new(),
+        let stem = stem.unwrap_or("Main".into());
+        match own.or(language.usual_extensions.first().map(String::as_str)) {
+            Some(extension) => Self::of_file(language, format!("{stem}.{extension}"), content),
+            None => Self::of_file(language, stem, content),
         }
+    }
+
+    pub fn self_test(language: &Arc<Language>) -> Option<Self> {
+        Some(Self::single(language, None, language.self_test.clone()?.into_bytes()))
+    }
+
+    pub fn of_file(language: &Arc<Language>, main: String, content: Vec<u8>) -> Self {
+        let (files, units) = (Files::from([(main.clone(), content)]), vec![main.clone()]);
+        Self { language: language.clone(), files, units, real_name: main.clone(), main, ..Self::default() }
     }
 
     /// A lone source gets its own name back, since an included driver may import it by that.
@@ -146,14 +146,10 @@ impl Sources {
     }
 
     fn read_file(path: &Path, chosen: Option<&Arc<Language>>, table: &Table) -> Result<Self> {
-        let yields_to_shebang =
-            |language: &Language| language.id == BASH && first_bytes(path).is_ok_and(|start| has_shebang(&start));
-        let named = chosen.or(table.by_extension(path).filter(|language| !yields_to_shebang(language)));
+        let has_shebang = || first_bytes(path).is_ok_and(|start| files::decode(&start).starts_with("#!"));
+        let named = chosen.or(table.by_extension(path).filter(|language| language.id != BASH || !has_shebang()));
         let is_source = named.is_some_and(|language| !language.build.is_empty());
-        let language = match named {
-            Some(language) => language,
-            None => recognise(path, table)?,
-        };
+        let language = named.map_or_else(|| recognise(path, table), Ok)?;
         let content = files::read(path, if is_source { LARGEST_SOURCE } else { LARGEST_BINARY })?;
         ensure!(!content.is_empty(), "{} is empty", path.display());
         Ok(Self::single(language, path.extension().and_then(|extension| extension.to_str()), content))
@@ -161,9 +157,8 @@ impl Sources {
 
     fn read_folder(source: &Source, chosen: Option<&Arc<Language>>, table: &Table) -> Result<Self> {
         let folder = &source.path;
-        let mut files = BTreeMap::new();
-        let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|entry| !files::is_clutter(entry.file_name())) {
+        let mut files = Files::new();
+        for entry in files::walk(folder) {
             let entry = entry?;
             if entry.file_type().is_file() {
                 ensure!(files.len() < MOST_FILES, "{} holds more than {MOST_FILES} files", folder.display());
@@ -174,7 +169,7 @@ impl Sources {
         if source.imports_neighbours && ["build", "run"].iter().any(|script| files.contains_key(*script)) {
             let (language, data) = (table.by_id(SCRIPTED)?.clone(), files.keys().cloned().collect());
             files.values_mut().for_each(|content| *content = prepare(&language, std::mem::take(content)));
-            return Ok(Self { language, files, main: "run".into(), units: Vec::new(), in_place: Vec::new(), data });
+            return Ok(Self { language, files, main: "run".into(), data, ..Self::default() });
         }
         let written_in =
             |name: &String| table.by_extension(Path::new(name)).filter(|language| !language.build.is_empty());
@@ -190,7 +185,7 @@ impl Sources {
         Self::of_files(language, files, source.entry.as_ref(), folder)
     }
 
-    fn of_files(language: &Arc<Language>, mut files: Files, entry: Option<&String>, origin: &Path) -> Result<Self> {
+    pub fn of_files(language: &Arc<Language>, mut files: Files, entry: Option<&String>, origin: &Path) -> Result<Self> {
         let (units, data): (Vec<_>, _) = files.keys().cloned().partition(|name| is_unit(language, name));
         for unit in &units {
             files.entry(unit.clone()).and_modify(|content| *content = prepare(language, std::mem::take(content)));
@@ -198,7 +193,7 @@ impl Sources {
         let main =
             entry.filter(|entry| units.contains(entry)).or(units.iter().find(|name| is_main(name))).or(units.first());
         let main = main.with_context(|| format!("{} holds no {} source", origin.display(), language.name))?.clone();
-        Ok(Self { language: language.clone(), files, main, units, in_place: Vec::new(), data })
+        Ok(Self { language: language.clone(), files, main, units, data, ..Self::default() })
     }
 }
 
@@ -211,28 +206,15 @@ fn is_main(name: &str) -> bool {
 }
 
 fn prepare(language: &Language, content: Vec<u8>) -> Vec<u8> {
-    static DECLARES_ENCODING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.*\n)?[ \t]*#.*coding[:=][ \t]*(?i:cp|euc|latin|iso|shift|gb|big|koi|windows|ms)").unwrap()
-    });
     if content.starts_with(ELF_MAGIC) || (language.build.is_empty() && language.entry.is_some()) {
         return content;
     }
     let content = files::clean(content);
     let text = files::decode(&content);
     // Python reads a source in the encoding that it declares.
-    let is_transcoded = language.utf8 && content.to_str().is_err() && !DECLARES_ENCODING.is_match(&text);
+    const DECLARATION: &str = r"^(.*\n)?[ \t]*#.*coding[:=][ \t]*(?i:cp|euc|latin|iso|shift|gb|big|koi|windows|ms)";
+    let is_transcoded = language.utf8 && content.to_str().is_err() && !regex!(DECLARATION).is_match(&text);
     if is_transcoded { text.into_owned().into_bytes() } else { content }
-}
-
-fn first_bytes(path: &Path) -> Result<Vec<u8>> {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
-    read.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(start)
-}
-
-fn has_shebang(start: &[u8]) -> bool {
-    files::decode(start).starts_with("#!")
 }
 
 pub(super) fn is_executable(path: &Path) -> bool {

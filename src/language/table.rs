@@ -61,13 +61,6 @@ pub struct Language {
     pub self_test: Option<String>,
 }
 
-impl Language {
-    /// Whether the file's extension is this language's, or that of one that it is like.
-    pub fn takes(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|own| self.usual_extensions.iter().any(|usual| own.eq_ignore_ascii_case(usual)))
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum EntryKind {
@@ -102,6 +95,11 @@ pub struct Allowance {
 }
 
 impl Language {
+    /// Whether the file's extension is this language's, or that of one that it is like.
+    pub fn takes(&self, path: &Path) -> bool {
+        files::has_ending(path, &self.usual_extensions)
+    }
+
     /// The program that builds it, or else the one that runs it.
     pub fn tool(&self) -> &str {
         self.build.first().unwrap_or(&self.run[0])
@@ -178,12 +176,10 @@ impl Table {
     /// With no file given, the user's own `languages.toml` applies if there is one.
     pub fn load(overrides: Option<&Path>) -> Result<Self> {
         let usual = etcetera::choose_base_strategy().ok().map(|base| base.config_dir().join("tribunal/languages.toml"));
-        match overrides.or(usual.as_deref().filter(|usual| usual.exists())) {
-            Some(path) => {
-                Self::with_overrides(&files::read_settings(path)?).with_context(|| path.display().to_string())
-            }
-            None => Self::with_overrides(""),
-        }
+        let Some(path) = overrides.or(usual.as_deref().filter(|usual| usual.exists())) else {
+            return Self::with_overrides("");
+        };
+        Self::with_overrides(&files::read_settings(path)?).with_context(|| path.display().to_string())
     }
 
     fn with_overrides(overrides: &str) -> Result<Self> {
@@ -209,13 +205,10 @@ impl Table {
 
     pub fn by_id(&self, id: &str) -> Result<&Arc<Language>> {
         let id = id.to_lowercase();
-        self.languages
-            .get(&id)
-            .or_else(|| self.languages().find(|language| language.aliases.contains(&id)))
-            .with_context(|| {
-                let known: Vec<_> = self.languages.keys().map(String::as_str).collect();
-                format!("unknown language {id:?}; the languages are {}", known.join(", "))
-            })
+        let by_alias = || self.languages().find(|language| language.aliases.contains(&id));
+        let known = || self.languages.keys().cloned().collect::<Vec<_>>().join(", ");
+        let found = self.languages.get(&id).or_else(by_alias);
+        found.with_context(|| format!("unknown language {id:?}; the languages are {}", known()))
     }
 
     pub fn by_extension(&self, path: &Path) -> Option<&Arc<Language>> {

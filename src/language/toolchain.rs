@@ -36,12 +36,9 @@ impl Toolchain {
     /// Prefers the one in the folder `beside`, so that `java` matches the `javac` in use.
     pub(super) fn find(name: &str, tool: &Tool, beside: Option<&Path>, cache: &Cache) -> Result<Self> {
         let sibling = beside.map(|folder| folder.join(name)).filter(|sibling| sibling.is_file());
-        let found = sibling.or_else(|| which::which(name).ok()).with_context(|| match &tool.install {
-            Some(package) => {
-                format!("{name} is not installed or not on PATH (on Debian or Ubuntu: apt install {package})")
-            }
-            None => format!("{name} is not installed or not on PATH"),
-        })?;
+        let advice = tool.install.as_ref().map(|package| format!(" (on Debian or Ubuntu: apt install {package})"));
+        let missing = || format!("{name} is not installed or not on PATH{}", advice.unwrap_or_default());
+        let found = sibling.or_else(|| which::which(name).ok()).with_context(missing)?;
         let key = choice_key(&found, tool)?;
         let known = cache.recall(&key).and_then(|text| serde_json::from_str::<Self>(&text).ok());
         if let Some(known) = known.filter(|known| known.stamp == stamp(&known.executable)) {
@@ -58,11 +55,11 @@ impl Toolchain {
         if let Some(question) = &tool.home {
             let answer = ask(found, &question.args)?;
             let pattern = Regex::new(question.pattern.as_deref().unwrap_or("(?m)^(/.*)"))?;
-            homes.extend(
-                pattern.captures(&answer).and_then(|found| found.get(1)).map(|home| PathBuf::from(home.as_str())),
-            );
-            let real = homes.iter().map(|home| home.join("bin").join(found.file_name().unwrap_or_default()));
-            executable = real.into_iter().find(|real| real.is_file()).unwrap_or(executable);
+            if let Some(home) = pattern.captures(&answer).and_then(|found| found.get(1)) {
+                let real = Path::new(home.as_str()).join("bin").join(found.file_name().unwrap_or_default());
+                executable = if real.is_file() { real } else { executable };
+                homes.push(PathBuf::from(home.as_str()));
+            }
         }
         let canonical = executable.canonicalize()?;
         homes.extend(canonical.ancestors().nth(2).map(Path::to_owned));

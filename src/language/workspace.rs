@@ -1,11 +1,11 @@
 //! All that one command needs to build and run programs.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
 use super::compile::Compiler;
-use super::{Builder, Cache, Settings};
+use super::{Builder, Cache, Settings, Table};
 use crate::run::{Confinement, Machine};
 
 pub struct Workspace {
@@ -19,7 +19,9 @@ impl Workspace {
     pub fn open(confinement: Option<Confinement>, settings: Settings) -> Result<Self> {
         let machine = Arc::new(Machine::new(confinement));
         let cache = Arc::new(Cache::open(settings.cache.as_deref())?);
-        let builder = Builder::new(Compiler::new(machine.clone(), cache.clone(), settings), cache.clone())?;
+        let table = Table::load(settings.languages.as_deref())?;
+        let compiler = Compiler::new(machine.clone(), cache.clone(), settings);
+        let builder = Builder { table, compiler, cache: cache.clone(), toolchains: Mutex::default() };
         Ok(Self { machine, cache, builder })
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use globset::GlobMatcher;
 
-use super::Case;
+use super::{Case, Reference};
 use crate::language::Source;
 use crate::model::Label;
 use crate::model::Verdict::{self, AC, MLE, OLE, PE, RE, TLE, WA};
@@ -81,15 +81,23 @@ pub struct Timing {
     pub stamp: String,
 }
 
+impl Expectations {
+    pub(super) fn skip(&mut self, name: &str, reason: &str) {
+        self.skipped.push(Skipped { name: name.into(), reason: reason.into() });
+    }
+
+    /// Of the submissions that must pass, the one whose name has the lowest rank.
+    pub(super) fn reference_by(&self, rank: impl Fn(&str) -> usize) -> Option<Reference> {
+        let accepted = self.submissions.iter().filter(|labelled| labelled.must_pass());
+        accepted.min_by_key(|labelled| rank(&labelled.name)).map(|best| Reference::Program(best.source.clone()))
+    }
+}
+
 impl Labelled {
     /// One whose verdict must be among `failures`, or AC if there are none.
     pub fn new(name: &str, label: &str, source: Source, failures: &[Verdict]) -> Self {
-        Self {
-            name: name.into(),
-            label: Label::Named(label.into()),
-            source,
-            expectations: vec![Expectation::of(failures)],
-        }
+        let expectations = vec![Expectation::of(failures)];
+        Self { name: name.into(), label: Label::Named(label.into()), source, expectations }
     }
 
     pub fn bounds(&self, bound: Bound, case: &str) -> bool {

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
-use walkdir::{DirEntry, WalkDir};
 
 use super::cases::MOST_ENTRIES;
 use crate::model::MIB;
@@ -41,7 +40,7 @@ impl Folder {
     pub fn path(&self, name: &str) -> Result<PathBuf> {
         let path = self.root.join(name);
         Path::new(name).ancestors().try_for_each(|step| self.vet(&self.root.join(step)))?;
-        for (count, entry) in walk(&path).enumerate() {
+        for (count, entry) in files::walk(&path).enumerate() {
             ensure!(count < MOST_ENTRIES, "{} holds more than {MOST_ENTRIES} files", path.display());
             let entry = entry?;
             if entry.path_is_symlink() || !entry.file_type().is_file() {
@@ -74,14 +73,6 @@ pub(super) fn unpack(zip: &Path) -> Result<Unpacked> {
     Ok(unpacked)
 }
 
-/// Everything below `path`, in order, through links and without clutter.
-pub(super) fn walk(path: &Path) -> impl Iterator<Item = Result<DirEntry>> {
-    let entries = WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-    entries
-        .filter_entry(|entry| !files::is_clutter(entry.file_name()))
-        .map(|entry| entry.map_err(|error| anyhow!("{error}")))
-}
-
 /// The sorted names in a folder, without clutter.
 pub(super) fn list(path: &Path) -> Result<Vec<String>> {
     let failed = || format!("cannot read {}", path.display());
@@ -99,7 +90,7 @@ pub(super) fn list(path: &Path) -> Result<Vec<String>> {
 /// The files below `path`, by their names from there.
 pub(super) fn read_tree(path: &Path, mut most_bytes: u64) -> Result<Vec<(String, Vec<u8>)>> {
     let mut tree = Vec::new();
-    for entry in walk(path) {
+    for entry in files::walk(path) {
         let entry = entry?;
         if entry.file_type().is_file() {
             let content = files::read(entry.path(), most_bytes)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use toml::{Spanned, Value};
@@ -122,11 +122,8 @@ impl ProblemReader<'_> {
             None => self.folder.optional(USUAL_CASES)?,
         };
         if let Some(stored) = stored {
-            ensure!(
-                stored.is_dir() || archive::is_zip(&stored),
-                "{} is not a folder or zip of cases",
-                stored.display()
-            );
+            let holds_cases = stored.is_dir() || archive::is_zip(&stored);
+            ensure!(holds_cases, "{} is not a folder or zip of cases", stored.display());
             cases::discover(&[stored], &[])?.give_to(&mut problem);
         }
         problem.expectations.submissions = self.labelled(&settings.submissions)?;
@@ -187,8 +184,7 @@ impl ProblemReader<'_> {
 
 pub fn parse_file_name(text: &str) -> Result<String> {
     let text = text.trim();
-    if Path::new(text).file_name().is_none_or(|file| file != text) || text.contains(['\\', '\0']) {
-        bail!("{text:?} must be a file name without a folder");
-    }
+    let is_bare = Path::new(text).file_name() == Some(text.as_ref()) && !text.contains(['\\', '\0']);
+    ensure!(is_bare, "{text:?} must be a file name without a folder");
     Ok(text.into())
 }

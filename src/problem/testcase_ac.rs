@@ -9,9 +9,8 @@ use serde::de::IgnoredAny;
 
 use super::expectations::{Labelled, REJECTED};
 use super::folder::{self, Folder};
-use super::{Case, Checker, Content, Convention, Helper, Problem, Reference, cases};
+use super::{Case, Checker, Content, Convention, Helper, Problem, cases};
 use crate::language::Source;
-use crate::model::results::Skipped;
 use crate::model::units::{parse_memory, parse_time};
 use crate::model::{Comparison, Spacing, TokenRules};
 use crate::run::Blob;
@@ -55,7 +54,6 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
         names.get(&answer).filter(|&answer| answer != name)
     };
     let answers: BTreeSet<_> = names.iter().filter_map(|name| answer_of(name)).collect();
-    let mut generators = Vec::new();
     for name in names.iter().filter(|name| !answers.contains(name)) {
         let path = folder.path(name)?;
         let language = codes.get(name).cloned().or_else(|| name.ends_with(".cpp").then(|| "cpp23".into()));
@@ -69,21 +67,15 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
             ("checker.cpp", _) => problem.mode.set_checker(Checker::Programs(vec![helper(source)])),
             (_, "correct") => problem.expectations.submissions.push(Labelled::new(name, "correct", source, &[])),
             (_, "rejected") => problem.expectations.submissions.push(Labelled::new(name, "rejected", source, REJECTED)),
-            (_, "generator") => generators.push(source),
+            (_, "generator") => problem.inputs.generators.push(source),
             (_, "singlegen") => problem.cases.push(case(Content::Printed(source))),
             _ if name.starts_with("testcase") || name.contains(".in") => problem.cases.push(case(Content::File(path))),
-            _ => problem
-                .expectations
-                .skipped
-                .push(Skipped { name: name.clone(), reason: "its name gives it no role".into() }),
+            _ => problem.expectations.skip(name, "its name gives it no role"),
         }
     }
     problem.cases.sort_by_cached_key(|case| (!case.name.starts_with("sample"), cases::natural_order(&case.name)));
-    problem.inputs.generators = generators;
     // C# is the site's one language that the built-in table lacks.
-    let correct = problem.expectations.submissions.iter().filter(|labelled| labelled.must_pass());
-    let first = correct.min_by_key(|labelled| labelled.name.ends_with(".cs"));
-    problem.reference = first.map(|first| Reference::Program(first.source.clone()));
+    problem.reference = problem.expectations.reference_by(|name| name.ends_with(".cs").into());
     if metadata.output_only {
         problem.cases =
             vec![Case { name: "empty".into(), input: Content::Held(Blob::default()), answer: None, options: None }];

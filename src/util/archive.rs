@@ -34,8 +34,7 @@ pub struct Unpacked {
 
 /// A Kattis problem package is a zip too.
 pub fn is_zip(path: &Path) -> bool {
-    let is_named_so = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
-    path.is_file() && (is_named_so("zip") || is_named_so("kpp"))
+    path.is_file() && files::has_ending(path, &["zip", "kpp"])
 }
 
 /// Only plain files and folders are made, so nothing leads out. A zip inside it stays packed.

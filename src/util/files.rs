@@ -6,10 +6,11 @@ use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use bstr::ByteSlice;
 use bytesize::ByteSize;
 use encoding_rs::{Encoding, UTF_8};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::model::MIB;
 
@@ -23,9 +24,7 @@ pub fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
     let attempt = || {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        if size > most {
-            bail!("it is larger than the limit of {}", ByteSize(most));
-        }
+        ensure!(size <= most, "it is larger than the limit of {}", ByteSize(most));
         read_stream(file, size, most)
     };
     attempt().with_context(|| format!("cannot read {}", path.display()))
@@ -34,10 +33,17 @@ pub fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
 pub fn read_stream(stream: impl Read, expected: u64, most: u64) -> Result<Vec<u8>> {
     // One spare byte, for a final newline that may be missing.
     let mut bytes = Vec::with_capacity(expected as usize + 1);
-    if stream.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
-        bail!("it is larger than the limit of {}", ByteSize(most));
-    }
+    let size = stream.take(most + 1).read_to_end(&mut bytes)? as u64;
+    ensure!(size <= most, "it is larger than the limit of {}", ByteSize(most));
     Ok(bytes)
+}
+
+/// Enough to tell what kind of file it is.
+pub fn first_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(start)
 }
 
 /// UTF-8, or what a byte-order mark says.
@@ -91,6 +97,17 @@ pub fn is_clutter(name: &std::ffi::OsStr) -> bool {
         || name.ends_with(b"~")
         || (name.starts_with(b"#") && name.ends_with(b"#"))
         || matches!(name, b"__MACOSX" | b"__pycache__")
+}
+
+/// Everything below `path`, in order, through links and without clutter.
+pub fn walk(path: &Path) -> impl Iterator<Item = Result<DirEntry>> {
+    let entries = WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    entries.filter_entry(|entry| !is_clutter(entry.file_name())).map(|entry| entry.map_err(|error| anyhow!("{error}")))
+}
+
+/// In any letter case.
+pub fn has_ending(path: &Path, endings: &[impl AsRef<str>]) -> bool {
+    path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending.as_ref())))
 }
 
 /// A pipe, a socket or a device.

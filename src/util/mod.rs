@@ -3,3 +3,13 @@
 pub mod archive;
 pub mod files;
 pub mod parallel;
+
+/// A regular expression that is compiled when it is first used.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex_lite::Regex> =
+            std::sync::LazyLock::new(|| regex_lite::Regex::new($pattern).unwrap());
+        &*COMPILED
+    }};
+}
+pub(crate) use regex;

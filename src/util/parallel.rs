@@ -10,23 +10,18 @@ use anyhow::Result;
 /// starts, and the earliest item's error is returned.
 pub fn map<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
     let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let mut results: Vec<_> = on_threads(jobs.min(items.len()), || {
-        let mut done = Vec::new();
+    let results: Vec<Mutex<Option<Result<R>>>> = items.iter().map(|_| Mutex::default()).collect();
+    on_threads(jobs.min(items.len()), || {
+        let _stops_the_others = OnPanic(|| failed.store(true, Ordering::Relaxed));
         while !failed.load(Ordering::Relaxed) {
             let position = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(position) else { break };
-            let _stops_the_others = OnPanic(|| failed.store(true, Ordering::Relaxed));
             let result = work(item);
             failed.fetch_or(result.is_err(), Ordering::Relaxed);
-            done.push((position, result));
+            *lock(&results[position]) = Some(result);
         }
-        done
-    })
-    .into_iter()
-    .flatten()
-    .collect();
-    results.sort_by_key(|&(position, _)| position);
-    results.into_iter().map(|(_, result)| result).collect()
+    });
+    results.iter().filter_map(|result| lock(result).take()).collect()
 }
 
 /// Runs `work` on `count` threads, this one among them.

@@ -74,12 +74,14 @@ impl Bundle {
     /// `None` for any other file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let text = || anyhow::Ok(files::decode(&files::clean(files::read(path, LARGEST_SOURCE)?)).into_owned());
-        let read = match path.extension().and_then(|ending| ending.to_str()) {
-            Some("prob") => Some(read_cph(&text()?).with_context(|| path.display().to_string())?),
-            Some("yml" | "yaml") => read_suite(&text()?, path)?,
-            _ => None,
-        };
-        let Some((entries, settings)) = read else { return Ok(None) };
+        match path.extension().and_then(|ending| ending.to_str()) {
+            Some("prob") => read_cph(&text()?, path).map(Some).with_context(|| path.display().to_string()),
+            Some("yml" | "yaml") => read_suite(&text()?, path),
+            _ => Ok(None),
+        }
+    }
+
+    fn new(path: &Path, entries: Vec<BundleEntry>, settings: BundleSettings) -> Self {
         let held = |text: String| Content::Held(text.into_bytes().into());
         let case = |(number, entry): (usize, BundleEntry)| Case {
             name: entry.name.unwrap_or_else(|| number.to_string()),
@@ -87,7 +89,7 @@ impl Bundle {
             answer: entry.output.map(held),
             options: None,
         };
-        Ok(Some(Self { path: path.into(), cases: (1..).zip(entries).map(case).collect(), settings }))
+        Self { path: path.into(), cases: (1..).zip(entries).map(case).collect(), settings }
     }
 
     /// cph names it `.a.cpp_DIGEST.prob`, and cargo-compete `a.yml`.
@@ -105,7 +107,7 @@ impl Bundle {
     }
 }
 
-fn read_cph(text: &str) -> Result<(Vec<BundleEntry>, BundleSettings)> {
+fn read_cph(text: &str, path: &Path) -> Result<Bundle> {
     let mut cph: Cph = serde_json::from_str(text)?;
     // A box that was left blank is stored as an empty text.
     for entry in &mut cph.tests {
@@ -114,13 +116,11 @@ fn read_cph(text: &str) -> Result<(Vec<BundleEntry>, BundleSettings)> {
     cph.tests.retain(|entry| !entry.input.is_empty() || entry.output.is_some());
     let time = cph.time_limit.filter(|&millis| millis > 0.0).map(|millis| parse_time(&format!("{millis}ms")));
     let memory = cph.memory_limit.filter(|&mib| mib > 0.0).map(|mib| parse_memory(&mib.to_string()));
-    Ok((
-        cph.tests,
-        BundleSettings { time: time.transpose()?, memory: memory.transpose()?, ..BundleSettings::default() },
-    ))
+    let settings = BundleSettings { time: time.transpose()?, memory: memory.transpose()?, ..BundleSettings::default() };
+    Ok(Bundle::new(path, cph.tests, settings))
 }
 
-fn read_suite(text: &str, path: &Path) -> Result<Option<(Vec<BundleEntry>, BundleSettings)>> {
+fn read_suite(text: &str, path: &Path) -> Result<Option<Bundle>> {
     let has_batch_line = || text.lines().any(|line| line.trim_end() == "type: Batch");
     let is_suite = match parse_yaml::<SuiteKind>(text, path) {
         Ok(kind) => kind.r#type.as_deref() == Some("Batch"),
@@ -134,20 +134,15 @@ fn read_suite(text: &str, path: &Path) -> Result<Option<(Vec<BundleEntry>, Bundl
         Some(Match::Exact) => Some(Comparison::Exact),
         Some(Match::SplitWhitespace) => Some(Comparison::Tokens(TokenRules::default())),
         Some(Match::Float { relative_error: relative, absolute_error: absolute }) => {
-            Some(Comparison::Tokens(TokenRules {
-                absolute,
-                relative,
-                forgives_rounding: true,
-                ..TokenRules::default()
-            }))
+            let rules = TokenRules { absolute, relative, forgives_rounding: true, ..TokenRules::default() };
+            Some(Comparison::Tokens(rules))
         }
         Some(Match::Lines | Match::Checker(_)) | None => None,
     };
     let needs_checker = matches!(suite.r#match, Some(Match::Checker(_)));
     let origin = || path.display().to_string();
     let time = suite.timelimit.map(|time| humantime::parse_duration(&time)).transpose().with_context(origin)?;
-    Ok(Some((
-        suite.cases,
-        BundleSettings { time: time.filter(|time| !time.is_zero()), memory: None, comparison, needs_checker },
-    )))
+    let settings =
+        BundleSettings { time: time.filter(|time| !time.is_zero()), memory: None, comparison, needs_checker };
+    Ok(Some(Bundle::new(path, suite.cases, settings)))
 }

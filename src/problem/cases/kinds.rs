@@ -1,7 +1,5 @@
 //! Tells case data from the other files that lie beside it.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -72,7 +70,5 @@ fn is_compiled(path: &Path) -> bool {
 
 /// Empty for a file that cannot be read, which is reported if the file is ever needed.
 fn start_of(path: &Path) -> Vec<u8> {
-    let mut start = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
-    start
+    files::first_bytes(path).unwrap_or_default()
 }

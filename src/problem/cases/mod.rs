@@ -8,10 +8,8 @@ mod tree;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex_lite::Regex;
 
 use super::{Checker, Problem, folder};
 use crate::language::Source;
@@ -20,6 +18,7 @@ use crate::model::results::Skipped;
 use crate::run::{Blob, NamedFile};
 use crate::util::archive::{self, Unpacked};
 use crate::util::files;
+use crate::util::regex;
 use bundle::Bundle;
 use kinds::Kind;
 use names::{FileRole, Name};
@@ -43,7 +42,7 @@ pub enum Content {
     Printed(Source),
 }
 
-/// BundleSettings that a problem package gives one case.
+/// Settings that a problem package gives one case.
 #[derive(Clone, Debug, Default)]
 pub struct CaseOptions {
     pub args: Vec<String>,
@@ -208,6 +207,5 @@ fn paired_case(input: &Path) -> Option<Case> {
 
 /// Sorts `2` before `10`.
 pub fn natural_order(name: &str) -> String {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\d+").unwrap());
-    NUMBER.replace_all(name, |number: &regex_lite::Captures| format!("{:0>24}", &number[0])).into_owned()
+    regex!(r"\d+").replace_all(name, |number: &regex_lite::Captures| format!("{:0>24}", &number[0])).into_owned()
 }

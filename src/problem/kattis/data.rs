@@ -72,19 +72,16 @@ impl Package<'_> {
         let mut names = list(path)?;
         names.sort_by_cached_key(|name| name.strip_suffix(".in").unwrap_or(name).to_owned());
         for name in names {
-            let inner = path.join(&name);
+            let (inner, full_name) = (path.join(&name), format!("{group}/{name}"));
             match name.rsplit_once('.') {
                 Some((_, "files")) => {}
-                _ if inner.is_dir() => self.read_group(&inner, &format!("{group}/{name}"), settings.clone())?,
+                _ if inner.is_dir() => self.read_group(&inner, &full_name, settings.clone())?,
                 Some((_, "in")) if !is_legal_name(&name) && !inner.with_extension("ans").exists() => {
-                    self.leave_out(
-                        &format!("{group}/{name}"),
-                        "it has no answer, and the format does not allow its name",
-                    );
+                    self.leave_out(&full_name, "it has no answer, and the format does not allow its name");
                 }
                 Some((stem, "in")) => self.read_case(inner, format!("{group}/{stem}"), settings.clone())?,
                 Some((_, "ans")) if !inner.with_extension("in").exists() => {
-                    self.leave_out(&format!("{group}/{name}"), "it has no input file beside it");
+                    self.leave_out(&full_name, "it has no input file beside it");
                 }
                 _ => {}
             }
@@ -162,15 +159,13 @@ impl Package<'_> {
     }
 
     fn options(&self, settings: &GroupSettings) -> Result<CaseOptions> {
-        let mut options = CaseOptions { args: settings.args.clone().unwrap_or_default(), ..CaseOptions::default() };
-        options
-            .checker_args
-            .extend(self.metadata.validator_flags.iter().flat_map(|flags| flags.split_whitespace().map(Into::into)));
+        let flags = self.metadata.validator_flags.as_deref().unwrap_or_default();
+        let mut checker_args: Vec<String> = flags.split_whitespace().map(Into::into).collect();
         if let Some(args) = &settings.output_validator_args {
-            options
-                .checker_args
-                .extend(args.words().context("flags for one named output validator are not supported")?);
+            checker_args.extend(args.words().context("flags for one named output validator are not supported")?);
         }
+        let args = settings.args.clone().unwrap_or_default();
+        let mut options = CaseOptions { args, checker_args, ..CaseOptions::default() };
         if matches!(self.problem.mode, Mode::Batch { checker: Checker::PerCase, .. }) {
             options.comparison = default_validator(&options.checker_args)?;
         }

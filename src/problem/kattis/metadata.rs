@@ -10,7 +10,6 @@ use super::yaml::Loose;
 use super::{FILE, domjudge};
 use crate::language::Constants;
 use crate::model::Limits;
-use crate::model::results::Skipped;
 use crate::model::units::{parse_memory, parse_time};
 use crate::problem::expectations::Timing;
 use crate::problem::folder::{self, Folder};
@@ -173,7 +172,7 @@ impl Metadata {
             ("limits.compilation_memory", keys.compilation_memory.is_some()),
         ];
         for (key, _) in unenforced.into_iter().filter(|(_, is_set)| *is_set) {
-            problem.expectations.skipped.push(Skipped { name: key.into(), reason: "this key is not enforced".into() });
+            problem.expectations.skip(key, "this key is not enforced");
         }
         Ok(())
     }

@@ -12,12 +12,11 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use walkdir::DirEntry;
 
 use super::folder::{self, Folder};
-use super::{Checker, Problem, Reference};
+use super::{Checker, Problem};
 use crate::language::Constants;
-use crate::model::results::Skipped;
+use crate::util::files;
 use metadata::Metadata;
 
 pub const FILE: &str = "problem.yaml";
@@ -27,7 +26,6 @@ const JUDGED_PARTS: [&str; 6] = [FILE, "data", "submissions", "include", "output
 struct Package<'a> {
     folder: &'a Folder,
     metadata: Metadata,
-    is_legacy: bool,
     constants: Arc<Constants>,
     problem: Problem,
 }
@@ -43,7 +41,7 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
     let problem = metadata.problem(folder, stamp(folder)?).with_context(origin)?;
     ensure!(!folder.has("static_validator"), "{}: static validators are not supported", folder.root.display());
     let constants = Arc::new(metadata.constants().with_context(origin)?);
-    let mut package = Package { folder, is_legacy: metadata.is_legacy(), metadata, constants, problem };
+    let mut package = Package { folder, metadata, constants, problem };
     package.read_included()?;
     package.read_validators()?;
     package.read_checkers()?;
@@ -59,8 +57,8 @@ impl Package<'_> {
         let shown = self.folder.root.display();
         if interactive || self.metadata.has_trait("custom") {
             ensure!(!checkers.is_empty(), "{shown}: {FILE} calls for an output validator, but there is none");
-        } else if self.is_legacy && !checkers.is_empty() {
-            self.skip("output_validators", "problem.yaml does not say `validation: custom`");
+        } else if self.metadata.is_legacy() && !checkers.is_empty() {
+            self.problem.expectations.skip("output_validators", "problem.yaml does not say `validation: custom`");
             checkers.clear();
         }
         if interactive {
@@ -74,13 +72,7 @@ impl Package<'_> {
     /// Prefers the languages that are quick and seldom missing.
     fn choose_reference(&mut self) {
         let rank = |name: &str| [".cpp", ".cc", ".c", ".java", ".py"].iter().position(|end| name.ends_with(end));
-        let accepted = self.problem.expectations.submissions.iter().filter(|labelled| labelled.must_pass());
-        let best = accepted.min_by_key(|labelled| rank(&labelled.name).unwrap_or(usize::MAX));
-        self.problem.reference = best.map(|best| Reference::Program(best.source.clone()));
-    }
-
-    fn skip(&mut self, name: &str, reason: &str) {
-        self.problem.expectations.skipped.push(Skipped { name: name.into(), reason: reason.into() });
+        self.problem.reference = self.problem.expectations.reference_by(|name| rank(name).unwrap_or(usize::MAX));
     }
 }
 
@@ -92,9 +84,9 @@ fn stamp(folder: &Folder) -> Result<String> {
     }
     for part in JUDGED_PARTS {
         let Some(top) = folder.optional(part)? else { continue };
-        for path in [Ok(top.clone())].into_iter().chain(folder::walk(&top).map(|entry| entry.map(DirEntry::into_path)))
-        {
-            let file = path?.metadata()?;
+        let below = files::walk(&top).map(|entry| anyhow::Ok(entry?.path().metadata()?));
+        for file in [Ok(top.metadata()?)].into_iter().chain(below) {
+            let file = file?;
             hasher.update(format!("{}:{}:{}.{};", file.ino(), file.len(), file.ctime(), file.ctime_nsec()).as_bytes());
         }
     }

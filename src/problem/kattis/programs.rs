@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::{Package, list};
 use crate::language::{Included, Source};
-use crate::problem::{Convention, Helper, folder};
+use crate::problem::{Convention, Helper, Problem, folder};
 use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 
 const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
@@ -16,7 +16,7 @@ const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
 impl Package<'_> {
     pub(super) fn source(&self, path: PathBuf) -> Result<Source> {
         let mut source = Source { constants: self.constants.clone(), ..Source::new(&path) };
-        let inner: Vec<_> = folder::walk(&path).map(|entry| Ok(entry?.into_path())).collect::<Result<_>>()?;
+        let inner: Vec<_> = files::walk(&path).map(|entry| Ok(entry?.into_path())).collect::<Result<_>>()?;
         for file in inner.iter().chain([&path]).filter(|file| file.is_file()) {
             source.language = source.language.or(dialect(file)?.map(Into::into));
         }
@@ -38,10 +38,11 @@ impl Package<'_> {
         for top in ["input_validators", "input_format_validators"] {
             for validator in self.helpers_in(top)? {
                 let name = format!("{top}/{}", validator.source.file_name());
+                let Problem { expectations, inputs, .. } = &mut self.problem;
                 match name.rsplit_once('.') {
-                    Some((_, "ctd")) => self.skip(&name, "Checktestdata validators are not supported"),
-                    Some((_, "viva")) => self.skip(&name, "VIVA validators are not supported"),
-                    _ => self.problem.inputs.validators.push(validator),
+                    Some((_, "ctd")) => expectations.skip(&name, "Checktestdata validators are not supported"),
+                    Some((_, "viva")) => expectations.skip(&name, "VIVA validators are not supported"),
+                    _ => inputs.validators.push(validator),
                 }
             }
         }

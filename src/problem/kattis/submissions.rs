@@ -1,11 +1,9 @@
 //! `submissions/`: what each one's folder and `submissions.yaml` claim of it.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
-use regex_lite::Regex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -16,6 +14,7 @@ use crate::model::Label;
 use crate::model::Verdict::{self, AC, TLE};
 use crate::problem::expectations::{Bound, CRASHED, Expectation, Labelled, REJECTED, WRONG, matches_or_holds};
 use crate::problem::folder;
+use crate::util::regex;
 
 const FILE: &str = "submissions/submissions.yaml";
 
@@ -57,7 +56,7 @@ impl Package<'_> {
                 self.apply(&rules, &label, &mut labelled)
                     .with_context(|| self.folder.root.join(FILE).display().to_string())?;
                 if labelled.expectations.is_empty() {
-                    self.skip(&labelled.name, "its folder's name claims no verdict");
+                    self.problem.expectations.skip(&labelled.name, "its folder's name claims no verdict");
                 } else {
                     self.problem.expectations.submissions.push(labelled);
                 }
@@ -66,7 +65,7 @@ impl Package<'_> {
         for pattern in rules.keys() {
             let glob = glob(pattern)?;
             if !self.problem.expectations.submissions.iter().any(|labelled| matches_or_holds(&glob, &labelled.name)) {
-                self.skip(FILE, &format!("{pattern} matches no submission"));
+                self.problem.expectations.skip(FILE, &format!("{pattern} matches no submission"));
             }
         }
         self.choose_reference();
@@ -78,7 +77,7 @@ impl Package<'_> {
         match usual {
             // A rule under the folder's bare name changes the defaults; any other adds to them.
             Some(_) if rules.contains_key(label) => {}
-            Some(ref usual) if self.is_legacy => {
+            Some(ref usual) if self.metadata.is_legacy() => {
                 // A legacy label permits what is milder than it.
                 let milder = match label {
                     "time_limit_exceeded" => WRONG,
@@ -165,7 +164,6 @@ fn glob(pattern: &str) -> Result<GlobMatcher> {
     ensure!(pattern.len() <= LONGEST, "a pattern in {FILE} is longer than {LONGEST} bytes");
     ensure!(pattern.matches('{').count() <= 20, "{pattern} has more than 20 pairs of braces");
     // People write `{a, b}`, and no name in a package may hold a space.
-    static SPACED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*([,}])\s*|(\{)\s*").unwrap());
-    let pattern = SPACED.replace_all(pattern.trim_end_matches('/'), "$1$2");
+    let pattern = regex!(r"\s*([,}])\s*|(\{)\s*").replace_all(pattern.trim_end_matches('/'), "$1$2");
     Ok(GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build()?.compile_matcher())
 }

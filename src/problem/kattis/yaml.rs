@@ -64,6 +64,15 @@ impl<'de> Deserialize<'de> for Unplaced {
     }
 }
 
+/// Writes the visitor's method for each of these types.
+macro_rules! visit_interpreted {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E: Error>(self, value: $type) -> Result<Loose, E> {
+            Ok(Loose::Interpreted(value.to_string(), None))
+        }
+    )*};
+}
+
 struct AnyShape;
 
 impl<'de> Visitor<'de> for AnyShape {
@@ -77,29 +86,7 @@ impl<'de> Visitor<'de> for AnyShape {
         Ok(Loose::Text(text.into()))
     }
 
-    fn visit_bool<E: Error>(self, value: bool) -> Result<Loose, E> {
-        Ok(Loose::Interpreted(value.to_string(), None))
-    }
-
-    fn visit_i64<E: Error>(self, value: i64) -> Result<Loose, E> {
-        Ok(Loose::Interpreted(value.to_string(), None))
-    }
-
-    fn visit_u64<E: Error>(self, value: u64) -> Result<Loose, E> {
-        Ok(Loose::Interpreted(value.to_string(), None))
-    }
-
-    fn visit_i128<E: Error>(self, value: i128) -> Result<Loose, E> {
-        Ok(Loose::Interpreted(value.to_string(), None))
-    }
-
-    fn visit_u128<E: Error>(self, value: u128) -> Result<Loose, E> {
-        Ok(Loose::Interpreted(value.to_string(), None))
-    }
-
-    fn visit_f64<E: Error>(self, value: f64) -> Result<Loose, E> {
-        Ok(Loose::Interpreted(value.to_string(), None))
-    }
+    visit_interpreted!(visit_bool: bool, visit_f64: f64, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Loose, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(items)).map(Loose::List)

@@ -85,17 +85,13 @@ fn answer(input: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn stored_cases() -> Vec<Case> {
-    let inputs = CASES.files().filter(|file| file.path().extension().is_some_and(|extension| extension == "in"));
-    let mut cases: Vec<_> = inputs
-        .map(|input| Case {
-            name: input.path().with_extension("").to_string_lossy().into(),
-            input: Content::Held(input.contents().into()),
-            answer: CASES
-                .get_file(input.path().with_extension("out"))
-                .map(|answer| Content::Held(answer.contents().into())),
-            options: None,
-        })
-        .collect();
+    let held = |file: &include_dir::File| Content::Held(file.contents().into());
+    let mut cases = Vec::new();
+    for input in CASES.files().filter(|file| files::has_ending(file.path(), &["in"])) {
+        let name = input.path().with_extension("").display().to_string();
+        let answer = CASES.get_file(format!("{name}.out")).map(held);
+        cases.push(Case { name, input: held(input), answer, options: None });
+    }
     cases.sort_by_cached_key(|case| (case.name != "sample", case.name.clone()));
     cases
 }

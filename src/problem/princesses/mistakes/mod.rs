@@ -36,8 +36,7 @@ impl Knowledge for BoardKnowledge {
 
     fn explain(&self, wrong: WrongOutput, depth: Depth, run: &mut dyn FnMut(&[u8]) -> Option<Blob>) -> Vec<Hint> {
         let Some(failure) = wrong_number(wrong.input, wrong.output) else { return Vec::new() };
-        let mut ask = |boards: &[Board]| boards.iter().map(|board| number(&run(&board.to_bytes())?)).collect();
-        diagnose(failure, View { depth, is_input: wrong.is_shown }, &mut ask)
+        diagnose(failure, View { depth, is_input: wrong.is_shown }, &mut |board| number(&run(&board.to_bytes())?))
     }
 }
 
@@ -51,9 +50,8 @@ fn number(output: &[u8]) -> Option<i64> {
 
 /// First the bug, or else what was observed, and last the groups that count on the board.
 ///
-/// `ask` runs the submission and gives its answer to each board, or `None` where there is none. It
-/// is called with a few boards at a time.
-fn diagnose(failure: Answered, view: View, ask: &mut dyn FnMut(&[Board]) -> Vec<Option<i64>>) -> Vec<Hint> {
+/// `ask` runs the submission and gives its answer to a board, or `None` where there is none.
+fn diagnose(failure: Answered, view: View, ask: &mut dyn FnMut(Board) -> Option<i64>) -> Vec<Hint> {
     let mut trials = Answers::new(failure, ask);
     let mut hints = match known_bugs::identify(&mut trials, view) {
         Some(hint) => vec![hint],

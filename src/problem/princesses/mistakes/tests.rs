@@ -24,9 +24,9 @@ fn known(id: &str, form: usize) -> impl Fn(Board) -> i64 + use<> {
 fn examine(board: Board, thorough: bool, mut submission: impl FnMut(Board) -> Option<i64>) -> (Vec<Hint>, usize) {
     let mut runs = 0;
     let view = View { depth: if thorough { Depth::Full } else { Depth::Short }, is_input: true };
-    let hints = diagnose(Answered { board, actual: submission(board).unwrap() }, view, &mut |boards| {
-        runs += boards.len();
-        boards.iter().map(|&board| submission(board)).collect()
+    let hints = diagnose(Answered { board, actual: submission(board).unwrap() }, view, &mut |board| {
+        runs += 1;
+        submission(board)
     });
     (hints, runs)
 }

@@ -49,13 +49,13 @@ impl Answered {
 
 /// Runs the submission and keeps its answers.
 pub struct Answers<'a> {
-    ask: &'a mut dyn FnMut(&[Board]) -> Vec<Option<i64>>,
+    ask: &'a mut dyn FnMut(Board) -> Option<i64>,
     answered: Vec<Answered>,
     unanswered: Vec<Board>,
 }
 
 impl<'a> Answers<'a> {
-    pub fn new(failure: Answered, ask: &'a mut dyn FnMut(&[Board]) -> Vec<Option<i64>>) -> Self {
+    pub fn new(failure: Answered, ask: &'a mut dyn FnMut(Board) -> Option<i64>) -> Self {
         Self { ask, answered: vec![failure], unanswered: Vec::new() }
     }
 
@@ -78,34 +78,26 @@ impl<'a> Answers<'a> {
         if self.has_given_up() {
             return false;
         }
-        let mut batch = Vec::new();
+        let mut tried = 0;
         for board in boards {
-            if self.answer_to(board).is_none() && !self.unanswered.contains(&board) && !batch.contains(&board) {
-                batch.push(board);
+            if self.answer_to(board).is_some() || self.unanswered.contains(&board) {
+                continue;
             }
-            if batch.len() == BATCH {
-                break;
-            }
-        }
-        if batch.is_empty() {
-            return false;
-        }
-        let mut answers = (self.ask)(&batch).into_iter();
-        for board in batch {
-            match answers.next().flatten() {
+            match (self.ask)(board) {
                 Some(actual) => self.answered.push(Answered { board, actual }),
                 None => self.unanswered.push(board),
             }
+            tried += 1;
+            if tried == BATCH {
+                break;
+            }
         }
-        true
+        tried > 0
     }
 
     /// A second answer to a board that was tried before.
     pub fn run_again(&mut self, board: Board) -> Option<i64> {
-        if self.has_given_up() {
-            return None;
-        }
-        (self.ask)(&[board]).pop().flatten()
+        if self.has_given_up() { None } else { (self.ask)(board) }
     }
 
     fn has_given_up(&self) -> bool {
