@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use super::precompile;
 use crate::diagnosis::Effort;
 use crate::judge::ProblemPrograms;
-use crate::language::{Settings, Source, Workspace};
+use crate::language::{Define, Settings, Source, Table, Workspace};
 use crate::model::Depth;
 use crate::model::units::{parse_size, parse_time};
 use crate::run::{Confinement, interrupt};
@@ -48,6 +48,10 @@ pub struct MachineArgs {
 impl MachineArgs {
     pub fn jobs(&self) -> usize {
         self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+
+    pub fn table(&self) -> Result<Table> {
+        Table::load(self.languages.as_deref())
     }
 
     /// `None` only when the user has turned it off.
@@ -111,6 +115,9 @@ pub struct SubmissionArgs {
     /// The submission's language, such as cpp20 or pypy [default: by its file name]
     #[arg(short, long, value_name = "ID")]
     language: Option<String>,
+    /// Define a macro, JVM property, Rust cfg or environment variable for the submission; may be repeated
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
+    defines: Vec<Define>,
     /// Build C and C++ with sanitizers and debug containers, to find undefined behaviour
     #[arg(long)]
     sanitize: bool,
@@ -126,6 +133,13 @@ impl SubmissionArgs {
 
     pub fn source(&self, path: impl Into<PathBuf>, programs: &ProblemPrograms) -> Source {
         let off_limits = programs.paths().into();
-        Source { off_limits, language: self.language.clone(), sanitize: self.sanitize, ..Source::new(path) }
+        Source {
+            off_limits,
+            language: self.language.clone(),
+            sanitize: self.sanitize,
+            defines: self.defines.clone(),
+            judge: programs.problem.rules.judge,
+            ..Source::new(path)
+        }
     }
 }

@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::machine_args::MachineArgs;
 use crate::check::ProblemCheck;
 use crate::format::Format;
-use crate::language::Source;
+use crate::language::{OnlineJudge, Source, Table};
 use crate::model::units::{parse_memory, parse_size, parse_time};
+use crate::problem::cases::nearby::{self, Nearby};
+use crate::problem::cases::regressions::Regressions;
 use crate::problem::cases::{self, Found};
 use crate::problem::{Checker, Convention, Helper, InputRules, IoFiles, Parts, Problem, Reference, own};
 use crate::report;
@@ -20,7 +22,7 @@ const UNNAMED: &str = "custom";
 #[derive(clap::Args)]
 #[command(next_help_heading = "Problem")]
 pub struct ProblemArgs {
-    /// `princesses`, or a problem folder or zip [default: ./problem.toml, else princesses]
+    /// `princesses`, or a problem folder or zip [default: what lies beside the submission, else princesses]
     #[arg(short, long, value_name = "NAME|DIR")]
     problem: Option<PathBuf>,
     /// A program whose answers are trusted
@@ -72,6 +74,9 @@ pub struct LimitArgs {
     /// Output per run [default: 256MiB; 8MiB for princesses]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     output_limit: Option<u64>,
+    /// Whose flags, allowances and comparison apply [default: by the problem's URL, else boj]
+    #[arg(long, value_enum, value_name = "NAME", ignore_case = true)]
+    judge: Option<OnlineJudge>,
     /// Give slower languages no extra time or memory
     #[arg(long)]
     no_allowance: bool,
@@ -81,15 +86,27 @@ pub struct LimitArgs {
 }
 
 /// The cases that a command was given.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct StoredCases<'a> {
+    /// With none, the cases beside the submissions serve.
     pub paths: &'a [PathBuf],
     /// Their names choose, where a folder holds the cases of several problems.
     pub submissions: &'a [PathBuf],
 }
 
+/// What a command does with cases that it was not given.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Judging,
+    /// They are only samples.
+    Searching,
+}
+
 impl LimitArgs {
     pub fn apply(&self, problem: &mut Problem) {
+        if let Some(judge) = self.judge {
+            problem.set_judge(judge);
+        }
         let limits = &mut problem.limits;
         limits.time = self.time_limit.unwrap_or(limits.time);
         limits.memory = self.memory_limit.unwrap_or(limits.memory);
@@ -103,12 +120,21 @@ impl LimitArgs {
 impl ProblemArgs {
     /// With `stored`, those cases replace the problem's own.
     pub fn load(&self, stored: Option<StoredCases>) -> Result<Problem> {
-        self.load_with(stored, |_| Ok(()))
+        self.load_with(stored.unwrap_or_default(), Purpose::Judging, Table::built_in(), |_| Ok(()))
     }
 
     /// As `load`, with the time limit of a package that leaves it to be measured.
     pub fn load_for_judging(&self, stored: Option<StoredCases>, machine: &MachineArgs) -> Result<Problem> {
-        let problem = self.load_with(stored, |problem| {
+        self.load_measured(stored.unwrap_or_default(), Purpose::Judging, machine)
+    }
+
+    /// As `load_for_judging`, but saved counterexamples are no part of its cases.
+    pub fn load_for_search(&self, stored: StoredCases, machine: &MachineArgs) -> Result<Problem> {
+        self.load_measured(stored, Purpose::Searching, machine)
+    }
+
+    fn load_measured(&self, stored: StoredCases, purpose: Purpose, machine: &MachineArgs) -> Result<Problem> {
+        let problem = self.load_with(stored, purpose, &machine.table()?, |problem| {
             let Some(timing) = problem.expectations.timing.as_ref().filter(|timing| timing.is_derived) else {
                 return Ok(());
             };
@@ -127,31 +153,51 @@ impl ProblemArgs {
     /// `measure` sees the problem with its own cases and programs.
     fn load_with(
         &self,
-        stored: Option<StoredCases>,
+        stored: StoredCases,
+        purpose: Purpose,
+        table: &Table,
         measure: impl FnOnce(&mut Problem) -> Result<()>,
     ) -> Result<Problem> {
-        let found = stored.map(|stored| cases::discover(stored.paths, stored.submissions)).transpose()?;
+        let folder = if self.problem.is_some() { None } else { nearby::problem_folder(stored.submissions)? };
+        let is_open = self.problem.is_none() && stored.paths.is_empty();
+        let saved = match stored.submissions {
+            [source] if is_open && purpose == Purpose::Judging => Regressions::of(source),
+            _ => Regressions::default(),
+        };
+        let saved_alone = Some(saved.standing_alone()).filter(|cases| !cases.is_empty());
+        let found = if !stored.paths.is_empty() {
+            let mut found = cases::discover(stored.paths, stored.submissions)?;
+            found.add_settings_beside(stored.submissions);
+            Some(found)
+        } else if is_open && folder.is_none() {
+            self.cases_beside(stored.submissions, purpose, saved_alone.is_some())?
+        } else {
+            None
+        };
         let format = self.format.as_deref().map(read_format).transpose()?;
         let checker =
             self.checker.as_ref().map(|name| Checker::named(name, Path::new(""), self.convention)).transpose()?;
-        let mut problem = match &self.problem {
-            Some(name) => Problem::load(name)?,
-            None if Path::new(own::FILE).exists() => Problem::load(Path::new("."))?,
-            None => {
+        let mut problem = match (&self.problem, &folder) {
+            (Some(name), _) => Problem::load(name)?,
+            (None, Some(folder)) => read_unnamed_folder(folder)?,
+            (None, None) => {
                 let parts = Parts {
-                    cases: found.as_ref().map(|found| &found.cases[..]),
+                    cases: found.as_ref().map(|found| &found.cases[..]).or(saved_alone.as_deref()),
                     format: format.as_ref(),
                     has_generator: !self.generator.is_empty(),
                     has_checker_program: matches!(checker, Some(Checker::Programs(_))),
                     has_reference_or_interactor: self.reference.is_some() || self.interactor.is_some(),
                 };
-                Problem::assumed_from(&parts)?.unwrap_or_else(|| self.unnamed(stored, found.as_ref()))
+                Problem::assumed_from(&parts)?.unwrap_or_else(|| self.unnamed(found.as_ref()))
             }
         };
         if self.limits.time_limit.is_none() {
             measure(&mut problem)?;
         }
         if let Some(found) = found {
+            if is_open && problem.name != UNNAMED {
+                problem.mention(&found.place);
+            }
             found.give_to(&mut problem);
         }
         if format.is_some() {
@@ -159,20 +205,36 @@ impl ProblemArgs {
             problem.inputs = InputRules { format, validators, ..InputRules::default() };
         }
         if let Some(checker) = checker {
-            problem.mode.set_checker(checker);
+            problem.name_checker(checker);
         }
         self.limits.apply(&mut problem);
         self.apply(&mut problem)?;
+        problem.follow_judge(table);
+        saved.add_to(&mut problem);
         Ok(problem)
     }
 
+    fn cases_beside(&self, submissions: &[PathBuf], purpose: Purpose, has_saved_cases: bool) -> Result<Option<Found>> {
+        let can_do_without = purpose == Purpose::Searching && (self.format.is_some() || !self.generator.is_empty());
+        match nearby::cases(submissions) {
+            Ok(Nearby::Cases(found)) => Ok(Some(found)),
+            Ok(Nearby::OnlyOthers) if !can_do_without && !has_saved_cases => bail!(
+                "the cases beside {} are for other sources; pass --cases, or --problem princesses for the built-in problem",
+                submissions[0].display()
+            ),
+            Err(error) if !can_do_without => {
+                Err(error.context(format!("looking for cases beside {}", submissions[0].display())))
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// A problem that is no more than the options.
-    fn unnamed(&self, stored: Option<StoredCases>, found: Option<&Found>) -> Problem {
+    fn unnamed(&self, found: Option<&Found>) -> Problem {
         let mut problem = Problem::new(UNNAMED);
         problem.title = self.reference.as_ref().map(|reference| format!("reference {}", reference.display()));
-        if let Some((stored, found)) = stored.zip(found) {
-            let places: Vec<_> = stored.paths.iter().map(|path| path.display().to_string()).collect();
-            problem.title = Some(format!("cases in {}", places.join(", ")));
+        if let Some(found) = found {
+            problem.title = Some(found.place.clone());
             found.apply_settings(&mut problem);
         }
         problem
@@ -196,6 +258,15 @@ impl ProblemArgs {
         problem.inputs.validators.extend(self.validator.iter().map(helper));
         self.interactor.iter().try_for_each(|path| problem.mode.set_interactor(helper(path)))
     }
+}
+
+/// One that was found, and not named. A report says so unless it is the current folder.
+fn read_unnamed_folder(folder: &Path) -> Result<Problem> {
+    let mut problem = Problem::from_folder(folder)?;
+    if folder != Path::new(".") {
+        problem.mention(&format!("from {}", folder.join(own::FILE).display()));
+    }
+    Ok(problem)
 }
 
 fn read_format(path: &Path) -> Result<Format> {

@@ -4,20 +4,20 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::machine_args::{MachineArgs, SubmissionArgs};
-use super::problem_args::ProblemArgs;
+use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
 use super::{Status, replay, seed_or_random};
 use crate::diagnosis;
 use crate::judge::ProblemPrograms;
 use crate::model::results::StressResult;
 use crate::model::units::parse_time;
-use crate::model::{Depth, Hint, Progress, Shard, Stage, Verdict};
+use crate::model::{Depth, Hint, Note, Progress, Shard, Stage, Verdict};
+use crate::problem::cases::regressions::{self, USUAL_FOLDER};
 use crate::report;
 use crate::run::interrupt;
 use crate::stress::{Budget, Plan, Stress};
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
-const USUAL_FOLDER: &str = "counterexamples";
 const MOST_RUNS: u64 = 1 << 53;
 
 #[derive(clap::Args)]
@@ -59,7 +59,8 @@ pub struct StressArgs {
 
 impl StressArgs {
     pub fn run(self) -> Result<Status> {
-        let problem = self.problem.load_for_judging(None, &self.machine)?;
+        let stored = StoredCases { paths: &[], submissions: std::slice::from_ref(&self.path) };
+        let problem = self.problem.load_for_search(stored, &self.machine)?;
         // Shards must agree on the order without talking to each other.
         let seed = seed_or_random(self.seed.or((self.exhaustive || self.shard.is_some()).then_some(0)))?;
         let budget = match self.runs {
@@ -97,6 +98,11 @@ impl StressArgs {
             diagnosis::of_search(stress.programs, &source, &search, self.submission.effort(Depth::Short));
         if search.result.hints.iter().all(|hint| hint.id != Hint::ANOTHER_PROBLEM) {
             search.save(self.save.as_deref().unwrap_or(Path::new(USUAL_FOLDER)));
+        }
+        if let Some(saved) = search.result.counterexample.as_ref().and_then(|found| found.saved.as_ref())
+            && let Err(error) = regressions::record(Path::new(saved), &self.path, stress.programs.problem)
+        {
+            search.result.notes.push(Note::InputNotSaved(format!("not as a regression case: {error:#}")));
         }
         Ok(search.result)
     }

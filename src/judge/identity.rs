@@ -33,13 +33,9 @@ impl ProblemPrograms<'_> {
     pub fn heading(&self) -> Heading {
         let Problem { name, title, limits, .. } = self.problem;
         let confined = self.workspace.machine.is_confined();
-        Heading {
-            version: JSON_VERSION,
-            problem: name.clone(),
-            title: title.clone(),
-            limits: (*limits).into(),
-            confined,
-        }
+        let judge = self.judge_settings().name.as_ref().map(|name| format!("as on {name}"));
+        let title = [title.clone(), judge].into_iter().flatten().reduce(|title, judge| format!("{title}; {judge}"));
+        Heading { version: JSON_VERSION, problem: name.clone(), title, limits: (*limits).into(), confined }
     }
 
     /// With the digests of everything but the cases and the base limits.
@@ -60,6 +56,7 @@ impl ProblemPrograms<'_> {
         }
         let settings = (rules.allowance, rules.helper_limits, rules.reference_time, rules.allows_empty_answers);
         add("problem settings", format!("{settings:?} {:?}", problem.mode.files()));
+        add("problem settings", format!("{:?}", self.judge_settings()));
         add("problem settings", digest_of_options(&rules.usual_options));
         for (language, included) in &rules.included.0 {
             let files = included.iter().flat_map(|(name, content)| [name.as_bytes(), content]);

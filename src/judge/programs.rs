@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use super::prepared::Unsanitized;
 use super::soundness::Soundness;
 use super::{Prepared, conventions};
-use crate::language::{BuildError, Built, Language, Source, Workspace};
+use crate::language::{BuildError, Built, JudgeSettings, Language, Source, Workspace};
 use crate::model::{Limits, MIB};
 use crate::problem::{Convention, Generator, Helper, Problem, Reference};
 use crate::run::{ColdRunner, interrupt};
@@ -90,6 +90,7 @@ impl<'a> ProblemPrograms<'a> {
         let case_files = self.case_files.get_or_init(|| Arc::new(self.files().map(Into::into).collect()));
         let built = self.workspace.builder.build(&Source {
             stand_in: self.preferred_language(source),
+            judge: self.problem.rules.judge,
             included: self.problem.rules.included.clone(),
             case_files: case_files.clone(),
             ..source.clone()
@@ -106,7 +107,11 @@ impl<'a> ProblemPrograms<'a> {
 
     /// A reference is often a brute force, so it is not held to the problem's limits.
     pub fn build_reference(&self, source: &Source) -> Result<Prepared, BuildError> {
-        let (built, rules) = (self.workspace.builder.build(source)?, &self.problem.rules);
+        let (builder, rules) = (&self.workspace.builder, &self.problem.rules);
+        // It gets the judge's newer standard, but not another runtime, which could lack its packages.
+        let usual_tool = builder.table.by_extension(&source.path).map(|usual| usual.tool());
+        let stand_in = self.preferred_language(source).filter(|preferred| Some(preferred.tool()) == usual_tool);
+        let built = builder.build(&Source { stand_in, judge: rules.judge, ..source.clone() })?;
         let (own, helper) = (self.limits_for(&built), rules.helper_limits);
         let usual = if self.probes_sizes {
             self.problem.limits.time.max(SHORTEST_PROBE)
@@ -134,17 +139,21 @@ impl<'a> ProblemPrograms<'a> {
         Ok(prepared)
     }
 
+    pub(super) fn judge_settings(&self) -> &JudgeSettings {
+        self.workspace.builder.table.judge(self.problem.rules.judge)
+    }
+
     fn preferred_language(&self, source: &Source) -> Option<Arc<Language>> {
         let builder = &self.workspace.builder;
         let usual = builder.table.by_extension(&source.path).filter(|_| source.language.is_none())?;
-        let dialect = self.problem.rules.dialects.iter().find(|dialect| dialect.usual == usual.id)?;
-        let preferred = builder.table.by_id(dialect.preferred).ok()?;
+        let preferred = builder.table.by_id(self.judge_settings().prefers.get(&usual.id)?).ok()?;
         builder.toolchains(preferred).is_ok().then(|| preferred.clone())
     }
 
     fn limits_for(&self, built: &Built) -> Limits {
         let base = self.problem.limits;
-        let own = if self.problem.rules.allowance { built.language.allowance.added_to(base) } else { base };
+        let has_allowance = self.problem.rules.allowance && self.judge_settings().allowances;
+        let own = if has_allowance { built.language.allowance.added_to(base) } else { base };
         built.language.with_runtime(own)
     }
 

@@ -87,8 +87,9 @@ impl Builder {
         for (name, text) in &sources.language.files {
             sources.files.entry(name.clone()).or_insert_with(|| text.clone().into_bytes());
         }
+        sources.language = self.table.set_up(&sources.language, source)?;
         let recipe = self.compiler.recipe(&sources.language, self.toolchains_of(&sources)?, source.sanitize)?;
-        let key = recipe.key.clone().with(sources.contents().name()).with(&sources.main);
+        let key = recipe.key.clone().with(sources.contents().name()).with(&sources.main).with_all(recipe.defines());
         let folder = self.cache.get_or_make(&key, || self.make(&recipe, &sources))?;
 
         let Recipe { language, toolchains, sanitized, .. } = recipe;

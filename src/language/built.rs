@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::cache::Entry;
+use super::defines;
 use super::table::Language;
 use super::toolchain::{self, Toolchain};
 use crate::model::{Limits, MIB};
@@ -52,12 +53,21 @@ pub(super) fn restore_names(text: &[u8], folder: &Path, main: &str, real_name: &
 }
 
 /// Fills in a command of the language table. A list stands for a whole word.
-pub(super) fn expand(template: &[String], lists: &[(&str, &[String])], values: &[(&str, &str)]) -> Vec<String> {
+pub(super) fn expand(
+    template: &[String],
+    lists: &[(&str, &[String])],
+    values: &[(&str, &str)],
+    language: &Language,
+) -> Vec<String> {
     let listed = template.iter().flat_map(|word| {
         let list = lists.iter().find(|(name, _)| word == name).map(|(_, list)| *list);
         list.unwrap_or(std::slice::from_ref(word))
     });
-    listed.map(|word| fill_in(word, values)).collect()
+    // A define is the user's text, in which braces mean nothing.
+    let words = |word: &String| {
+        if word == defines::PLACEHOLDER { language.define_words() } else { vec![fill_in(word, values)] }
+    };
+    listed.flat_map(words).collect()
 }
 
 fn fill_in(word: &str, values: &[(&str, &str)]) -> String {
@@ -104,10 +114,15 @@ impl Built {
         let memory_mib = (limits.memory.saturating_sub(self.language.runtime_memory()) / MIB).to_string();
         let (folder, main) = (self.folder.path.to_string_lossy(), self.main_file().display().to_string());
         let values = [("{memory_mib}", &*memory_mib), ("{dir}", &folder), ("{main}", &main), ("{entry}", &self.entry)];
-        let mut command = command(expand(template, &[("{flags}", &self.language.flags)], &values), &self.toolchains);
-        command
-            .env
-            .extend(self.language.env.iter().map(|(name, value)| (name.clone(), fill_in(value, &values).into())));
+        let language = &self.language;
+        let mut command =
+            command(expand(template, &[("{flags}", &language.flags)], &values, language), &self.toolchains);
+        command.env.extend(language.env.iter().map(|(name, value)| (name.clone(), fill_in(value, &values).into())));
+        for define in language.defines().iter().filter(|_| language.define.is_none()) {
+            command.env.retain(|(name, _)| *name != define.name);
+            command.env.push((define.name.clone(), define.value_or_one().into()));
+        }
+        command.stack = language.setup.as_ref().and_then(|setup| setup.stack).filter(|&stack| stack < limits.memory);
         command.readable.push(self.folder.path.clone());
         command.readable.extend(self.also_readable.iter().cloned());
         if self.sanitized {

@@ -3,14 +3,13 @@
 use regex_lite::{Captures, Regex};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Language, Source, Table};
+use super::{Define, Language, Source, Table};
 use crate::model::{Figure, Hint, MIB};
 use crate::util::{files, regex};
 
 /// A larger source is generated, and is not searched.
 const LARGEST_SEARCHED: u64 = MIB;
 const QUOTED_CHARACTERS: usize = 70;
-const JUDGE_MACROS: [&str; 2] = ["ONLINE_JUDGE", "BOJ"];
 const STRINGS: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
 
 pub struct Code {
@@ -28,12 +27,11 @@ impl Code {
     /// `None` for anything but one source file.
     pub fn read(source: &Source, language: &Language, table: &Table) -> Option<Self> {
         let bytes = files::clean(files::read(&source.path, LARGEST_SEARCHED).ok()?);
-        let parent = |id: &String| table.by_id(id).ok()?.like.clone();
-        let lineage = std::iter::successors(Some(language.id.clone()), parent).collect();
-        (!files::is_binary(&bytes)).then(|| Self::new(source.file_name(), lineage, &bytes))
+        let defines = if language.setup.is_some() { language.defines() } else { &table.defines(language, source) };
+        (!files::is_binary(&bytes)).then(|| Self::new(source.file_name(), table.lineage(language), defines, &bytes))
     }
 
-    fn new(name: String, lineage: Vec<String>, bytes: &[u8]) -> Self {
+    fn new(name: String, lineage: Vec<String>, defines: &[Define], bytes: &[u8]) -> Self {
         let text = files::decode(bytes).into_owned();
         let mut code = Self { name, lineage, text, live: Vec::new(), is_utf8: str::from_utf8(bytes).is_ok() };
         let comments = if code.is("python") || code.is("script") {
@@ -48,7 +46,7 @@ impl Code {
         });
         code.live = bare.lines().map(Into::into).collect();
         if code.is("c") {
-            blank_disabled_branches(&mut code.live);
+            blank_disabled_branches(&mut code.live, defines);
         }
         code
     }
@@ -101,16 +99,18 @@ pub fn quote(lines: &[(&str, usize, &str)]) -> Figure {
 }
 
 /// Follows `#if` as far as it only asks whether one macro is defined. Any other keeps both branches.
-fn blank_disabled_branches(lines: &mut [String]) {
+fn blank_disabled_branches(lines: &mut [String], defines: &[Define]) {
     let one_macro = regex!(r"^(!)?\s*(?:defined)?[\s(]*(\w+)[\s)]*$");
-    let mut defined: Vec<String> = JUDGE_MACROS.map(Into::into).into();
+    let mut defined: Vec<String> = defines.iter().map(|define| define.name.clone()).collect();
+    let is_zero = |name: &str| defines.iter().any(|define| define.name == name && define.value_or_one() == "0");
     let mut open: Vec<Option<bool>> = Vec::new();
     for line in lines {
         let is_live = !open.contains(&Some(false));
         if let Some(directive) = regex!(r"^\s*#\s*(\w+)\s*(.*?)\s*$").captures(line) {
             let holds = one_macro.captures(&directive[2]).and_then(|test| {
                 let name = &test[2];
-                let is_set = name == "1" || defined.iter().any(|known| known == name);
+                let asks_value = &directive[1] == "if" && !directive[2].contains("defined");
+                let is_set = name == "1" || defined.iter().any(|known| known == name) && !(asks_value && is_zero(name));
                 // The compiler has macros of its own.
                 (!name.starts_with("__")).then_some(is_set != test.get(1).is_some())
             });
@@ -134,7 +134,9 @@ mod tests {
     use super::*;
 
     fn sees_mark(language: &str, text: &str) -> bool {
-        Code::new("a".into(), vec![language.into()], text.as_bytes()).lines().any(|(_, line)| line.contains('@'))
+        let defines = ["ONLINE_JUDGE", "BOJ", "TRACE=0"].map(|define| define.parse().unwrap());
+        let code = Code::new("a".into(), vec![language.into()], &defines, text.as_bytes());
+        code.lines().any(|(_, line)| line.contains('@'))
     }
 
     #[test]
@@ -150,6 +152,8 @@ mod tests {
             ("c", "#ifdef ONLINE_JUDGE\n#else\n@\n#endif", false),
             ("c", "#ifdef LOCAL\n@\n#endif", false),
             ("c", "#define LOCAL\n#ifdef LOCAL\n@\n#endif", true),
+            ("c", "#if TRACE\n@\n#endif", false),
+            ("c", "#ifdef TRACE\n@\n#endif", true),
             ("c", "#if 0\n@\n#endif", false),
             ("c", "#ifdef __linux__\n@\n#endif", true),
             ("python", "a = 1 # @", false),

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::products::Products;
 use super::source::Sources;
-use super::{BuildError, Cache, CompileError, Key, Language, Settings, Toolchain, built};
+use super::{BuildError, Cache, CompileError, Key, Language, Settings, Toolchain, built, defines};
 use crate::model::units::{show_size, show_time};
 use crate::model::{Limits, MIB};
 use crate::run::{Blob, Call, Command, Ending, Machine, Program, signal_name};
@@ -23,10 +23,18 @@ pub(super) struct Recipe {
     pub language: Arc<Language>,
     pub toolchains: Vec<Toolchain>,
     pub sanitized: bool,
+    /// Without the defines. One precompiled header serves them all, since the compiler passes it
+    /// over if a define would change it.
     pub key: Key,
 }
 
 impl Recipe {
+    /// Those that the build sees.
+    pub fn defines(&self) -> Vec<String> {
+        let has_place = self.language.build.iter().any(|word| word == defines::PLACEHOLDER);
+        if has_place { self.language.define_words() } else { Vec::new() }
+    }
+
     pub fn command(&self, sources: &Sources) -> Command {
         let language = &self.language;
         let as_path = |name: &str| if name.starts_with(['-', '@']) { format!("./{name}") } else { name.to_owned() };
@@ -34,7 +42,7 @@ impl Recipe {
         let flags = if self.sanitized { &language.sanitizer_flags } else { &language.flags };
         let lists = [("{flags}", &flags[..]), ("{sources}", &units)];
         let values = [("{standard}", language.standard.as_str()), ("{main}", &as_path(&sources.main))];
-        let mut words = built::expand(&language.build, &lists, &values);
+        let mut words = built::expand(&language.build, &lists, &values, language);
         if let Some(compiler) = self.toolchains.iter().find(|toolchain| toolchain.is_named(&words[0])) {
             words.splice(1..1, compiler.flags.iter().cloned());
         }

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use super::additions::{Constants, Files, Included};
 use super::companions::Companions;
 use super::table::{BASH, EntryKind, Language, SCRIPTED, Table};
-use super::{Key, Settings, jvm};
+use super::{Define, Key, OnlineJudge, Settings, jvm};
 use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE, first_bytes};
 use crate::util::regex;
 
@@ -30,6 +30,10 @@ pub struct Source {
     /// the reference or a classmate's work.
     pub imports_neighbours: bool,
     pub sanitize: bool,
+    /// The user's own.
+    pub defines: Vec<Define>,
+    /// It belongs to the problem, and so is no part of the digest.
+    pub judge: OnlineJudge,
     pub constants: Arc<Constants>,
     pub included: Arc<Included>,
     /// The real paths of files and subfolders beside it that are someone else's.
@@ -91,7 +95,7 @@ impl Sources {
         for content in sources.files.values_mut() {
             *content = source.constants.fill_in(std::mem::take(content))?;
         }
-        let how = (&sources.language, &source.entry, source.sanitize, settings.build_time);
+        let how = (&sources.language, &source.entry, source.sanitize, &source.defines, settings.build_time);
         let own = sources.contents().with(serde_json::to_vec(&how)?);
         if let Some(included) = source.included.files_for(&sources.language, table) {
             sources = sources.under(included, source)?;

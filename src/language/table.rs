@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use super::Source;
+use super::defines::Spelling;
+use super::judges::Setup;
+use super::{JudgeSettings, OnlineJudge, Source};
 use crate::model::{Limits, MIB};
 use crate::util::files;
 
@@ -20,14 +22,15 @@ pub(super) const BASH: &str = "bash";
 /// Keys that say which files are this language, and so are not taken from the one it is like.
 const OWN_KEYS: [&str; 3] = ["aliases", "extensions", "interpreters"];
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Table {
+    judges: BTreeMap<OnlineJudge, JudgeSettings>,
     languages: BTreeMap<String, Arc<Language>>,
     pub(super) tools: BTreeMap<String, Tool>,
 }
 
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Language {
     pub id: String,
@@ -46,6 +49,7 @@ pub struct Language {
     pub(super) run: Vec<String>,
     pub(super) flags: Vec<String>,
     pub sanitizer_flags: Vec<String>,
+    pub(super) define: Option<Spelling>,
     /// Laid beside the sources, unless they bring their own.
     pub(super) files: BTreeMap<String, String>,
     /// Environment variables of a run.
@@ -59,6 +63,9 @@ pub struct Language {
     pub allowance: Allowance,
     /// A program that prints `ok`.
     pub self_test: Option<String>,
+    /// Only once it is set up for a source.
+    #[serde(skip)]
+    pub(super) setup: Option<Setup>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -177,9 +184,15 @@ impl Table {
     pub fn load(overrides: Option<&Path>) -> Result<Self> {
         let usual = etcetera::choose_base_strategy().ok().map(|base| base.config_dir().join("tribunal/languages.toml"));
         let Some(path) = overrides.or(usual.as_deref().filter(|usual| usual.exists())) else {
-            return Self::with_overrides("");
+            return Ok(Self::built_in().clone());
         };
         Self::with_overrides(&files::read_settings(path)?).with_context(|| path.display().to_string())
+    }
+
+    pub fn built_in() -> &'static Self {
+        static TABLE: LazyLock<Table> =
+            LazyLock::new(|| Table::with_overrides("").expect("the built-in table is valid"));
+        &TABLE
     }
 
     fn with_overrides(overrides: &str) -> Result<Self> {
@@ -196,7 +209,19 @@ impl Table {
             ensure!(!language.run.is_empty(), "the language {id} has no `run` command");
             ensure!(language.allowance.is_sane(), "the allowance of {id} is out of range");
         }
+        for (judge, settings) in &table.judges {
+            settings.check(&table).with_context(|| format!("judges.{judge:?}").to_lowercase())?;
+        }
         Ok(table)
+    }
+
+    pub fn judge(&self, judge: OnlineJudge) -> &JudgeSettings {
+        &self.judges[&judge]
+    }
+
+    /// The language's ID, then those of the ones that it is `like`.
+    pub(super) fn lineage(&self, language: &Language) -> Vec<String> {
+        std::iter::successors(Some(language.id.clone()), |id| self.by_id(id).ok()?.like.clone()).collect()
     }
 
     pub fn languages(&self) -> impl Iterator<Item = &Arc<Language>> {
@@ -305,6 +330,9 @@ mod tests {
             ("[languages.cpp]\nflgas = []", "flgas"),
             ("[languages.d]\nlike = 'd'", "itself"),
             ("[languages.d]\nextensions = ['d']", "no `run`"),
+            ("[judges.atcoder]\nchecker = 'words'", "judges.atcoder: \"words\" is no built-in checker"),
+            ("[judges.kattis.flags]\ncobol = []", "unknown language"),
+            ("[judges.boj.defines]\nc = ['A B']", "expected NAME"),
             ("[languages.c.allowance]\ntime_factor = -1", "out of range"),
         ] {
             let error = format!("{:#}", Table::with_overrides(text).unwrap_err());

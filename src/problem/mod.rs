@@ -23,7 +23,7 @@ pub use knowledge::{Knowledge, WrongOutput};
 pub use mode::{Checker, Convention, Helper, IoFiles, Mode};
 
 use crate::format::Format;
-use crate::language::{Included, Source};
+use crate::language::{Included, OnlineJudge, Source, Table};
 use crate::model::results::Skipped;
 use crate::model::{Comparison, Limits, MIB};
 use crate::util::archive::{self, Unpacked};
@@ -51,12 +51,14 @@ pub struct Problem {
 
 /// What differs from one judge to another.
 pub struct JudgeRules {
-    /// Whether each language's allowance is added to the limits.
+    /// Whose flags and allowances apply. `Problem::set_judge` changes it.
+    pub judge: OnlineJudge,
+    /// Whether the judge's allowances, if it has any, are added to the limits.
     pub allowance: bool,
     /// Whether Java starts only from a class `Main` in no package.
     pub wants_main_class: bool,
-    /// The languages that it takes for a submission's usual one, where they are installed.
-    pub dialects: &'static [Dialect],
+    /// The comparison that came with the judge. `None` once a checker is named.
+    pub usual_comparison: Option<Comparison>,
     /// For generators, checkers and validators, and the least that a reference gets.
     pub helper_limits: Limits,
     /// Replaces the reference's usual time limit.
@@ -90,12 +92,6 @@ pub struct CaseFiles {
     pub unpacked: Vec<Unpacked>,
 }
 
-/// Both are ids in the language table.
-pub struct Dialect {
-    pub usual: &'static str,
-    pub preferred: &'static str,
-}
-
 pub enum Reference {
     Function(fn(&[u8]) -> Result<Vec<u8>>),
     Program(Source),
@@ -125,9 +121,10 @@ impl Problem {
     /// A problem with the default limits and checker, and nothing else yet.
     pub fn new(name: impl Into<String>) -> Self {
         let rules = JudgeRules {
+            judge: OnlineJudge::default(),
             allowance: true,
             wants_main_class: true,
-            dialects: &[],
+            usual_comparison: Some(Comparison::Lines),
             helper_limits: HELPER_LIMITS,
             reference_time: None,
             trims_for_checker: false,
@@ -177,6 +174,35 @@ impl Problem {
                 folder.root.display()
             )
         }
+    }
+
+    /// A checker that was named or set stays.
+    pub fn set_judge(&mut self, judge: OnlineJudge) {
+        self.rules.judge = judge;
+        self.follow_judge(Table::built_in());
+    }
+
+    /// Takes over what this table says of the problem's judge.
+    pub fn follow_judge(&mut self, table: &Table) {
+        let settings = table.judge(self.rules.judge);
+        self.rules.wants_main_class = settings.wants_main_class;
+        if let Mode::Batch { checker: Checker::BuiltIn(comparison), .. } = &mut self.mode
+            && Some(*comparison) == self.rules.usual_comparison
+        {
+            *comparison = settings.comparison();
+            self.rules.usual_comparison = Some(*comparison);
+        }
+    }
+
+    /// No judge's usual comparison replaces this one.
+    pub fn name_checker(&mut self, checker: Checker) {
+        self.mode.set_checker(checker);
+        self.rules.usual_comparison = None;
+    }
+
+    /// Adds to the title.
+    pub fn mention(&mut self, text: &str) {
+        self.title = Some(self.title.as_ref().map_or(text.into(), |title| format!("{title}; {text}")));
     }
 
     /// The clean form of an input as a person saved it.

@@ -13,7 +13,7 @@ use super::expectations::{CRASHED, Labelled, REJECTED, WRONG};
 use super::folder::Folder;
 use super::{Checker, Convention, Helper, IoFiles, Problem, Reference, cases};
 use crate::format::Format;
-use crate::language::Source;
+use crate::language::{OnlineJudge, Source};
 use crate::model::units::{parse_memory, parse_size, parse_time};
 use crate::model::{Comparison, Verdict};
 use crate::util::{archive, files};
@@ -30,6 +30,8 @@ type Spelled = Spanned<String>;
 struct ProblemFile {
     name: Option<String>,
     title: Option<String>,
+    judge: Option<Spelled>,
+    url: Option<String>,
     time_limit: Option<Spanned<Value>>,
     memory_limit: Option<Spanned<Value>>,
     output_limit: Option<Spanned<Value>>,
@@ -82,6 +84,12 @@ impl ProblemReader<'_> {
     fn problem(&self, settings: ProblemFile) -> Result<Problem> {
         let mut problem = Problem::new(settings.name.unwrap_or_else(|| self.folder.name()));
         problem.title = settings.title;
+        if let Some(name) = &settings.judge {
+            let unknown = || format!("{}: the judges are boj, codeforces, atcoder and kattis", self.place(name.span()));
+            problem.set_judge(OnlineJudge::recognise(name.get_ref()).with_context(unknown)?);
+        } else if let Some(judge) = settings.url.as_deref().and_then(OnlineJudge::recognise) {
+            problem.set_judge(judge);
+        }
         let limits = &mut problem.limits;
         limits.time = self.amount(&settings.time_limit, parse_time)?.unwrap_or(limits.time);
         limits.memory = self.amount(&settings.memory_limit, parse_memory)?.unwrap_or(limits.memory);
@@ -98,7 +106,7 @@ impl ProblemReader<'_> {
             problem.mode.set_interactor(helper(name)?)?;
         }
         if let Some(name) = &settings.checker {
-            problem.mode.set_checker(match Comparison::named(name.get_ref().trim()) {
+            problem.name_checker(match Comparison::named(name.get_ref().trim()) {
                 Some(comparison) => Checker::BuiltIn(comparison.with_context(|| self.place(name.span()))?),
                 None => Checker::Programs(vec![helper(name)?]),
             });

@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use super::expectations::{Labelled, REJECTED};
 use super::folder::{self, Folder};
 use super::{Case, Checker, Content, Convention, Helper, Problem, cases};
-use crate::language::Source;
+use crate::language::{OnlineJudge, Source};
 use crate::model::units::{parse_memory, parse_time};
 use crate::model::{Comparison, Spacing, TokenRules};
 use crate::run::Blob;
@@ -38,8 +38,9 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
     let metadata: SiteMetadata = folder::read_yaml(folder.optional(METADATA)?)?;
     let mut problem = Problem::new(folder.name());
     apply(&metadata, &mut problem).with_context(|| folder.root.join(METADATA).display().to_string())?;
-    problem.rules.allowance = is_baekjoon(&std::path::absolute(&folder.root)?);
-    problem.rules.wants_main_class = problem.rules.allowance;
+    if !is_baekjoon(&std::path::absolute(&folder.root)?) {
+        problem.set_judge(OnlineJudge::Other);
+    }
     problem.rules.trims_for_checker = true;
     problem.expectations.generators_are_cases = true;
 

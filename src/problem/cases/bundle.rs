@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{Case, Content};
+use crate::language::OnlineJudge;
 use crate::model::units::{parse_memory, parse_time};
 use crate::model::{Comparison, TokenRules};
 use crate::problem::folder::parse_yaml;
@@ -18,6 +19,8 @@ pub const CPH_FOLDER: &str = ".cph";
 
 pub struct Bundle {
     pub path: PathBuf,
+    /// Where cph last saw its source.
+    pub source: Option<PathBuf>,
     pub cases: Vec<Case>,
     pub settings: BundleSettings,
 }
@@ -29,6 +32,7 @@ pub struct BundleSettings {
     pub memory: Option<u64>,
     pub comparison: Option<Comparison>,
     pub needs_checker: bool,
+    pub judge: Option<OnlineJudge>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +41,8 @@ struct Cph {
     tests: Vec<BundleEntry>,
     time_limit: Option<f64>,
     memory_limit: Option<f64>,
+    url: Option<String>,
+    src_path: Option<PathBuf>,
 }
 
 #[derive(Default, Deserialize)]
@@ -89,12 +95,12 @@ impl Bundle {
             answer: entry.output.map(held),
             options: None,
         };
-        Self { path: path.into(), cases: (1..).zip(entries).map(case).collect(), settings }
+        Self { path: path.into(), source: None, cases: (1..).zip(entries).map(case).collect(), settings }
     }
 
     /// cph names it `.a.cpp_DIGEST.prob`, and cargo-compete `a.yml`.
-    pub fn is_for(&self, submission: &Path) -> bool {
-        let stem = self.path.file_stem().unwrap_or_default();
+    pub fn is_named_for(path: &Path, submission: &Path) -> bool {
+        let stem = path.file_stem().unwrap_or_default();
         match stem.to_string_lossy().strip_prefix('.').and_then(|rest| rest.rsplit_once('_')) {
             Some((source, _)) => submission.file_name() == Some(source.as_ref()),
             None => submission.file_stem() == Some(stem),
@@ -116,8 +122,10 @@ fn read_cph(text: &str, path: &Path) -> Result<Bundle> {
     cph.tests.retain(|entry| !entry.input.is_empty() || entry.output.is_some());
     let time = cph.time_limit.filter(|&millis| millis > 0.0).map(|millis| parse_time(&format!("{millis}ms")));
     let memory = cph.memory_limit.filter(|&mib| mib > 0.0).map(|mib| parse_memory(&mib.to_string()));
-    let settings = BundleSettings { time: time.transpose()?, memory: memory.transpose()?, ..BundleSettings::default() };
-    Ok(Bundle::new(path, cph.tests, settings))
+    let judge = cph.url.as_deref().and_then(OnlineJudge::recognise);
+    let settings =
+        BundleSettings { time: time.transpose()?, memory: memory.transpose()?, judge, ..BundleSettings::default() };
+    Ok(Bundle { source: cph.src_path, ..Bundle::new(path, cph.tests, settings) })
 }
 
 fn read_suite(text: &str, path: &Path) -> Result<Option<Bundle>> {
@@ -142,7 +150,11 @@ fn read_suite(text: &str, path: &Path) -> Result<Option<Bundle>> {
     let needs_checker = matches!(suite.r#match, Some(Match::Checker(_)));
     let origin = || path.display().to_string();
     let time = suite.timelimit.map(|time| humantime::parse_duration(&time)).transpose().with_context(origin)?;
-    let settings =
-        BundleSettings { time: time.filter(|time| !time.is_zero()), memory: None, comparison, needs_checker };
+    let settings = BundleSettings {
+        time: time.filter(|time| !time.is_zero()),
+        comparison,
+        needs_checker,
+        ..BundleSettings::default()
+    };
     Ok(Some(Bundle::new(path, suite.cases, settings)))
 }

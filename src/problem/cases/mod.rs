@@ -3,7 +3,10 @@
 mod bundle;
 mod kinds;
 mod names;
+pub mod nearby;
+mod owners;
 mod pairing;
+pub mod regressions;
 mod tree;
 
 use std::collections::{BTreeMap, HashSet};
@@ -59,6 +62,8 @@ pub type SharedOptions = Option<std::sync::Arc<CaseOptions>>;
 #[derive(Default)]
 pub struct Found {
     pub cases: Vec<Case>,
+    /// Where they are from, for the first line of a report.
+    pub place: String,
     unused: Vec<Skipped>,
     unpacked: Vec<Unpacked>,
     settings: bundle::BundleSettings,
@@ -88,10 +93,13 @@ impl Found {
     pub fn apply_settings(&self, problem: &mut Problem) {
         problem.limits.time = self.settings.time.unwrap_or(problem.limits.time);
         problem.limits.memory = self.settings.memory.unwrap_or(problem.limits.memory);
+        if let Some(judge) = self.settings.judge {
+            problem.set_judge(judge);
+        }
         if self.settings.needs_checker {
             problem.mode.set_checker(Checker::Missing);
         } else if let Some(comparison) = self.settings.comparison {
-            problem.mode.set_checker(Checker::BuiltIn(comparison));
+            problem.name_checker(Checker::BuiltIn(comparison));
         }
     }
 
@@ -108,6 +116,7 @@ impl Found {
         self.settings.time = self.settings.time.or(other.settings.time);
         self.settings.memory = self.settings.memory.or(other.settings.memory);
         self.settings.comparison = self.settings.comparison.or(other.settings.comparison);
+        self.settings.judge = self.settings.judge.or(other.settings.judge);
         self.settings.needs_checker |= other.settings.needs_checker;
     }
 
@@ -133,7 +142,8 @@ impl Found {
 /// The cases of each folder, zip or file in turn. Where a folder holds those of several problems,
 /// the names of the `submissions` choose.
 pub fn discover(paths: &[PathBuf], submissions: &[PathBuf]) -> Result<Found> {
-    let mut all = Found::default();
+    let places: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    let mut all = Found { place: format!("cases in {}", places.join(", ")), ..Found::default() };
     let mut seen = HashSet::new();
     for path in paths.iter().filter(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_path_buf()))) {
         let found = read(path, submissions)?;

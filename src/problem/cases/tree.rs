@@ -10,7 +10,7 @@ use super::bundle::{Bundle, CPH_FOLDER};
 use super::kinds::{self, Kind};
 use super::names::{FileRole, Name};
 use super::pairing::pair;
-use super::{Case, Found, MOST_ENTRIES, natural_order};
+use super::{Case, Found, MOST_ENTRIES, natural_order, regressions};
 use crate::model::results::Skipped;
 use crate::util::files;
 
@@ -28,8 +28,9 @@ pub fn read(root: &Path, submissions: &[PathBuf]) -> Result<Found> {
             None => paths.push(path),
         }
     }
-    let (mut chosen, mut others): (Vec<_>, Vec<_>) =
-        bundles.into_iter().partition(|bundle| submissions.iter().any(|submission| bundle.is_for(submission)));
+    let (mut chosen, mut others): (Vec<_>, Vec<_>) = bundles
+        .into_iter()
+        .partition(|bundle| submissions.iter().any(|submission| Bundle::is_named_for(&bundle.path, submission)));
     // One that is named for another source serves only where there is no choice.
     if chosen.is_empty() && others.len() == 1 && !others[0].path.file_name().is_some_and(files::is_clutter) {
         chosen.append(&mut others);
@@ -67,6 +68,9 @@ impl Tree<'_> {
                 Err(error) if error.path().and_then(Path::file_name).is_some_and(files::is_clutter) => continue,
                 Err(error) => return Err(anyhow!("cannot read the cases: {error}")),
             };
+            if entry.file_name() == regressions::INDEX && entry.file_type().is_file() {
+                continue;
+            }
             let is_hidden =
                 files::is_clutter(entry.file_name()) || files::folder_of(entry.path()).ends_with(CPH_FOLDER);
             if is_hidden && !is_of_cph(&entry) {

@@ -8,19 +8,16 @@ use serde::de::IgnoredAny;
 
 use super::yaml::Loose;
 use super::{FILE, domjudge};
-use crate::language::Constants;
+use crate::language::{Constants, OnlineJudge};
 use crate::model::Limits;
 use crate::model::units::{parse_memory, parse_time};
+use crate::problem::Problem;
 use crate::problem::expectations::Timing;
 use crate::problem::folder::{self, Folder};
-use crate::problem::{Dialect, Problem};
 use crate::util::files;
 
 const LEGACY_VERSIONS: [&str; 2] = ["legacy", "legacy-icpc"];
 const CURRENT_VERSIONS: [&str; 4] = ["2025-09", "2025-09-draft", "2023-07", "2023-07-draft"];
-/// Labels and limits were set on Kattis, which builds and runs these so.
-const DIALECTS: &[Dialect] =
-    &[Dialect { usual: "python", preferred: "pypy" }, Dialect { usual: "cpp", preferred: "cpp23" }];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -122,8 +119,7 @@ impl Metadata {
             name => name.as_ref(),
         };
         problem.title = name.and_then(Loose::text).map(Into::into).or(domjudge::setting(folder, "name")?);
-        (problem.rules.allowance, problem.rules.dialects) = (false, DIALECTS);
-        problem.rules.wants_main_class = false;
+        problem.set_judge(OnlineJudge::Icpc);
         problem.expectations.cover_every_case = !self.is_legacy();
         self.set_limits(&mut problem, folder, stamp)?;
         Ok(problem)

@@ -1,0 +1,142 @@
+//! Which source and problem each saved counterexample was found for, so that it comes back as a case.
+
+use std::collections::BTreeSet;
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{Case, Content};
+use crate::model::results::Skipped;
+use crate::model::units::counted;
+use crate::problem::{Checker, Mode, Problem};
+use crate::util::files::{self, LARGEST_CASE, LARGEST_SOURCE};
+
+pub const USUAL_FOLDER: &str = "counterexamples";
+/// Lies among the saved cases, with one `Record` in JSON on each line.
+pub(super) const INDEX: &str = ".sources";
+
+#[derive(Deserialize, Serialize)]
+struct Record {
+    /// The input's file name.
+    input: String,
+    /// From the folder of saved cases, so that both can move together.
+    source: PathBuf,
+    /// A digest of the problem's first case. It tells when `a.cpp` has moved on to another problem.
+    first_case: Option<String>,
+    checker: String,
+}
+
+/// The saved counterexamples of one source.
+#[derive(Default)]
+pub struct Regressions(Vec<(Case, Record)>);
+
+/// An input that was saved without an answer is no case.
+pub fn record(input: &Path, source: &Path, problem: &Problem) -> Result<()> {
+    let folder = files::folder_of(input);
+    let Some(source) = path_from(folder, source).filter(|_| input.with_extension("out").exists()) else {
+        return Ok(());
+    };
+    let record = Record {
+        input: input.file_name().unwrap_or_default().to_string_lossy().into(),
+        source,
+        first_case: problem.cases.first().map(digest),
+        checker: checker_of(problem),
+    };
+    let (index, line) = (folder.join(INDEX), serde_json::to_string(&record)? + "\n");
+    // One write to the end of the file, so that shards can share it.
+    let written =
+        OpenOptions::new().append(true).create(true).open(&index).and_then(|mut file| file.write_all(line.as_bytes()));
+    written.with_context(|| format!("cannot write {}", index.display()))
+}
+
+impl Regressions {
+    /// From where `stress` saves them when it is run here, in the source's folder, or in the one above.
+    pub fn of(source: &Path) -> Self {
+        let own = source.parent().unwrap_or(Path::new(""));
+        let (mut saved, mut seen) = (Vec::new(), BTreeSet::new());
+        for folder in [Path::new(""), own, &own.join("..")].map(|folder| folder.join(USUAL_FOLDER)) {
+            let index = folder.join(INDEX);
+            if !index.is_file() {
+                continue;
+            }
+            let text = files::read(&index, LARGEST_SOURCE).unwrap_or_default();
+            let wanted = path_from(&folder, source);
+            // The latest record of a case counts. A line that an interruption cut short is passed over.
+            for record in
+                files::decode(&text).lines().rev().filter_map(|line| serde_json::from_str::<Record>(line).ok())
+            {
+                let input = folder.join(Path::new(&record.input).file_name().unwrap_or_default());
+                let answer = input.with_extension("out");
+                let is_own = Some(&record.source) == wanted.as_ref();
+                if is_own && input.is_file() && answer.is_file() && seen.insert(record.input.clone()) {
+                    let name = format!("{USUAL_FOLDER}/{}", input.file_stem().unwrap_or_default().display());
+                    saved.push((Case::of_files(name, &input, Some(&answer)), record));
+                }
+            }
+        }
+        saved.reverse();
+        Self(saved)
+    }
+
+    /// Those of a problem that had no cases, and so are all that is known of it.
+    pub fn standing_alone(&self) -> Vec<Case> {
+        self.0.iter().filter(|(_, record)| record.first_case.is_none()).map(|(case, _)| case.clone()).collect()
+    }
+
+    /// Lists those that were found for another problem, or under another checker, as unused.
+    pub fn add_to(self, problem: &mut Problem) {
+        let digests = std::cell::LazyCell::new(|| problem.cases.iter().map(digest).collect::<BTreeSet<_>>());
+        let (mut cases, checker) = (Vec::new(), checker_of(problem));
+        for (case, record) in self.0 {
+            let reason = if record.first_case.is_some_and(|first| !digests.contains(&first)) {
+                "it was found for a problem with other cases"
+            } else if record.checker != checker {
+                "it was found with another checker"
+            } else {
+                cases.push(case);
+                continue;
+            };
+            problem.case_files.unused.push(Skipped { name: case.origin(), reason: reason.into() });
+        }
+        drop(digests);
+        if !cases.is_empty() {
+            problem.mention(&counted(cases.len() as u64, "saved counterexample"));
+            problem.cases.extend(cases);
+        }
+    }
+}
+
+/// Of its words, so the same however its files were saved.
+fn digest(case: &Case) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for content in [&case.input].into_iter().chain(&case.answer) {
+        let text = match content {
+            Content::Held(bytes) => bytes.to_vec(),
+            Content::File(path) if path.is_file() => files::read(path, LARGEST_CASE).unwrap_or_default(),
+            Content::File(_) | Content::Printed(_) => case.name.clone().into_bytes(),
+        };
+        for word in files::clean(text).split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {
+            hasher.update(word).update(b" ");
+        }
+    }
+    hasher.finalize().to_hex()[..16].into()
+}
+
+fn checker_of(problem: &Problem) -> String {
+    match &problem.mode {
+        Mode::Batch { checker: Checker::BuiltIn(comparison), .. } => format!("{comparison:?}"),
+        mode if mode.interactor().is_some() => "interactor".into(),
+        _ => "program".into(),
+    }
+}
+
+/// The way from `folder` to `file`, if both exist.
+fn path_from(folder: &Path, file: &Path) -> Option<PathBuf> {
+    let (folder, file) = (folder.canonicalize().ok()?, file.canonicalize().ok()?);
+    let (levels_up, below) =
+        folder.ancestors().enumerate().find_map(|(levels, above)| Some((levels, file.strip_prefix(above).ok()?)))?;
+    Some(format!("{}{}", "../".repeat(levels_up), below.display()).into())
+}
