@@ -13,14 +13,17 @@ mod engine;
 pub mod format;
 mod judge;
 mod language;
+mod listen;
 mod merge;
 mod model;
 mod problem;
 mod report;
 #[allow(unsafe_code)]
 mod run;
+mod single_run;
 mod stress;
 mod util;
+mod watch;
 
 pub use report::print_error;
 pub use run::{SUPERVISOR_NAME, interrupt, serve_as_supervisor};

@@ -20,7 +20,7 @@ const LAYERS: [&[&str]; 14] = [
     &["engine"],
     &["stress"],
     &["diagnosis"],
-    &["check", "class", "merge"],
+    &["check", "class", "merge", "single_run", "watch", "listen"],
     &["report"],
     &["cli"],
 ];

@@ -10,9 +10,9 @@ use super::journal::Journal;
 use super::{Grader, Member};
 use crate::diagnosis::{self, Diagnosis, Symptom};
 use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Submission};
-use crate::judge::{self, Failure, Judge, Loaded, Prepared, Test, result_of_build};
+use crate::judge::{self, Failure, Judge, Judgement, Loaded, Prepared, Test, result_of_build};
 use crate::language::{BuildError, Key};
-use crate::model::results::{CaseResult, SubmissionResult};
+use crate::model::results::{CaseResult, Excerpt, SubmissionResult};
 use crate::model::{Depth, Progress, Stage, Verdict};
 use crate::run::interrupt;
 use crate::util::parallel::lock;
@@ -59,13 +59,15 @@ struct GradingJob<'a> {
     grader: &'a Grader<'a>,
     assignments: &'a [&'a Assignment<'a>],
     journal: Option<&'a Journal<'a>>,
+    keeps_stderr: bool,
 }
 
-pub fn run(grader: &Grader, assignments: &[&Assignment], journal: Option<&Journal>) -> Result<()> {
+pub fn run(grader: &Grader, assignments: &[&Assignment], journal: Option<&Journal>, keeps_stderr: bool) -> Result<()> {
     let runs = assignments.iter().map(|assignment| assignment.cases.len() as u64).sum();
     (grader.listener)(Progress::Began(Stage::Cases(runs)));
     let size = JobSize::new(assignments.len(), 0..grader.programs.problem.cases.len() as u64);
-    let ended = Engine::cold(grader.programs, grader.jobs).run(&GradingJob { grader, assignments, journal }, size);
+    let job = GradingJob { grader, assignments, journal, keeps_stderr };
+    let ended = Engine::cold(grader.programs, grader.jobs).run(&job, size);
     // What an interrupt left of a lone submission is still worth showing.
     if let ([alone], false) = (assignments, grader.roster.is_class())
         && let Some(cut_short) = alone.result_up_to(None)
@@ -131,17 +133,26 @@ impl GradingJob<'_> {
         let JudgedTest { position, test, judgement } = trial;
         if judgement.passed() {
             lock(&assignment.so_far).passed = (self.grader.effort.depth == Depth::Full).then(|| test.clone());
-            self.add_case(assignment, *position, judgement.result(self.name_of(*position), test, program));
+            self.add_case(assignment, *position, self.case_result(trial, judgement, program));
             return Ok(());
         }
         let mut failure = Failure { test: test.clone(), judgement: judgement.clone() };
         judge::transcribe(self.grader.programs, program, &mut failure)?;
-        self.add_case(assignment, *position, failure.judgement.result(self.name_of(*position), test, program));
+        self.add_case(assignment, *position, self.case_result(trial, &failure.judgement, program));
         let earliest = &mut lock(&assignment.so_far).failure;
         if earliest.as_ref().is_none_or(|(earlier, _)| position < earlier) {
             *earliest = Some((*position, failure));
         }
         Ok(())
+    }
+
+    fn case_result(&self, trial: &JudgedTest, judgement: &Judgement, program: &Prepared) -> CaseResult {
+        let mut case = judgement.result(self.name_of(trial.position), &trial.test, program);
+        if self.keeps_stderr && !judgement.outcome.stderr.is_empty() {
+            let stderr = program.built.restore_names(&judgement.outcome.stderr);
+            case.evidence.get_or_insert_default().stderr = Some(Excerpt::whole(&stderr));
+        }
+        case
     }
 
     fn add_case(&self, assignment: &Assignment, position: u64, case: CaseResult) {

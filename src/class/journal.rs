@@ -23,7 +23,15 @@ pub struct Journal<'a> {
 impl<'a> Journal<'a> {
     /// Names the submissions by the `place` that holds them all, so that a late one changes nothing.
     pub fn new(cache: &'a Cache, place: &Path, run: &ValidationResult) -> Self {
-        let run = (place, run.heading.limits, run.heading.confined, run.fail_fast, run.shard, &run.origin.digests);
+        let run = (
+            place,
+            run.heading.limits,
+            run.heading.confined,
+            run.fail_fast,
+            run.shard,
+            &run.origin.digests,
+            run.shows_stderr,
+        );
         Self { cache, key: Key::new("journal").with(format!("{run:?}")), error: OnceLock::new() }
     }
 

@@ -35,7 +35,15 @@ pub struct Grader<'a> {
 impl Grader<'_> {
     /// An interrupt ends it with what is finished.
     pub fn run(&self) -> Result<ValidationResult> {
-        let mut result = self.empty_result()?;
+        self.fill(self.empty_result()?)
+    }
+
+    /// As `run`, and every case keeps all that was captured of its stderr.
+    pub fn run_keeping_stderr(&self) -> Result<ValidationResult> {
+        self.fill(ValidationResult { shows_stderr: true, ..self.empty_result()? })
+    }
+
+    fn fill(&self, mut result: ValidationResult) -> Result<ValidationResult> {
         let journal =
             self.roster.is_class().then(|| Journal::new(&self.programs.workspace.cache, &self.roster.place, &result));
         let digests = self.roster.members.iter().map(|member| &member.digest);
@@ -49,7 +57,7 @@ impl Grader<'_> {
         }
         let open: Vec<_> = assignments.iter().filter(|assignment| assignment.result.get().is_none()).collect();
         result.kept = assignments.len() - open.len();
-        interrupt::tolerated(grading::run(self, &open, journal.as_ref()))?;
+        interrupt::tolerated(grading::run(self, &open, journal.as_ref(), result.shows_stderr))?;
         result.notes.extend(journal.and_then(Journal::close).map(|error| Note::ProgressNotSaved(format!("{error:#}"))));
         result.interrupted = interrupt::raised();
         for assignment in assignments {

@@ -5,6 +5,7 @@ mod doctor;
 mod explain;
 mod generate;
 mod init;
+mod listen;
 mod machine_args;
 mod manual;
 mod merge;
@@ -12,9 +13,11 @@ mod precompile;
 mod problem_args;
 mod replay;
 mod report_args;
+mod run;
 mod solve;
 mod stress;
 mod validate;
+mod watch_args;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -34,6 +37,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Action {
+    /// Build a submission and run it once, under the limits
+    Run(run::RunArgs),
     /// Judge submissions on stored cases
     Validate(validate::ValidateArgs),
     /// Compare a submission with the reference on generated inputs, and shrink the first failure
@@ -48,6 +53,8 @@ enum Action {
     Check(check::CheckArgs),
     /// Start a problem folder
     Init(init::InitArgs),
+    /// Receive problems from the browser extension Competitive Companion
+    Listen(listen::ListenArgs),
     /// Join the results of shards
     Merge(merge::MergeArgs),
     /// Test the toolchains and the protections on this machine
@@ -82,6 +89,7 @@ impl From<Verdict> for Status {
 impl Cli {
     pub fn run(self) -> Result<Status> {
         match self.command {
+            Action::Run(args) => args.run(),
             Action::Validate(args) => args.run(),
             Action::Stress(args) => args.run(),
             Action::Explain(args) => args.run(),
@@ -89,6 +97,7 @@ impl Cli {
             Action::Solve(args) => args.run(),
             Action::Check(args) => args.run(),
             Action::Init(args) => args.run(),
+            Action::Listen(args) => args.run(),
             Action::Merge(args) => args.run(),
             Action::Doctor(args) => args.run(),
             Action::Completions(args) => args.run(),

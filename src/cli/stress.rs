@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use super::machine_args::{MachineArgs, SubmissionArgs};
 use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
+use super::watch_args::{self, WatchArgs};
 use super::{Status, replay, seed_or_random};
 use crate::diagnosis;
 use crate::judge::ProblemPrograms;
@@ -48,6 +49,8 @@ pub struct StressArgs {
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
     #[command(flatten)]
+    watch: WatchArgs,
+    #[command(flatten)]
     reports: ReportArgs,
     #[command(flatten)]
     submission: SubmissionArgs,
@@ -59,6 +62,9 @@ pub struct StressArgs {
 
 impl StressArgs {
     pub fn run(self) -> Result<Status> {
+        if self.watch.watch {
+            return watch_args::repeat_writing_to(USUAL_FOLDER);
+        }
         let stored = StoredCases { paths: &[], submissions: std::slice::from_ref(&self.path) };
         let problem = self.problem.load_for_search(stored, &self.machine)?;
         // Shards must agree on the order without talking to each other.

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::machine_args::{MachineArgs, SubmissionArgs};
 use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
+use super::watch_args::{self, WatchArgs};
 use super::{Status, replay};
 use crate::class::{Grader, SubmissionFinder};
 use crate::judge::ProblemPrograms;
@@ -29,6 +30,11 @@ pub struct ValidateArgs {
     /// Judge only the Ith of N equal shares of the work
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Show what each case wrote to stderr, also if it passed
+    #[arg(long)]
+    show_stderr: bool,
+    #[command(flatten)]
+    watch: WatchArgs,
     #[command(flatten)]
     reports: ReportArgs,
     #[command(flatten)]
@@ -41,6 +47,9 @@ pub struct ValidateArgs {
 
 impl ValidateArgs {
     pub fn run(self) -> Result<Status> {
+        if self.watch.watch {
+            return watch_args::repeat(&watch_args::current_command());
+        }
         let stored =
             (!self.cases.is_empty()).then_some(StoredCases { paths: &self.cases, submissions: &self.submissions });
         let problem = self.problem.load_for_judging(stored, &self.machine)?;
@@ -72,7 +81,7 @@ impl ValidateArgs {
                 jobs: self.machine.jobs(),
                 listener,
             };
-            grader.run()
+            if self.show_stderr { grader.run_keeping_stderr() } else { grader.run() }
         })
     }
 }

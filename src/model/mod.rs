@@ -1,6 +1,7 @@
 //! Plain values that all layers share. Nothing here does I/O.
 
 mod comparison;
+mod everyday;
 mod hint;
 mod label;
 mod limits;
@@ -12,6 +13,7 @@ pub mod units;
 mod verdict;
 
 pub use comparison::{Comparison, Spacing, TokenRules};
+pub use everyday::{ListenEvent, ReceivedProblem, RunSummary, WatchEvent};
 pub use hint::{Depth, Figure, Hint};
 pub use label::Label;
 pub use limits::{Limits, MIB};

@@ -5,11 +5,14 @@ mod explanation;
 mod export;
 mod generation;
 mod init;
+mod listen;
 mod notes;
 mod progress;
+mod run;
 mod submission;
 mod terminal;
 mod text;
+mod watch;
 
 use std::io::{self, Write};
 
@@ -21,9 +24,12 @@ pub use explanation::ExplanationReport;
 pub use export::{Export, ReportFile};
 pub use generation::GenerationReport;
 pub use init::InitReport;
+pub use listen::print_listen_event;
 pub use progress::with_progress;
+pub use run::{PassThrough, end_passed_output, print_compile_error, print_run, print_typing_prompt};
 use terminal::{Page, Show};
 use text::printable;
+pub use watch::print_watch_event;
 
 /// As JSON, or for a person.
 pub fn print(report: &(impl Serialize + Show), json: bool) -> Result<()> {

@@ -1,13 +1,15 @@
 //! Ctrl-C and its kin, turned into an error that unwinds every wait.
 
 use std::io::{self, PipeReader};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::process::Child;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::{Pid, Signal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +59,17 @@ pub fn check() -> Result<(), Interrupted> {
 /// For work whose partial results are still reported.
 pub fn tolerated(result: Result<()>) -> Result<()> {
     result.or_else(|error| if raised() { Ok(()) } else { Err(error) })
+}
+
+/// Interrupts a child that has not been waited for, and waits until it has cleaned up.
+pub fn pass_on(child: &mut Child) -> io::Result<()> {
+    rustix::process::kill_process(Pid::from_child(child), Signal::TERM)?;
+    child.wait().map(drop)
+}
+
+/// Whether there is something to read before `patience` is over.
+pub fn wait_to_read(source: impl AsFd, patience: Option<Duration>) -> Result<bool> {
+    Ok(wait(&[(source.as_fd(), PollFlags::IN)], patience)?.is_some())
 }
 
 /// The position of the first descriptor that is ready, or `None` once `patience` is over.

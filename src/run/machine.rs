@@ -213,10 +213,11 @@ impl Lease<'_> {
             output: limits.output,
             disk: self.staged + FOLDER_BYTES.max(limits.output + MIB),
             captures_stdout: false,
+            captures_stderr: true,
         }
     }
 
-    /// `stdio` becomes the descriptors 0, 1, 3 and 4.
+    /// `stdio` becomes the descriptors 0, 1, 3 and 4, or 0, 1 and 2 if the job does not capture stderr.
     pub(super) fn start(&mut self, job: RunRequest, stdio: &[BorrowedFd]) -> Result<()> {
         self.busy = true;
         Ok(self.supervisor().link.send(&Request::Run(job), stdio)?)

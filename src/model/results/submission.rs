@@ -89,7 +89,7 @@ impl SubmissionResult {
         };
         let deciding = self.first_failure().map(|case| case.name.clone());
         let mut left = Some(EVIDENCE_BYTES / submission_count.max(1));
-        for case in self.cases.iter_mut().filter(|case| case.verdict != Verdict::AC) {
+        for case in self.cases.iter_mut().filter(|case| case.verdict != Verdict::AC || case.evidence.is_some()) {
             // Excerpts that a shard has dropped already were past the share.
             left = left.and_then(|left| left.checked_sub(size(case.evidence.as_ref()?)));
             if left.is_none() && deciding.as_ref() != Some(&case.name) {

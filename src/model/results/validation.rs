@@ -12,6 +12,9 @@ pub struct ValidationResult {
     #[serde(flatten)]
     pub origin: Origin,
     pub fail_fast: bool,
+    /// Each case has its stderr, also if it passed.
+    #[serde(skip)]
+    pub shows_stderr: bool,
     pub shard: Shard,
     /// Those of all shards.
     pub case_names: Vec<String>,

@@ -49,7 +49,7 @@ impl Page {
         case.excerpts().into_iter().for_each(|(label, excerpt)| self.excerpt(label, &excerpt));
     }
 
-    fn excerpt(&mut self, label: &str, excerpt: &Excerpt) {
+    pub fn excerpt(&mut self, label: &str, excerpt: &Excerpt) {
         let place = match (excerpt.lines.is_empty(), excerpt.first_line) {
             (true, _) => " (empty)".into(),
             (false, 1) => String::new(),

@@ -38,6 +38,10 @@ impl ValidationResult {
             ]
         };
         page.table(&[Left, Left, Right, Right, Left], &submission.cases.iter().map(row).collect::<Vec<_>>());
+        let first_failure = submission.first_failure().map(|case| &case.name);
+        for case in submission.cases.iter().filter(|case| Some(&case.name) != first_failure) {
+            self.show_stderr(&case.name, case, page);
+        }
         if let Some(case) = submission.first_failure() {
             page.failure(&format!("First failure: {}", case.name), case);
         }
@@ -74,6 +78,15 @@ impl ValidationResult {
         page.verdict(submission.verdict, &text);
     }
 
+    fn show_stderr(&self, name: &str, case: &CaseResult, page: &mut Page) {
+        if self.shows_stderr
+            && let Some(stderr) = case.evidence.as_ref().and_then(|evidence| evidence.stderr.as_ref())
+        {
+            page.gap();
+            page.excerpt(&format!("stderr of {name}"), stderr);
+        }
+    }
+
     fn show_many(&self, page: &mut Page) {
         let row = |submission: &SubmissionResult| {
             vec![
@@ -88,6 +101,11 @@ impl ValidationResult {
         let header = ["", "submission", "passed", "time", "memory"].map(|title| (STRONG, title.to_owned())).into();
         let rows: Vec<_> = [header].into_iter().chain(self.submissions.iter().map(row)).collect();
         page.table(&[Left, Left, Right, Right, Right, Left], &rows);
+        for submission in &self.submissions {
+            for case in &submission.cases {
+                self.show_stderr(&format!("{} on {}", submission.name, case.name), case, page);
+            }
+        }
         if !self.skipped.is_empty() {
             page.gap();
             page.line(&[(STRONG, "Skipped")]);

@@ -70,7 +70,7 @@ impl<W: Write> Capture<W> {
 
 /// Keeps the start and the end of what is written to it.
 #[derive(Default)]
-pub(super) struct Ends {
+pub(in crate::run) struct Ends {
     start: Vec<u8>,
     end: VecDeque<u8>,
     cut: bool,

@@ -29,6 +29,7 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 use serde::{Deserialize, Serialize};
 
 pub(super) use activity::Activity;
+pub(super) use capture::Ends;
 use folder::WorkingFolder;
 use footprint::Footprint;
 pub(super) use link::Link;
@@ -68,6 +69,8 @@ pub(super) struct RunRequest {
     pub disk: u64,
     /// The program writes to a pipe, which is copied to the second descriptor up to the limit.
     pub captures_stdout: bool,
+    /// Otherwise the third descriptor is its stderr.
+    pub captures_stderr: bool,
 }
 
 #[derive(Serialize, Deserialize)]

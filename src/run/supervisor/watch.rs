@@ -66,7 +66,9 @@ pub(super) fn run(
         stdout = Some(capture);
     }
     let (stderr, writer) = Capture::new(Ends::default())?;
-    stdio.insert(2, writer.into());
+    if job.captures_stderr {
+        stdio.insert(2, writer.into());
+    }
     let began = Instant::now();
     let leader = spawn::spawn(supervisor, job, &stdio.iter().map(AsFd::as_fd).collect::<Vec<_>>(), ruleset)?;
     drop(stdio);
