@@ -5,13 +5,14 @@ use anyhow::{Context, Result, ensure};
 use clap::{CommandFactory, FromArgMatches};
 
 use super::machine_args::{MachineArgs, SubmissionArgs};
-use super::problem_args::{LimitArgs, ProblemArgs};
+use super::problem_args::{LimitArgs, ProblemArgs, StoredCases};
 use super::watch_args::{self, WatchArgs};
 use super::{Cli, Status};
 use crate::diagnosis;
 use crate::judge::{ProblemPrograms, result_of_build};
 use crate::language::BuildError;
 use crate::model::{Depth, Progress, Stage};
+use crate::problem::cases::nearby;
 use crate::problem::{Problem, Reference};
 use crate::report::{self, PassThrough};
 use crate::run::interrupt;
@@ -57,7 +58,12 @@ impl RunArgs {
 
     /// Nothing is compared, so the built-in problem applies only when it is named.
     fn load_problem(&self) -> Result<Problem> {
-        let problem = self.problem.load(None)?;
+        let beside = StoredCases { paths: &[], submissions: std::slice::from_ref(&self.path) };
+        let problem = match self.problem.load_for_search(beside, &self.machine) {
+            // Cases beside the source may bring limits, but it runs whatever is wrong with them.
+            Err(_) if nearby::problem_folder(beside.submissions)?.is_none() => self.problem.load(None)?,
+            loaded => loaded?,
+        };
         let matches = Cli::command().get_matches();
         let (_, given) = matches.subcommand().context("no command was given")?;
         if given.contains_id("problem") || !matches!(problem.reference, Some(Reference::Function(_))) {
@@ -65,6 +71,7 @@ impl RunArgs {
         }
         let mut plain = Problem { mode: problem.mode, ..Problem::new("") };
         LimitArgs::from_arg_matches(given)?.apply(&mut plain);
+        plain.follow_judge(&self.machine.table()?);
         Ok(plain)
     }
 

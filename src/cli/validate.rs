@@ -18,7 +18,7 @@ pub struct ValidateArgs {
     /// Sources, executables or jars, or folders of them
     #[arg(required = true, value_name = "SUBMISSION")]
     submissions: Vec<PathBuf>,
-    /// A folder or zip of cases, or one input file; may be repeated [default: the problem's own]
+    /// A folder or zip of cases, or one input file; may be repeated [default: the problem's, or those beside the source]
     #[arg(short, long, value_name = "DIR")]
     cases: Vec<PathBuf>,
     /// Stop judging a submission at its first failed case
@@ -50,9 +50,8 @@ impl ValidateArgs {
         if self.watch.watch {
             return watch_args::repeat(&watch_args::current_command());
         }
-        let stored =
-            (!self.cases.is_empty()).then_some(StoredCases { paths: &self.cases, submissions: &self.submissions });
-        let problem = self.problem.load_for_judging(stored, &self.machine)?;
+        let stored = StoredCases { paths: &self.cases, submissions: &self.submissions };
+        let problem = self.problem.load_for_judging(Some(stored), &self.machine)?;
         ensure!(!problem.cases.is_empty(), "this problem has no cases; pass --cases");
         problem.ensure_answers()?;
         let mut result =

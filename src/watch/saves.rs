@@ -15,6 +15,7 @@ use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Recurs
 
 use super::WatchedCommand;
 use super::folders::{self, Surroundings};
+use crate::language::Table;
 use crate::util::files;
 
 /// Changes that are closer together than this are one save.
@@ -130,8 +131,15 @@ impl Saves {
 
     fn calls_for_run(&self, path: &Path) -> bool {
         let is_new = !self.existing.contains(path) && !folders::is_clutter(path);
-        let may_be_wanted = is_new && (self.was_fault || self.used.contains(files::folder_of(path)));
+        let may_be_wanted = is_new && (self.was_fault || self.could_be_found(path));
         (self.is_input(path) || may_be_wanted) && !self.is_own_output(path)
+    }
+
+    /// A source's folder is searched for cases, and another source there is none.
+    fn could_be_found(&self, new: &Path) -> bool {
+        let folder = files::folder_of(new);
+        let is_beside_source = || self.named.iter().any(|named| named.parent() == Some(folder) && named.is_file());
+        self.used.contains(folder) && !(Table::built_in().by_extension(new).is_some() && is_beside_source())
     }
 
     fn is_own_output(&self, path: &Path) -> bool {

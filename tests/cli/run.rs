@@ -84,6 +84,17 @@ fn a_problems_files_take_the_place_of_the_streams() {
 }
 
 #[test]
+fn the_problem_beside_the_source_gives_the_limits() {
+    let desk = Desk::new();
+    desk.write("p/problem.toml", "time_limit = '100ms'").c("p/a.c", "while (clock() < CLOCKS_PER_SEC);");
+    desk.run("run p/a.c").code(1).stderr(contains("more than 100 ms"));
+    desk.write("p/problem.toml", "time_limit = ");
+    desk.assert_refused("run p/a.c", "problem.toml");
+    desk.c("b.c", "puts(WORD);").c("other.c", "").case("other_1", "1\n", "1\n");
+    desk.run(r#"run b.c -D 'WORD="mine"'"#).success().stdout("mine\n");
+}
+
+#[test]
 fn neither_a_slow_writer_nor_a_slow_reader_is_a_timeout() {
     let desk = Desk::new();
     let body = r#"puts("ready"); fflush(stdout); getchar(); static char a[1 << 20]; fwrite(a, 1, sizeof a, stdout);"#;
