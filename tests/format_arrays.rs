@@ -48,7 +48,6 @@ fn only_earlier_arrays_of_integers_can_be_read() {
     for (description, part) in [
         ("n: 1..5\nk: n[1]", "not an earlier array"),
         ("p[2]: 0.1..0.9\nk: sum(p)", "not an earlier array"),
-        ("s: string(2, \"ab\")\nk: s[1]", "not an earlier array"),
         ("a[3 as i]: 1..a[i-1]", "unknown name a"),
         ("repeat 2 { a[2]: 1..9 }\nk: a[1]", "unknown name a"),
         ("a[2]: 1..9\nk: a[1][1]", "one index"),

@@ -150,7 +150,8 @@ impl Author<'_> {
             5 => line([declare(&name, vec![extent(self.count()), extent(self.count())], self.domain())]),
             6 => {
                 let (rows, length) = (Some(exactly(self.count())), exactly(self.count()));
-                let grid = Letters { rows, length, alphabet: lexeme(".#"), once: Some("S".to_owned()), contains: None };
+                let grid =
+                    Letters { rows, length, alphabet: lexeme(".#"), once: Some("S".to_owned()), ..Letters::default() };
                 line([declare(&name, Vec::new(), Domain::Letters(Box::new(grid)))])
             }
             7 => {

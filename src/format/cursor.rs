@@ -95,6 +95,10 @@ impl<'a> Cursor<'a> {
         is_over || matches && self.at_line_end()
     }
 
+    pub fn last_token_end(&self) -> usize {
+        self.text[..self.at].trim_ascii_end().len()
+    }
+
     #[cold]
     pub fn error(&self, at: usize, message: impl Into<String>) -> FormatError {
         Position::of(self.text, at).error(message)

@@ -14,6 +14,9 @@ pub enum Op {
     Max,
     /// Of the first operand; the second is 0.
     Absolute,
+    /// Of the first operand, like `Absolute`.
+    Prime,
+    Gcd,
     Less,
     AtMost,
     Greater,
@@ -37,6 +40,8 @@ impl Op {
             Op::Min => Some(a.min(b)),
             Op::Max => Some(a.max(b)),
             Op::Absolute => a.checked_abs(),
+            Op::Prime => Some((a > 1 && primal_check::miller_rabin(a.try_into().ok()?)).into()),
+            Op::Gcd => num_integer::gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().ok(),
             Op::Less => Some((a < b).into()),
             Op::AtMost => Some((a <= b).into()),
             Op::Greater => Some((a > b).into()),
@@ -46,6 +51,10 @@ impl Op {
             Op::And => Some((a != 0 && b != 0).into()),
             Op::Or => Some((a != 0 || b != 0).into()),
         }
+    }
+
+    pub(super) fn compares(self) -> bool {
+        matches!(self, Op::Less | Op::AtMost | Op::Greater | Op::AtLeast | Op::Equal | Op::Unequal)
     }
 
     /// An interval that holds every result for operands in `a` and `b`.
@@ -62,6 +71,7 @@ impl Op {
             Op::Divide | Op::Remainder if a.0 >= 0 && b.0 >= 0 => Some((0, a.1)),
             Op::Divide | Op::Remainder | Op::Power => None,
             Op::Absolute => corners().map(|(_, most)| (0, most)),
+            Op::Gcd => [a.0, a.1, b.0, b.1].map(i128::saturating_abs).into_iter().max().map(|most| (0, most)),
             _ => Some((0, 1)),
         };
         span.unwrap_or((i128::MIN, i128::MAX))
@@ -86,12 +96,45 @@ pub enum Expr<Name = FieldId> {
     /// `a[i]` or `a[i][j]`, counted from 1.
     Element(Name, Vec<Expr<Name>>),
     Aggregate(Aggregate, Name),
+    /// How many elements have this value.
+    Count(Name, Box<Expr<Name>>),
     Binary(Op, Box<[Expr<Name>; 2]>),
+    /// A character or a word in quotes. Resolving makes it a constant.
+    Text(Name),
+    /// Once resolved: what the letter or word at this place among a field's choices counts as.
+    Symbol(Name, Box<Expr<Name>>),
+    /// Once resolved: the value of a `let`, by its place among the totals.
+    Running(Name),
 }
 
 impl<Name> Default for Expr<Name> {
     fn default() -> Self {
         Expr::Constant(0)
+    }
+}
+
+impl<Name> Expr<Name> {
+    /// The expression and everything in it, outermost first.
+    pub(super) fn parts(&self) -> Vec<&Self> {
+        let operands = match self {
+            Expr::Element(_, indices) => &indices[..],
+            Expr::Binary(_, operands) => &operands[..],
+            Expr::Count(_, operand) | Expr::Symbol(_, operand) => std::slice::from_ref(&**operand),
+            _ => &[],
+        };
+        std::iter::once(self).chain(operands.iter().flat_map(Expr::parts)).collect()
+    }
+
+    /// The conditions that `and` joins.
+    pub(super) fn conjuncts(&self) -> Vec<&Self> {
+        match self {
+            Expr::Binary(Op::And, operands) => operands.iter().flat_map(Expr::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Expr::Binary(Op::And, Box::new([self, other]))
     }
 }
 
@@ -102,12 +145,15 @@ impl Expr {
     }
 
     pub fn variables(&self) -> Vec<FieldId> {
-        match self {
-            Expr::Constant(_) => Vec::new(),
-            Expr::Variable(id) | Expr::Aggregate(_, id) => vec![*id],
-            Expr::Element(id, indices) => indices.iter().flat_map(Expr::variables).chain([*id]).collect(),
-            Expr::Binary(_, operands) => operands.iter().flat_map(Expr::variables).collect(),
-        }
+        let field = |part: &Expr| match *part {
+            Expr::Variable(id) | Expr::Aggregate(_, id) | Expr::Element(id, _) | Expr::Count(id, _) => Some(id),
+            _ => None,
+        };
+        self.parts().into_iter().filter_map(field).collect()
+    }
+
+    pub(super) fn reads_let(&self) -> bool {
+        self.parts().iter().any(|part| matches!(part, Expr::Running(_)))
     }
 
     /// `(n, k)` if the expression is `n + k` for a small constant `k`.

@@ -4,8 +4,9 @@
 //! Reading, generating and editing are `Walker`s. They differ only in where values come from.
 
 use super::error::Result;
-use super::model::{FieldId, FieldKind, Format, List, ListId, MAX_SUMS, Node};
+use super::model::{Action, FieldId, FieldKind, Format, List, ListId, MAX_SUMS, Node};
 use super::rules::ArraySummary;
+use super::shape::{Mending, write_shaped};
 use super::token::write_number;
 use super::tree::ValueTree;
 
@@ -28,6 +29,14 @@ pub(super) trait Walker<'a> {
 
     fn before_line_end(&mut self) -> Result<()> {
         Ok(())
+    }
+
+    fn act(&mut self, action: &Action) -> Result<()> {
+        self.input().act(action)
+    }
+
+    fn shaped_list(&mut self, id: ListId) -> Result<()> {
+        write_shaped(self, id)
     }
 
     fn statement(&mut self, node: &Node) -> Result<()> {
@@ -54,7 +63,9 @@ pub(super) trait Walker<'a> {
     fn node(&mut self, node: &Node) -> Result<()> {
         match node {
             Node::Value(id) => self.value(*id),
-            Node::List(id) => self.list(*id),
+            Node::List(id) if self.input().format.lists[*id].shapes.is_empty() => self.list(*id),
+            Node::List(id) => self.shaped_list(*id),
+            Node::Action(action) => self.act(action),
             Node::Block(nodes) => nodes.iter().try_for_each(|node| self.statement(node)),
             Node::Literal(word) => self.before_literal(word).map(|()| self.input().word(word)),
             Node::Line(items) => {
@@ -86,13 +97,17 @@ pub(super) struct InputBuilder<'a> {
     /// For the field of each array that rules read, the occurrence that is in scope.
     pub arrays: Vec<ArraySummary>,
     pub totals: [i64; MAX_SUMS],
+    /// The field whose condition is being tested, so that its array ends with the value on trial.
+    pub on_trial: Option<FieldId>,
+    /// If set, a value or list that breaks a rule is changed to meet it, where that can be done.
+    pub mending: Option<Box<Mending>>,
 }
 
 /// A point that an `InputBuilder` can go back to.
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint {
     pub bytes: usize,
-    values: usize,
+    pub values: usize,
     totals: [i64; MAX_SUMS],
 }
 
@@ -100,7 +115,18 @@ impl<'a> InputBuilder<'a> {
     pub fn new(format: &'a Format, keeps_all: bool) -> Self {
         let (latest, arrays) = (vec![0; format.fields.len()], vec![ArraySummary::default(); format.fields.len()]);
         let tree = ValueTree { columns: vec![Vec::new(); format.fields.len()], order: Vec::new() };
-        InputBuilder { format, bytes: Vec::new(), tree, keeps_all, latest, arrays, totals: [0; MAX_SUMS] }
+        let totals = [0; MAX_SUMS];
+        InputBuilder {
+            format,
+            bytes: Vec::new(),
+            tree,
+            keeps_all,
+            latest,
+            arrays,
+            totals,
+            on_trial: None,
+            mending: None,
+        }
     }
 
     pub fn checkpoint(&self) -> Checkpoint {

@@ -7,11 +7,13 @@ use std::ops::Range;
 
 use super::error::{Position, quote};
 use super::expr::Expr;
+use super::shape::Shape;
 use super::syntax::Description;
 
 pub(super) type FieldId = usize;
 pub(super) type ListId = usize;
 
+/// Sums take the first of this many totals, and `let`s the last.
 pub(super) const MAX_SUMS: usize = 8;
 
 /// A description of a problem's input: a generator, a validator and a shrinker in one.
@@ -34,6 +36,15 @@ pub(super) enum Node {
     Block(Vec<Node>),
     /// A word, and for each word the rest of its line: a list of one element if chosen, else of none.
     Choice(FieldId, Vec<ListId>),
+    Action(Box<Action>),
+}
+
+/// An item that is not in the input: it gives a `let` a value, or else is a condition.
+#[derive(Clone, Debug)]
+pub(super) struct Action {
+    pub at: Position,
+    pub value: Expr,
+    pub total: Option<usize>,
 }
 
 impl Default for Node {
@@ -62,6 +73,12 @@ pub(super) struct Field {
     pub is_size: bool,
     /// Some rule reads more of its column than the latest value.
     pub is_kept: bool,
+    /// `count` is taken of its column.
+    pub is_counted: bool,
+    /// It lies in a list that has shapes, so a plan may decide its value.
+    pub is_shaped: bool,
+    /// The length of the rows, if it fills a matrix or grid.
+    pub row_length: Option<FieldId>,
     /// It fills a sorted or distinct list, with the same range for every element.
     pub is_ordered: bool,
     /// It is the number of test cases in an input.
@@ -115,6 +132,25 @@ impl Field {
         matches!(self.kind, FieldKind::Number { .. })
     }
 
+    /// What a value counts as in an expression.
+    #[inline]
+    pub fn code(&self, value: i64) -> i64 {
+        match &self.kind {
+            FieldKind::Letter(alphabet) => alphabet.letters[value as usize].into(),
+            FieldKind::Word(words) => word_code(&words[value as usize]),
+            _ => value,
+        }
+    }
+
+    /// A value in a message.
+    pub fn spell(&self, value: i64) -> String {
+        match &self.kind {
+            FieldKind::Letter(alphabet) => quote([alphabet.letters[value as usize]]),
+            FieldKind::Word(words) => quote(&words[value as usize]),
+            _ => self.show(value),
+        }
+    }
+
     /// The digits after the point.
     pub fn decimals(&self) -> u32 {
         if let FieldKind::Number { digits } = self.kind { digits } else { 0 }
@@ -140,6 +176,13 @@ impl Field {
     }
 }
 
+pub(super) fn word_code(word: &str) -> i64 {
+    match word.as_bytes() {
+        &[letter] => letter.into(),
+        bytes => super::token::fingerprint(bytes) as i64,
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Alphabet {
     pub source: String,
@@ -160,8 +203,10 @@ pub(super) struct List {
     pub body: Node,
     /// The fields that the body declares.
     pub inner: Range<FieldId>,
-    /// The field of its elements, if later rules index it or take an aggregate of it.
-    pub read_field: Option<FieldId>,
+    /// Its elements or columns, if rules index them or take an aggregate of them.
+    pub read_fields: Vec<FieldId>,
+    /// Rules about all of its values at once, in the order in which they are mended.
+    pub shapes: Vec<Shape>,
     pub distinct: bool,
     pub sorted: bool,
     /// Letters that occur exactly once in the list.

@@ -5,7 +5,8 @@
 use super::cursor::{Cursor, describe};
 use super::error::{FormatError, Result, quote};
 use super::layout::{InputBuilder, MAX_EMPTY_ELEMENTS, Walker};
-use super::model::{FREE_LENGTH, Field, FieldId, FieldKind, Format, List, ListId, ListLayout};
+use super::model::{Action, FREE_LENGTH, Field, FieldId, FieldKind, Format, List, ListId, ListLayout};
+use super::shape::ColumnStarts;
 use super::token::{decimal, find_word, integer};
 use super::tree::ParsedInput;
 
@@ -79,6 +80,15 @@ impl<'a> Walker<'a> for InputReader<'a, '_> {
         Ok(())
     }
 
+    fn act(&mut self, action: &Action) -> Result<()> {
+        let cursor = self.cursor;
+        self.input.act(action).map_err(|error| cursor.error(cursor.last_token_end(), error.message))
+    }
+
+    fn shaped_list(&mut self, id: ListId) -> Result<()> {
+        self.list(id)
+    }
+
     fn value(&mut self, id: FieldId) -> Result<()> {
         let field = &self.input.format.fields[id];
         let (start, value) = self.scan(field);
@@ -105,6 +115,7 @@ impl<'a> Walker<'a> for InputReader<'a, '_> {
             if least > 0 { self.cursor.seek() } else { self.cursor.skip_blanks() }
         }
         let (is_free, is_related) = (length.kind == FREE_LENGTH, list.distinct || list.sorted || list.graph.is_some());
+        let columns = (!list.shapes.is_empty()).then(|| ColumnStarts::new(&self.input, list));
         let (mut count, mut starts, mut texts) = (0, Vec::new(), Vec::new());
         while if is_free { self.continues(list) } else { count < most } {
             if count == most {
@@ -112,7 +123,7 @@ impl<'a> Walker<'a> for InputReader<'a, '_> {
             }
             let (start, written) = (self.cursor.at, self.input.bytes.len());
             self.read_element(list, count)?;
-            if is_related {
+            if is_related || columns.is_some() {
                 starts.push(start);
             }
             if list.distinct && list.sole_field().is_none() {
@@ -128,12 +139,16 @@ impl<'a> Walker<'a> for InputReader<'a, '_> {
             return Err(self.cursor.unexpected(self.cursor.at, &wanted));
         }
         self.input.admit(list.length, count).map_err(fault)?;
-        if is_related && let Some((element, message)) = self.input.broken_relation(list, &texts) {
+        let blame = |(element, message): (Option<usize>, String)| {
             let mut blamed = first;
             blamed.at = element.map_or(first.at, |element| starts[element]);
-            return Err(blamed.error_at_token(message));
+            Err(blamed.error_at_token(message))
+        };
+        if is_related && let Some(broken) = self.input.broken_relation(list, &texts) {
+            return blame(broken);
         }
-        self.input.close(list, written).map_err(fault)
+        self.input.close(list, written).map_err(fault)?;
+        columns.and_then(|columns| self.input.broken_shape(list, &columns)).map_or(Ok(()), blame)
     }
 }
 

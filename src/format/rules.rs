@@ -6,18 +6,20 @@ use super::error::{FormatError, Result, quote};
 use super::expr::{Expr, Op};
 use super::graph::{repeated, repeated_number};
 use super::layout::InputBuilder;
-use super::model::{Field, FieldId, FieldKind, List};
+use super::model::{Action, Field, FieldId, FieldKind, List};
 use super::token::fingerprint;
 
-/// What rules need of an array or matrix, so that each use takes constant time.
+const INCOMPUTABLE: &str = "overflows, divides by zero or looks outside an array";
+
+/// What rules need of an array, matrix or column, so that no use has to go through all of it.
 #[derive(Clone, Default)]
 pub(super) struct ArraySummary {
     /// Where it starts in its column.
     start: usize,
-    /// Its length, and that of its rows.
-    sides: [usize; 2],
     /// In the order of `Aggregate`. An empty array has no least or greatest element.
-    aggregates: [Option<i128>; 3],
+    aggregates: [Option<i128>; 4],
+    /// What its elements count as, ascending, if they are counted.
+    sorted: Vec<i64>,
 }
 
 impl InputBuilder<'_> {
@@ -28,13 +30,17 @@ impl InputBuilder<'_> {
     }
 
     #[inline]
-    fn compute(&self, expr: &Expr) -> Option<i128> {
+    pub fn compute(&self, expr: &Expr) -> Option<i128> {
         match expr {
             Expr::Constant(value) => Some(*value),
             Expr::Variable(id) => Some(self.latest[*id].into()),
             Expr::Aggregate(aggregate, id) => self.arrays[*id].aggregates[*aggregate as usize],
             Expr::Element(id, indices) => self.element_at(*id, indices),
             Expr::Binary(op, operands) => self.combine(*op, operands),
+            Expr::Count(id, value) => self.count_of(*id, value),
+            Expr::Symbol(id, place) => self.code_of(*id, place),
+            Expr::Running(total) => Some(self.totals[*total].into()),
+            Expr::Text(_) => None,
         }
     }
 
@@ -49,12 +55,46 @@ impl InputBuilder<'_> {
 
     #[inline(never)]
     fn element_at(&self, id: FieldId, indices: &[Expr]) -> Option<i128> {
-        let (array, mut place) = (&self.arrays[id], 0);
-        for (index, side) in indices.iter().zip(array.sides) {
-            let index = usize::try_from(self.eval(index)?).ok().filter(|index| (1..=side).contains(index))?;
-            place = place * side + index - 1;
+        let (row, column) = (self.row_of(id, indices)?, &self.tree.columns[id]);
+        let is_on_trial = row == column.len() && self.on_trial == Some(id);
+        Some(if is_on_trial { self.latest[id] } else { *column.get(row)? }.into())
+    }
+
+    /// Where an element is in its column, or would be.
+    pub fn row_of(&self, id: FieldId, indices: &[Expr]) -> Option<usize> {
+        let index = |at: usize| usize::try_from(self.eval(&indices[at])?).ok()?.checked_sub(1);
+        let place = match self.format.fields[id].row_length.map(|length| self.latest[length] as usize) {
+            Some(width) => index(0)?.checked_mul(width)?.checked_add(index(1).filter(|&index| index < width)?)?,
+            None => index(0)?,
+        };
+        place.checked_add(self.arrays[id].start)
+    }
+
+    #[inline(never)]
+    fn count_of(&self, id: FieldId, value: &Expr) -> Option<i128> {
+        let (sorted, value) = (&self.arrays[id].sorted, self.eval(value)?);
+        Some((sorted.partition_point(|&other| other <= value) - sorted.partition_point(|&other| other < value)) as i128)
+    }
+
+    #[inline(never)]
+    fn code_of(&self, id: FieldId, place: &Expr) -> Option<i128> {
+        Some(self.format.fields[id].code(self.eval(place)?).into())
+    }
+
+    pub fn holds(&self, condition: &Expr) -> bool {
+        self.compute(condition).is_some_and(|truth| truth != 0)
+    }
+
+    pub fn act(&mut self, action: &Action) -> Result<()> {
+        let line = action.at.line;
+        let fault = |what: &str| action.at.error(format!("the rule on line {line} of the description {what}"));
+        let value = self.eval(&action.value).ok_or_else(|| fault(INCOMPUTABLE))?;
+        match action.total {
+            Some(total) => self.totals[total] = value,
+            None if value == 0 => return Err(fault("has a \"where\" condition that does not hold")),
+            None => {}
         }
-        Some(self.tree.columns[id][array.start + place].into())
+        Ok(())
     }
 
     /// The values that `field` may take here: at least one.
@@ -79,20 +119,33 @@ impl InputBuilder<'_> {
         Ok((low, high))
     }
 
-    /// Gives a field a value from its range, if its condition and its sums allow that.
+    /// Gives a field a value from its range, if its condition and its sums allow that. When mending,
+    /// the field may get another value instead.
     #[inline]
     pub fn admit(&mut self, id: FieldId, value: i64) -> Result<()> {
         let field = &self.format.fields[id];
         self.latest[id] = value;
-        if field.condition.is_none() && field.sums.is_empty() { Ok(()) } else { self.check(id, field) }
+        if field.condition.is_none() && field.sums.is_empty() && !field.is_shaped {
+            Ok(())
+        } else {
+            self.check(id, field)
+        }
     }
 
     fn check(&mut self, id: FieldId, field: &Field) -> Result<()> {
-        if let Some(condition) = &field.condition
-            && self.compute(condition).ok_or_else(|| incomputable(field))? == 0
-        {
-            let value = field.show(self.latest[id]);
-            return Err(field.at.error(format!("{} is {value}, which breaks its \"where\" condition", field.name)));
+        if field.is_shaped {
+            self.follow_plan(id);
+        }
+        if let Some(condition) = &field.condition {
+            self.on_trial = Some(id);
+            let truth = self.compute(condition);
+            let is_met = truth.is_some_and(|truth| truth != 0) || self.move_to_meet(id, condition);
+            self.on_trial = None;
+            if !is_met {
+                truth.ok_or_else(|| incomputable(field))?;
+                let value = field.spell(self.latest[id]);
+                return Err(field.at.error(format!("{} is {value}, which breaks its \"where\" condition", field.name)));
+            }
         }
         let mut totals = self.totals;
         for &index in field.sums.iter().filter(|&&index| self.format.sums[index].variables.last() == Some(&id)) {
@@ -113,21 +166,18 @@ impl InputBuilder<'_> {
         if let Some(graph) = &list.graph {
             self.latest[graph.vertices] = self.range(&self.format.fields[graph.vertices])?.0;
         }
-        if let Some(id) = list.read_field {
+        for &id in &list.read_fields {
             self.arrays[id].start = self.tree.columns[id].len();
         }
-        self.range(&self.format.fields[list.length])
+        // The cells of a first row need its length to find each other.
+        self.range(&self.format.fields[list.length]).inspect(|&(least, _)| self.latest[list.length] = least)
     }
 
     /// Ends `list`, whose length has been admitted and whose bytes begin at `start`.
     pub fn close(&mut self, list: &List, start: usize) -> Result<()> {
         let (length, count) = (&self.format.fields[list.length], self.latest[list.length]);
         self.record(list.length, count);
-        if let Some(id) = list.read_field {
-            let values = self.tree.columns[id][self.arrays[id].start..].iter().map(|&value| i128::from(value));
-            self.arrays[id].sides = [count as usize, values.len() / count.max(1) as usize];
-            self.arrays[id].aggregates = [Some(values.clone().sum()), values.clone().min(), values.max()];
-        }
+        self.summarize(list);
         let text = self.since(start);
         let occurs = |wanted: &[u8]| match wanted {
             [letter] if list.has_letters => text.contains(letter),
@@ -140,6 +190,19 @@ impl InputBuilder<'_> {
             1 => Ok(()),
             count => Err(length.at.error(format!("{} must occur exactly once, not {count} times", quote([letter])))),
         })
+    }
+
+    pub fn summarize(&mut self, list: &List) {
+        for &id in &list.read_fields {
+            let (field, array) = (&self.format.fields[id], &mut self.arrays[id]);
+            let values = self.tree.columns[id][array.start..].iter().map(|&value| field.code(value));
+            let wide = values.clone().map(i128::from);
+            array.aggregates = [Some(wide.clone().sum()), wide.clone().min(), wide.max(), Some(values.len() as i128)];
+            if field.is_counted {
+                array.sorted = values.collect();
+                array.sorted.sort_unstable();
+            }
+        }
     }
 
     /// The first rule between the elements of the list just written that is broken, with the element
@@ -165,5 +228,5 @@ impl InputBuilder<'_> {
 
 #[cold]
 fn incomputable(field: &Field) -> FormatError {
-    field.at.error(format!("a rule for {} overflows, divides by zero or looks outside an array", field.title()))
+    field.at.error(format!("a rule for {} {INCOMPUTABLE}", field.title()))
 }

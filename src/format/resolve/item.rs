@@ -1,18 +1,24 @@
 //! One line of a description and the items on it.
 
 use super::Resolver;
-use crate::format::error::{Position, Result, quote};
+use crate::format::error::{Position, Result};
 use crate::format::expr::Expr;
-use crate::format::model::{Alphabet, FREE_LENGTH, FieldKind, INTEGER, List, ListLayout, Node};
-use crate::format::syntax::{Declaration, Domain, ElementOrder, Letters, LineItem};
+use crate::format::model::{Action, FREE_LENGTH, FieldKind, List, ListLayout, Node};
+use crate::format::shape::Shape;
+use crate::format::syntax::{Containment, Declaration, Domain, ElementOrder, Interval, LineItem};
 
 pub(super) const OWN_LINE: &str = "a grid or a matrix needs a line of its own";
 
 pub(super) fn position(item: &LineItem) -> Position {
     match item {
-        LineItem::Literal(lexeme) | LineItem::Vertex(lexeme) => lexeme.at,
+        LineItem::Literal(lexeme) | LineItem::Vertex(lexeme) | LineItem::Update(lexeme, _) => lexeme.at,
         LineItem::Declaration(declaration) => declaration.name.at,
+        LineItem::Condition(at, _) => *at,
     }
+}
+
+pub(super) fn is_written(item: &LineItem) -> bool {
+    !matches!(item, LineItem::Condition(..) | LineItem::Update(..))
 }
 
 impl Resolver {
@@ -27,6 +33,10 @@ impl Resolver {
                     let id = self.add_field(&name.text, name.at, FieldKind::Vertex, range)?;
                     self.declare(name, Node::Value(id))?
                 }
+                LineItem::Condition(at, holds) => {
+                    Node::Action(Box::new(Action { at: *at, value: self.expr(holds)?, total: None }))
+                }
+                LineItem::Update(name, value) => self.update(name.at, self.running_total(name)?, value)?,
                 LineItem::Declaration(item) => {
                     let node = self.scoped(|this| this.declaration(item))?;
                     self.declare(&item.name, node)?
@@ -36,7 +46,8 @@ impl Resolver {
                 return position(item).require(items.len() == 1, OWN_LINE).map(|()| node);
             }
             let message = "nothing shows where this ends, so it must be last on its line";
-            position(item).require(place + 1 == items.len() || !self.is_open_ended(&node), message)?;
+            position(item)
+                .require(!self.is_open_ended(&node) || !items[place + 1..].iter().any(is_written), message)?;
             nodes.push(node);
         }
         Ok(Node::Line(nodes))
@@ -47,45 +58,61 @@ impl Resolver {
     }
 
     /// Only the end of the line shows how long the item is.
-    fn is_open_ended(&self, item: &Node) -> bool {
+    pub(super) fn is_open_ended(&self, item: &Node) -> bool {
         let Node::List(id) = *item else { return false };
         let length = &self.fields[self.lists[id].length];
         length.kind == FREE_LENGTH && (self.lists[id].layout == ListLayout::Words || length.span.0 == 0)
     }
 
     fn declaration(&mut self, item: &Declaration) -> Result<Node> {
-        let (at, name) = (item.name.at, format!("{}[]", item.name.text));
+        let (at, name, first) = (item.name.at, format!("{}[]", item.name.text), self.fields.len());
         let mut lists = item.extents.iter().map(|extent| self.extent(&name, extent)).collect::<Result<Vec<_>>>()?;
         let element = self.domain(&item.name.text, at, &item.domain)?;
-        let field = self.fields.len() - 1;
-        if let Some(condition) = &item.condition {
-            at.require(self.fields[field].is_number(), "\"where\" needs a number before it")?;
-            self.visible.push((item.name.text.clone(), element.clone()));
-            self.fields[field].condition = Some(self.expr(condition)?);
+        let (field, is_text) = (self.fields.len() - 1, matches!(element, Node::List(_)));
+        if let ([_, row], false) = (&lists[..], is_text) {
+            self.fields[field].row_length = Some(row.length);
         }
-        let is_unordered = item.order == ElementOrder::default();
+        let (of_each, of_whole) = self.split_condition(item, first);
+        if let Some(condition) = of_each {
+            self.scoped(|this| {
+                this.visible.push((item.name.text.clone(), Node::Value(field)));
+                this.fields[field].condition = Some(this.expr(&condition)?);
+                Ok(Node::default())
+            })?;
+        }
+        // The options of a string are about its own characters, also in an array.
+        if is_text {
+            self.shape_whole(item, field, &of_whole)?;
+        }
         let Some(list) = lists.pop() else {
-            let message = "\"distinct\", \"sorted\" and \"contains\" with a number need an array";
-            return at.require(is_unordered && item.contains.is_empty(), message).map(|()| element);
+            at.require(is_text || !item.mirrored, "\"palindrome\" needs a string or an array")?;
+            return self.shape_column(item, field, &element).map(|()| element);
         };
         let is_word = !self.is_open_ended(&element) && !self.has_lines(&element);
         at.require(is_word, "an array cannot hold grids, or strings that may be empty")?;
         let mut list = List { layout: ListLayout::Words, body: element, ..list };
         if let Some(rows) = lists.pop() {
-            at.require(is_unordered, "a matrix cannot be distinct or sorted")?;
+            at.require(item.order == ElementOrder::default(), "a matrix cannot be distinct or sorted")?;
             list = self.stack(rows, list, at)?;
         }
-        for number in &item.contains {
-            match number {
-                Expr::Constant(number) if self.fields[field].kind == INTEGER => list.contains.push(number.to_string()),
-                _ => return Err(at.error("\"contains\" needs a constant, and an array of integers")),
+        for each in &item.contains {
+            match (self.tally(field, each)?, each) {
+                (_, Containment { values: Interval { low: Expr::Constant(number), high: None, .. }, times: None }) => {
+                    list.contains.push(number.to_string())
+                }
+                (tally, _) => list.shapes.push(Shape::Counts(field, vec![tally])),
             }
         }
-        self.add_ordered(list, item.order, at)
+        let node = self.add_ordered(list, item.order, at)?;
+        self.claim(self.lists.len() - 1);
+        if !is_text {
+            self.shape_whole(item, field, &of_whole)?;
+        }
+        Ok(node)
     }
 
     /// Makes `row` the body of `rows`.
-    fn stack(&mut self, rows: List, row: List, at: Position) -> Result<List> {
+    pub(super) fn stack(&mut self, rows: List, row: List, at: Position) -> Result<List> {
         let is_exact = |list: &List| self.fields[list.length].kind != FREE_LENGTH;
         at.require(is_exact(&rows) && is_exact(&row), "a grid or a matrix has exact sizes")?;
         Ok(List { body: Node::Line(vec![Node::List(self.add_list(row))]), ..rows })
@@ -106,67 +133,4 @@ impl Resolver {
             Domain::Letters(letters) => self.letters(name, at, letters),
         }
     }
-
-    fn letters(&mut self, name: &str, at: Position, text: &Letters) -> Result<Node> {
-        let counted = if text.rows.is_some() { format!("{name}[]") } else { name.to_owned() };
-        let rows = text.rows.as_ref().map(|rows| self.length(&counted, rows)).transpose()?;
-        let length = self.length(&counted, &text.length)?;
-        let fault = |message: String| text.alphabet.at.error(message);
-        let alphabet = alphabet(&text.alphabet.text, text.once.as_deref().unwrap_or_default()).map_err(fault)?;
-        let contains = expand(text.contains.as_deref().unwrap_or_default()).map_err(fault)?;
-        let contains = contains.into_iter().map(|letter| char::from(letter).into()).collect();
-        let (once, count) = (alphabet.letters[alphabet.common..].to_vec(), alphabet.letters.len());
-        let body = Node::Value(self.add_symbol(name, at, FieldKind::Letter(Box::new(alphabet)), count)?);
-        let mut list = List { layout: ListLayout::Letters, length, body, ..List::default() };
-        if let Some(length) = rows {
-            list = self.stack(List { length, ..List::default() }, List { layout: ListLayout::Cells, ..list }, at)?;
-        }
-        Ok(Node::List(self.add_list(List { once, contains, has_letters: true, ..list })))
-    }
-}
-
-fn alphabet(common: &str, once: &str) -> Result<Alphabet, String> {
-    let once_letters = expand(once)?;
-    let mut letters = expand(common)?;
-    letters.retain(|letter| !once_letters.contains(letter));
-    if letters.is_empty() {
-        return Err("the alphabet needs a character that may occur more than once".to_owned());
-    }
-    let (source, common) = (format!("{common}{once}"), letters.len());
-    letters.extend(once_letters);
-    let one_case = !(letters.iter().any(u8::is_ascii_lowercase) && letters.iter().any(u8::is_ascii_uppercase));
-    let mut places = [None; 256];
-    for (place, &letter) in (0..=u8::MAX).zip(&letters) {
-        places[usize::from(letter)] = Some(place);
-        if one_case && letter.is_ascii_alphabetic() {
-            places[usize::from(letter ^ b'a' ^ b'A')] = Some(place);
-        }
-    }
-    Ok(Alphabet { source, letters, common, places })
-}
-
-/// A dash makes a range only between two digits or two letters of one case, so `"+-*/"` is four signs.
-fn expand(text: &str) -> Result<Vec<u8>, String> {
-    let classes = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
-    let mut letters = Vec::new();
-    let mut rest = text.as_bytes();
-    while let Some(&first) = rest.first() {
-        let (last, used) = match *rest {
-            [_, b'-', last, ..] if classes.iter().any(|class| class(&first) && class(&last)) => (last, 3),
-            _ => (first, 1),
-        };
-        if first == b' ' {
-            return Err("an alphabet cannot hold a space: describe a sentence as an array of strings".to_owned());
-        }
-        if first > last {
-            return Err(format!("the range {} runs backwards", quote(&rest[..used])));
-        }
-        for letter in first..=last {
-            if !letters.contains(&letter) {
-                letters.push(letter);
-            }
-        }
-        rest = &rest[used..];
-    }
-    Ok(letters)
 }

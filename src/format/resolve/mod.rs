@@ -1,23 +1,32 @@
 //! A syntax tree to the fields and lists that it stands for.
 
 mod item;
+mod letters;
 mod names;
+mod shapes;
+
+use std::collections::BTreeMap;
 
 use super::error::{Position, Result};
 use super::expr::{Expr, saturate};
 use super::model::*;
+use super::shape::{EdgeRules, Shape};
 use super::syntax::*;
 
 pub(super) fn resolve(description: Description) -> Result<Format> {
     let mut resolver = Resolver::default();
     let root = resolver.block(&description.0, true)?;
-    let Resolver { mut fields, mut lists, sums, .. } = resolver;
-    for id in (0..fields.len()).rev() {
-        if fields[id].is_size {
-            for used in [fields[id].low.variables(), fields[id].high.variables()].concat() {
-                fields[used].is_size = true;
-            }
-        }
+    if let Some((at, _)) = resolver.column_shapes.first() {
+        return Err(at.error("this option needs an array, or a column of a repeat; for the characters of a string, put it inside the parentheses"));
+    }
+    resolver.finish_reads()?;
+    resolver.finish_shapes();
+    let Resolver { mut fields, mut lists, sums, let_inputs, .. } = resolver;
+    let reads_let = |field: &Field| [&field.low, &field.high].iter().any(|bound| bound.reads_let());
+    mark_sizes(&mut fields);
+    if fields.iter().any(|field| field.is_size && reads_let(field)) {
+        let_inputs.into_iter().for_each(|id| fields[id].is_size = true);
+        mark_sizes(&mut fields);
     }
     for list in &mut lists {
         list.uneven = fields[list.inner.clone()].iter().any(Field::sets_size);
@@ -26,6 +35,17 @@ pub(super) fn resolve(description: Description) -> Result<Format> {
         }
     }
     Ok(Format { description, root, fields, lists, sums })
+}
+
+/// What a size depends on is a size too.
+fn mark_sizes(fields: &mut [Field]) {
+    for id in (0..fields.len()).rev() {
+        if fields[id].is_size {
+            for used in [fields[id].low.variables(), fields[id].high.variables()].concat() {
+                fields[used].is_size = true;
+            }
+        }
+    }
 }
 
 #[derive(Default)]
@@ -37,6 +57,17 @@ struct Resolver {
     visible: Vec<(String, Node)>,
     /// The term of a `sum` sees into the blocks and arrays that have ended.
     in_sum: bool,
+    /// For each field, the array, string, grid, repeat or list of edges whose values it holds.
+    homes: BTreeMap<FieldId, ListId>,
+    /// The single values of the repeats and edges that have ended, by name.
+    columns: Vec<(String, FieldId)>,
+    /// The fields that rules use as arrays, each with one such use.
+    reads: Vec<(FieldId, Lexeme)>,
+    /// The shapes of columns, until their repeat ends.
+    column_shapes: Vec<(Position, Shape)>,
+    lets: usize,
+    /// The fields that the values of `let`s come from.
+    let_inputs: Vec<FieldId>,
 }
 
 impl Resolver {
@@ -44,9 +75,13 @@ impl Resolver {
         let mut nodes = Vec::new();
         for statement in statements {
             match statement {
-                Statement::Line(items) => nodes.push(self.line(items, None)?),
-                Statement::Repeat(repeat) => nodes.push(self.scoped(|this| this.repeat(repeat))?),
-                Statement::Edges(edges) => nodes.push(self.scoped(|this| this.edges(edges))?),
+                Statement::Line(items) => match self.line(items, None)? {
+                    Node::Line(actions) if !items.iter().any(item::is_written) => nodes.extend(actions),
+                    line => nodes.push(line),
+                },
+                Statement::Repeat(repeat) => nodes.push(self.with_columns(|this| this.repeat(repeat))?),
+                Statement::Edges(edges) => nodes.push(self.with_columns(|this| this.edges(edges))?),
+                Statement::Let(name, value) => nodes.push(self.running_value(name, value)?),
                 Statement::Sum { at, term, limit } => self.sum(*at, term, limit)?,
             }
         }
@@ -66,9 +101,61 @@ impl Resolver {
         Ok(if nodes.len() == 1 { nodes.remove(0) } else { Node::Block(nodes) })
     }
 
+    /// Resolves a repeat or a list of edges, whose single values become its columns.
+    fn with_columns(&mut self, resolve: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
+        let (outer_shapes, outer_columns) = (std::mem::take(&mut self.column_shapes), self.columns.len());
+        let (node, id) = (self.scoped(resolve)?, self.lists.len() - 1);
+        let shapes = std::mem::replace(&mut self.column_shapes, outer_shapes);
+        self.lists[id].shapes.extend(shapes.into_iter().map(|(_, shape)| shape));
+        self.columns.truncate(outer_columns);
+        let is_column = |field: &FieldId| !self.homes.contains_key(field) && self.fields[*field].is_written();
+        let columns = self.lists[id].inner.clone().filter(is_column);
+        self.columns.extend(columns.map(|field| (self.fields[field].name.clone(), field)));
+        self.claim(id);
+        Ok(node)
+    }
+
+    /// Makes a list the home of the fields in it that have none yet.
+    fn claim(&mut self, id: ListId) {
+        for field in self.lists[id].inner.clone() {
+            self.homes.entry(field).or_insert(id);
+        }
+    }
+
+    fn running_value(&mut self, name: &Lexeme, value: &Formula) -> Result<Node> {
+        self.require_total(name.at)?;
+        self.lets += 1;
+        let update = self.update(name.at, MAX_SUMS - self.lets, value)?;
+        self.declare(name, update)
+    }
+
+    fn update(&mut self, at: Position, total: usize, value: &Formula) -> Result<Node> {
+        let value = self.expr(value)?;
+        self.let_inputs.extend(value.variables());
+        Ok(Node::Action(Box::new(Action { at, value, total: Some(total) })))
+    }
+
+    fn require_total(&self, at: Position) -> Result<()> {
+        let message = format!("a description may have at most {MAX_SUMS} sums and lets together");
+        at.require(self.sums.len() + self.lets < MAX_SUMS, &message)
+    }
+
     fn repeat(&mut self, repeat: &Repeat) -> Result<Node> {
-        let list = self.extent("the repeat", &repeat.rounds)?;
+        let mut list = self.extent("the repeat", &repeat.rounds)?;
         let body = if repeat.choose { self.choice(repeat)? } else { self.block(&repeat.body, false)? };
+        if !repeat.distinct_columns.is_empty() {
+            let column = |name: &Lexeme| {
+                let is_it = |id: &FieldId| {
+                    self.fields[*id].name == name.text
+                        && self.fields[*id].owner.is_none()
+                        && self.fields[*id].is_written()
+                };
+                (list.length..self.fields.len())
+                    .find(is_it)
+                    .ok_or_else(|| name.at.error(format!("{} is not a single value of each round", name.text)))
+            };
+            list.shapes.push(Shape::DistinctRows(repeat.distinct_columns.iter().map(column).collect::<Result<_>>()?));
+        }
         self.add_ordered(List { body, ..list }, repeat.order, repeat.at)
     }
 
@@ -98,10 +185,11 @@ impl Resolver {
         let count = edges.edges.as_ref().map_or(Ok(Expr::Variable(vertices).plus(-1)), |count| self.expr(count))?;
         let length = self.exact_length("the list of edges", at, count)?;
         let labels = [Expr::Constant(first.into()), Expr::Variable(vertices).plus((first - 1).into())];
-        let body = self.line(&edges.line, Some(&labels))?;
+        let max_degree = edges.max_degree.as_ref().map(|most| self.expr(most)).transpose()?;
+        let mut body = self.line(&edges.line, Some(&labels))?;
         let ends = Vec::from_iter((length..self.fields.len()).filter(|&id| self.fields[id].kind == FieldKind::Vertex));
         let has = |option| edges.options.contains(&option);
-        let graph = Graph {
+        let mut graph = Graph {
             vertices,
             ends: ends.try_into().map_err(|_| at.error("an edge needs exactly two bare names, as in { u, v }"))?,
             first,
@@ -111,7 +199,11 @@ impl Resolver {
             directed: has(GraphOption::Directed) || has(GraphOption::Dag),
             acyclic: has(GraphOption::Dag),
         };
-        Ok(Node::List(self.add_list(List { length, body, graph: Some(graph), ..List::default() })))
+        let condition = self.edge_condition(&mut body, length, &mut graph);
+        let shapes = Vec::from_iter(
+            (condition.is_some() || max_degree.is_some()).then_some(Shape::Edges(EdgeRules { condition, max_degree })),
+        );
+        Ok(Node::List(self.add_list(List { length, body, graph: Some(graph), shapes, ..List::default() })))
     }
 
     fn sum(&mut self, at: Position, term: &Formula, limit: &Formula) -> Result<()> {
@@ -132,7 +224,7 @@ impl Resolver {
         let is_earlier = limit.variables().iter().all(|&id| id < first);
         at.require(is_earlier, "the limit of a sum may only use values that come before those it adds")?;
         at.require(least >= 0, "a sum cannot add values that may be negative")?;
-        at.require(self.sums.len() < MAX_SUMS, &format!("a description may have at most {MAX_SUMS} sums"))?;
+        self.require_total(at)?;
         for &id in &variables {
             self.fields[id].sums.push(self.sums.len());
         }
@@ -198,12 +290,14 @@ impl Resolver {
         at: Position,
     ) -> Result<Node> {
         let mut can_sort = false;
+        let reads_itself = self.reads.iter().any(|&(field, _)| Some(field) == list.sole_field());
         if let Some(field) = list.sole_field().map(|id| &mut self.fields[id]) {
-            can_sort = field.is_number() && list.index.is_none() && !(distinct && field.condition.is_some());
+            can_sort =
+                field.is_number() && list.index.is_none() && !reads_itself && !(distinct && field.condition.is_some());
             field.is_ordered = can_sort && (sorted || distinct);
             field.is_kept |= sorted || distinct;
         }
-        let message = "\"sorted\" needs single numbers, without \"as\" or both \"distinct\" and \"where\"";
+        let message = "\"sorted\" needs single numbers, without \"as\", a condition that indexes them, or both \"distinct\" and \"where\"";
         at.require(can_sort || !sorted, message)?;
         Ok(Node::List(self.add_list(List { distinct, sorted, ..list })))
     }

@@ -2,7 +2,7 @@
 
 use super::lex::Token;
 use super::parse::Parser;
-use super::{Aggregate, Formula, Interval, Op, Position};
+use super::{Aggregate, Formula, Interval, Lexeme, Op, Position};
 use crate::format::error::Result;
 
 /// Also bounds how deep an expression can be.
@@ -91,6 +91,11 @@ impl Parser<'_> {
                 self.next += 1;
                 Ok(Formula::Constant(value))
             }
+            Token::Text(ref text) => {
+                let symbol = Formula::Text(Lexeme { at, text: text.clone() });
+                self.next += 1;
+                Ok(symbol)
+            }
             Token::Name(name) if *self.ahead(1) == Token::Symbol("(") => {
                 self.next += 1;
                 self.enclosed("(", ")", |parser| parser.arguments(name, at))
@@ -110,7 +115,17 @@ impl Parser<'_> {
             Some(Aggregate::Max) if !is_one_name => Op::Max,
             Some(aggregate) => return Ok(Formula::Aggregate(aggregate, self.name()?)),
             None if function == "abs" => return combine(at, Op::Absolute, self.expression(0)?, Formula::Constant(0)),
-            None => return Err(at.error(format!("unknown function {function}: use min, max, abs, sum or len"))),
+            None if function == "prime" => return combine(at, Op::Prime, self.expression(0)?, Formula::Constant(0)),
+            None if function == "gcd" => Op::Gcd,
+            None if function == "count" => {
+                let name = self.name()?;
+                self.expect(",")?;
+                return Ok(Formula::Count(name, Box::new(self.expression(ARITHMETIC)?)));
+            }
+            None => {
+                let known = "min, max, abs, gcd, prime, sum, len or count";
+                return Err(at.error(format!("unknown function {function}: use {known}")));
+            }
         };
         let mut result = self.expression(0)?;
         while self.eat(",") {

@@ -26,6 +26,7 @@ pub enum Statement {
     Repeat(Repeat),
     Edges(EdgeList),
     Sum { at: Position, term: Formula, limit: Formula },
+    Let(Lexeme, Formula),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,6 +34,8 @@ pub struct Repeat {
     pub at: Position,
     pub rounds: Extent,
     pub order: ElementOrder,
+    /// No two rounds are equal in all of these columns.
+    pub distinct_columns: Vec<Lexeme>,
     /// Each round is one line of the body, not all of it.
     pub choose: bool,
     pub body: Vec<Statement>,
@@ -45,6 +48,7 @@ pub struct EdgeList {
     /// `None` for a tree.
     pub edges: Option<Formula>,
     pub options: BTreeSet<GraphOption>,
+    pub max_degree: Option<Formula>,
     pub from_zero: bool,
     pub line: Vec<LineItem>,
 }
@@ -74,6 +78,10 @@ pub enum LineItem {
     /// An end of an edge.
     Vertex(Lexeme),
     Declaration(Box<Declaration>),
+    /// A `where` that is not part of a declaration.
+    Condition(Position, Formula),
+    /// A new value for a name that `let` declared.
+    Update(Lexeme, Formula),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,15 +91,33 @@ pub struct Declaration {
     pub extents: Vec<Extent>,
     pub domain: Domain,
     pub order: ElementOrder,
-    pub contains: Vec<Formula>,
+    pub contains: Vec<Containment>,
+    /// A palindrome, or a symmetric matrix or grid.
+    pub mirrored: bool,
     pub condition: Option<Formula>,
 }
 
 impl Declaration {
     /// One with no options.
     pub fn new(name: Lexeme, extents: Vec<Extent>, domain: Domain) -> Declaration {
-        Declaration { name, extents, domain, order: ElementOrder::default(), contains: Vec::new(), condition: None }
+        let order = ElementOrder::default();
+        Declaration { name, extents, domain, order, contains: Vec::new(), mirrored: false, condition: None }
     }
+
+    /// A matrix or a grid.
+    pub fn has_rows(&self) -> bool {
+        match &self.domain {
+            Domain::Letters(letters) => letters.rows.is_some(),
+            _ => self.extents.len() == 2,
+        }
+    }
+}
+
+/// Each of the `values` occurs this many `times`, or else at least once.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Containment {
+    pub values: Interval,
+    pub times: Option<Interval>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,9 +132,16 @@ pub enum Domain {
 pub struct Letters {
     pub rows: Option<Interval>,
     pub length: Interval,
+    /// The names after `as`.
+    pub row_index: Option<Lexeme>,
+    pub index: Option<Lexeme>,
     pub alphabet: Lexeme,
+    /// Of the characters in the string, or in each row.
+    pub order: ElementOrder,
     pub once: Option<String>,
     pub contains: Option<String>,
+    pub matches: Option<Lexeme>,
+    pub balanced: Option<Lexeme>,
 }
 
 /// The length of an array or a repeat, and the name after `as`.

@@ -56,7 +56,7 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn expect(&mut self, text: &str) -> Result<()> {
+    pub fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text) { Ok(()) } else { Err(self.unexpected(&quote(text))) }
     }
 
@@ -111,6 +111,10 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn placed_text(&mut self) -> Result<Lexeme> {
+        Ok(Lexeme { at: self.here(), text: self.text()? })
+    }
+
     fn at_block_end(&self) -> bool {
         matches!(self.ahead(0), Token::End | Token::Symbol("}"))
     }
@@ -139,14 +143,22 @@ impl<'a> Parser<'a> {
             let term = self.formula(ARITHMETIC)?;
             self.expect("<=")?;
             Ok(Statement::Sum { at, term, limit: self.formula(ARITHMETIC)? })
+        } else if matches!(self.ahead(1), Token::Name(_)) && self.eat("let") {
+            let name = self.name()?;
+            self.expect("=")?;
+            Ok(Statement::Let(name, self.formula(ARITHMETIC)?))
         } else if is_keyword && self.eat("repeat") {
             if depth == MAX_DEPTH {
                 return Err(at.error(format!("blocks may nest at most {MAX_DEPTH} deep")));
             }
-            let (rounds, order, choose) = (self.extent()?, self.order(), self.eat("choose"));
+            let (rounds, mut distinct_columns) = (self.extent()?, Vec::new());
+            if *self.ahead(1) == Token::Symbol("(") && self.eat("distinct") {
+                distinct_columns = self.enclosed("(", ")", |parser| parser.separated(",", Self::name))?;
+            }
+            let (order, choose) = (self.order(), self.eat("choose"));
             let inner = |parser: &mut Self| parser.statement(depth + 1);
             let body = self.enclosed("{", "}", |parser| parser.statements(inner))?;
-            Ok(Statement::Repeat(Repeat { at, rounds, order, choose, body }))
+            Ok(Statement::Repeat(Repeat { at, rounds, order, distinct_columns, choose, body }))
         } else if is_keyword && (self.sees("tree") || self.sees("graph")) {
             self.edges().map(Statement::Edges)
         } else {
@@ -164,14 +176,21 @@ impl<'a> Parser<'a> {
         }
         self.expect(")")?;
         while let Token::Name(word) = *self.ahead(0) {
+            if self.eat("degree") {
+                self.expect("<=")?;
+                list.max_degree = Some(self.formula(ARITHMETIC)?);
+                continue;
+            }
             match GRAPH_OPTIONS.iter().find(|(name, _)| *name == word) {
                 None if self.eat("from") => match *self.ahead(0) {
                     Token::Number { value: first @ 0..=1, digits: 0 } => list.from_zero = first == 0,
                     _ => return Err(self.unexpected("0 or 1")),
                 },
-                _ if is_tree => return Err(self.unexpected("\"from\" or \"{\"")),
+                _ if is_tree => return Err(self.unexpected("degree, from or \"{\"")),
                 Some((_, option)) => list.options.extend([option]),
-                None => return Err(self.unexpected("simple, loopless, connected, directed, dag, from or \"{\"")),
+                None => {
+                    return Err(self.unexpected("simple, loopless, connected, directed, dag, degree, from or \"{\""));
+                }
             }
             self.next += 1;
         }
@@ -197,13 +216,23 @@ impl<'a> Parser<'a> {
         let at = self.here();
         if let Token::Text(_) = self.ahead(0) {
             let literal = |word: &str| LineItem::Literal(Lexeme { at, text: word.to_owned() });
-            return Ok(self.text()?.split_whitespace().map(literal).collect());
+            let words = Vec::from_iter(self.text()?.split_whitespace().map(literal));
+            return self.with_condition(words);
+        }
+        // A value may be called `where`.
+        if self.sees("where")
+            && matches!(self.ahead(1), Token::Name(_) | Token::Number { .. } | Token::Text(_) | Token::Symbol("("))
+        {
+            return self.with_condition(Vec::new());
+        }
+        if let Some(update) = self.update()? {
+            return Ok(vec![update]);
         }
         let mut values = self.inequality()?;
         if values.is_empty() {
             let (name, extents) = (self.name()?, self.subscripts(Self::extent)?);
             if is_edge && extents.is_empty() && !self.sees(":") {
-                return Ok(vec![LineItem::Vertex(name)]);
+                return self.with_condition(vec![LineItem::Vertex(name)]);
             }
             self.expect(":")?;
             let domain = match &self.inequality()?[..] {
@@ -220,12 +249,38 @@ impl<'a> Parser<'a> {
             if is_alone {
                 last.order = self.order();
                 while self.eat("contains") {
-                    last.contains.push(self.formula(ARITHMETIC)?);
+                    last.contains
+                        .push(Containment { values: self.interval()?, times: self.after("times", Self::interval)? });
                 }
+                last.mirrored = self.eat(if last.has_rows() { "symmetric" } else { "palindrome" });
             }
             last.condition = self.after("where", |parser| parser.formula(0))?;
         }
         Ok(values.into_iter().map(|value| LineItem::Declaration(Box::new(value))).collect())
+    }
+
+    fn with_condition(&mut self, mut items: Vec<LineItem>) -> Result<Vec<LineItem>> {
+        let at = self.here();
+        items.extend(self.after("where", |parser| parser.formula(0))?.map(|holds| LineItem::Condition(at, holds)));
+        Ok(items)
+    }
+
+    /// `x = e`, `x += e` or `x -= e`, if one comes next.
+    fn update(&mut self) -> Result<Option<LineItem>> {
+        let op = match (self.ahead(1), self.ahead(2)) {
+            (Token::Symbol("="), _) => None,
+            (Token::Symbol("+"), Token::Symbol("=")) => Some(Op::Add),
+            (Token::Symbol("-"), Token::Symbol("=")) => Some(Op::Subtract),
+            _ => return Ok(None),
+        };
+        let (name, at) = (self.name()?, self.here());
+        self.next += 1 + usize::from(op.is_some());
+        let mut value = self.formula(ARITHMETIC)?;
+        at.require(!self.sees(".."), "expected \":\" before a range, found \"=\"")?;
+        if let Some(op) = op {
+            value = combine(at, op, Formula::Variable(name.clone()), value)?;
+        }
+        Ok(Some(LineItem::Update(name, value)))
     }
 
     /// The values of `1 <= n, m < 9`, or none if no inequality comes next.
@@ -262,11 +317,21 @@ impl<'a> Parser<'a> {
             _ => return self.interval().map(Domain::Numbers),
         };
         self.next += 2;
-        let mut size = || self.interval().and_then(|size| self.expect(",").map(|()| size));
-        let (rows, length) = (is_grid.then(&mut size).transpose()?, size()?);
-        let alphabet = Lexeme { at: self.here(), text: self.text()? };
+        let mut size = || self.extent().and_then(|size| self.expect(",").map(|()| size));
+        let (rows, Extent { length, index }) = (is_grid.then(&mut size).transpose()?, size()?);
+        let (alphabet, order) = (self.placed_text()?, self.order());
         self.expect(")")?;
-        let (once, contains) = (self.after("once", Self::text)?, self.after("contains", Self::text)?);
-        Ok(Domain::Letters(Box::new(Letters { rows, length, alphabet, once, contains })))
+        Ok(Domain::Letters(Box::new(Letters {
+            row_index: rows.as_ref().and_then(|rows| rows.index.clone()),
+            rows: rows.map(|rows| rows.length),
+            length,
+            index,
+            alphabet,
+            order,
+            once: self.after("once", Self::text)?,
+            contains: self.after("contains", Self::text)?,
+            matches: self.after("matches", Self::placed_text)?,
+            balanced: self.after("balanced", Self::placed_text)?,
+        })))
     }
 }

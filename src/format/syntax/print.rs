@@ -15,38 +15,59 @@ impl Display for Description {
 impl Display for Statement {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self {
-            Statement::Line(items) => f.write_str(&join(items, ", ")),
+            Statement::Line(items) => f.write_str(&spell_line(items)),
+            Statement::Let(name, value) => write!(f, "let {} = {value}", name.text),
             Statement::Sum { term, limit, .. } => write!(f, "sum {term} <= {limit}"),
-            Statement::Repeat(Repeat { rounds, order, choose, body, .. }) => {
-                write!(f, "repeat {rounds}{order}{}", if *choose { " choose" } else { "" })?;
+            Statement::Repeat(Repeat { rounds, order, distinct_columns, choose, body, .. }) => {
+                write!(f, "repeat {rounds}")?;
+                if !distinct_columns.is_empty() {
+                    write!(f, " distinct({})", join(distinct_columns.iter().map(|name| &name.text), ", "))?;
+                }
+                write!(f, "{order}{}", if *choose { " choose" } else { "" })?;
                 match &body[..] {
                     [line @ Statement::Line(_)] => write!(f, " {{ {line} }}"),
                     _ => write!(f, " {{\n  {}\n}}", join(body, "\n").replace('\n', "\n  ")),
                 }
             }
-            Statement::Edges(EdgeList { vertices, edges, options, from_zero, line, .. }) => {
+            Statement::Edges(EdgeList { vertices, edges, options, max_degree, from_zero, line, .. }) => {
                 match edges {
                     Some(edges) => write!(f, "graph({vertices}, {edges})")?,
                     None => write!(f, "tree({vertices})")?,
                 }
                 options.iter().try_for_each(|&option| write!(f, " {}", GRAPH_OPTIONS[option as usize].0))?;
-                write!(f, "{} {{ {} }}", if *from_zero { " from 0" } else { "" }, join(line, ", "))
+                f.write_str(&after(" degree <= ", max_degree.as_ref()))?;
+                write!(f, "{} {{ {} }}", if *from_zero { " from 0" } else { "" }, spell_line(line))
             }
         }
     }
 }
 
+fn spell_line(items: &[LineItem]) -> String {
+    let mut text = items[0].to_string();
+    for pair in items.windows(2) {
+        let is_attached = matches!(pair, [LineItem::Literal(_) | LineItem::Vertex(_), LineItem::Condition(..)]);
+        text += &format!("{} {}", if is_attached { "" } else { "," }, pair[1]);
+    }
+    text
+}
+
 impl Display for LineItem {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let Declaration { name, extents, domain, order, contains, condition } = match self {
+        let item @ Declaration { name, extents, domain, order, contains, mirrored, condition } = match self {
+            LineItem::Condition(_, holds) => return write!(f, "where {}", spell_condition(holds)),
+            LineItem::Update(name, value) => return write!(f, "{} = {value}", name.text),
             LineItem::Literal(word) => return f.write_str(&quoted(&word.text)),
             LineItem::Vertex(name) => return f.write_str(&name.text),
             LineItem::Declaration(declaration) => &**declaration,
         };
         let extents = join(extents.iter().map(|extent| format!("[{extent}]")), "");
-        let contains = join(contains.iter().map(|number| format!(" contains {number}")), "");
+        let contains = join(
+            contains.iter().map(|each| format!(" contains {}{}", each.values, after(" times ", each.times.as_ref()))),
+            "",
+        );
+        let mirrored = after(" ", mirrored.then(|| if item.has_rows() { "symmetric" } else { "palindrome" }));
         let condition = after(" where ", condition.as_ref().map(|condition| spell(condition, 0)));
-        write!(f, "{}{extents}: {domain}{order}{contains}{condition}", name.text)
+        write!(f, "{}{extents}: {domain}{order}{contains}{mirrored}{condition}", name.text)
     }
 }
 
@@ -55,14 +76,29 @@ impl Display for Domain {
         match self {
             Domain::Numbers(range) => range.fmt(f),
             Domain::Words(words) => f.write_str(&join(words.iter().map(|word| quoted(word)), " | ")),
-            Domain::Letters(letters) => {
-                let Letters { rows, length, alphabet, once, contains } = &**letters;
-                let start = rows.as_ref().map_or("string(".to_owned(), |rows| format!("grid({rows}, "));
-                let once = after(" once ", once.as_deref().map(quoted));
-                let contains = after(" contains ", contains.as_deref().map(quoted));
-                write!(f, "{start}{length}, {}){once}{contains}", quoted(&alphabet.text))
-            }
+            Domain::Letters(letters) => letters.fmt(f),
         }
+    }
+}
+
+impl Display for Letters {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let [row_index, index] =
+            [&self.row_index, &self.index].map(|name| after(" as ", name.as_ref().map(|name| &name.text)));
+        match &self.rows {
+            Some(rows) => write!(f, "grid({rows}{row_index}, ")?,
+            None => f.write_str("string(")?,
+        }
+        write!(f, "{}{index}, {}{})", self.length, quoted(&self.alphabet.text), self.order)?;
+        let [matches, balanced] =
+            [&self.matches, &self.balanced].map(|option| option.as_ref().map(|lexeme| &lexeme.text));
+        let options = [
+            (" once ", self.once.as_ref()),
+            (" contains ", self.contains.as_ref()),
+            (" matches ", matches),
+            (" balanced ", balanced),
+        ];
+        options.into_iter().try_for_each(|(word, text)| f.write_str(&after(word, text.map(|text| quoted(text)))))
     }
 }
 
@@ -94,11 +130,19 @@ impl Display for Formula {
     }
 }
 
+/// A leading minus would make `where` read as the name of a value.
+fn spell_condition(holds: &Formula) -> String {
+    let text = spell(holds, 0);
+    if text.starts_with('-') { format!("({text})") } else { text }
+}
+
 /// In parentheses, if it binds less tightly than `weakest`.
 fn spell(formula: &Formula, weakest: u8) -> String {
     let (text, strength) = match formula {
         Formula::Constant(value) => (constant(*value), if *value < 0 { NEGATION } else { u8::MAX }),
-        Formula::Variable(name) => return name.text.clone(),
+        Formula::Variable(name) | Formula::Running(name) | Formula::Symbol(name, _) => return name.text.clone(),
+        Formula::Text(symbol) => return quoted(&symbol.text),
+        Formula::Count(name, value) => return format!("count({}, {value})", name.text),
         Formula::Element(name, indices) => {
             return name.text.clone() + &join(indices.iter().map(|index| format!("[{index}]")), "");
         }
@@ -107,10 +151,15 @@ fn spell(formula: &Formula, weakest: u8) -> String {
             (format!("-{}", spell(&operands[1], POWER)), NEGATION)
         }
         Formula::Binary(Op::Absolute, operands) => return format!("abs({})", spell(&operands[0], 0)),
+        Formula::Binary(Op::Prime, operands) => return format!("prime({})", spell(&operands[0], 0)),
         Formula::Binary(op, operands) => {
             let [left, right] = &**operands;
             let Some(&(sign, _, strength)) = OPERATORS.iter().find(|(_, other, _)| other == op) else {
-                let name = if *op == Op::Min { "min" } else { "max" };
+                let name = match op {
+                    Op::Min => "min",
+                    Op::Max => "max",
+                    _ => "gcd",
+                };
                 return format!("{name}({}, {})", spell(left, 0), spell(right, 0));
             };
             let left = spell(left, strength + u8::from(matches!(strength, COMPARISON | POWER)));
