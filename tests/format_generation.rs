@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-use tribunal::format::{Format, MAX_LEVEL, Trial};
+use tribunal::format::{Clues, Format, MAX_LEVEL, SourceFamily, Trial, Vocabulary};
 
 /// Descriptions where many draws lead nowhere, or that use the language's corners.
 const AWKWARD: [&str; 12] = [
@@ -54,6 +54,32 @@ fn generated_inputs_validate_and_survive_retyping() {
 }
 
 #[test]
+fn crossed_hostile_and_listed_inputs_validate() {
+    let vocabulary = Vocabulary::new([i64::MIN, -3, 0, 7, i64::MAX], ["ab", "#.", "é"].map(String::from));
+    for (description, mut format) in descriptions() {
+        // Most descriptions have only some of these names.
+        let narrowed = ["n", "m", "q", "t", "h", "w", "s"].map(|name| format.narrow(&format!("{name}=0..64")).is_ok());
+        let is_small = format.generate_at(1, 0, MAX_LEVEL).unwrap().len() < 5000;
+        for index in 0..if is_small { 40 } else { 1 } {
+            let family = [SourceFamily::Cpp, SourceFamily::Python][index as usize % 2];
+            let inputs = [
+                format.hostile(1, index, Clues { family, ..Clues::default() }),
+                format.generate_at(1, index, MAX_LEVEL),
+                format.generate_planned(&format.plan_at(1, index, 4), &vocabulary),
+            ];
+            for input in inputs {
+                let input = input.unwrap_or_else(|error| panic!("{description}{narrowed:?}{error}"));
+                assert_eq!(format.validate(&input), Ok(()), "{description}\n{index}");
+            }
+        }
+        if let Some(space) = format.space(1 << 40) {
+            let mut inputs = (0..space.slots().min(50)).filter_map(|slot| space.input(slot));
+            assert!(inputs.all(|input| format.validate(&input).is_ok()), "{description}");
+        }
+    }
+}
+
+#[test]
 fn shrinking_tries_only_new_valid_inputs_and_keeps_the_last_failure() {
     for (description, format) in descriptions() {
         for index in [60, 90, 120] {
@@ -78,38 +104,17 @@ fn the_sequence_of_inputs_is_pinned() {
     let format = parse("n: 2..9\na[n]: -1e9..1e9\ns: string(n, \"a-z\")\ntree(n) { u, v }");
     assert_eq!(
         [0, 50, 1000].map(|index| text(&format, index, 3)),
-        [
-            "2\n0 0\nxx\n1 2\n",
-            "4\n-903447436 -584739222 -490215342 609653641\nqjdw\n3 1\n1 2\n1 4\n",
-            "5\n0 0 -1000000000 1000000000 1000000000\nzsohc\n1 5\n4 1\n1 2\n1 3\n"
-        ]
+        ["2\n-1 -1\nnz\n1 2\n", "5\n22 14 1 -15 -23\naaaaa\n4 2\n1 4\n2 3\n3 5\n", "2\n21 17\ngt\n1 2\n"]
     );
     assert_ne!(format.generate(7, 50, 3), format.generate(8, 50, 3));
 }
 
 #[test]
-fn levels_climb_and_then_stay_mostly_small() {
-    let format = parse("n: 1..2e5\na[n]: 1..9");
-    let levels: Vec<u32> = (0..5000).map(|index| format.level(7, index, MAX_LEVEL)).collect();
-    assert_eq!((levels[0], levels[200]), (0, MAX_LEVEL));
-    assert!(levels[..=200].is_sorted());
-    assert!(levels[300..].contains(&MAX_LEVEL));
-    assert!(levels.iter().filter(|&&level| level <= 5).count() > 3500);
-    for (index, level) in (0..400).zip(levels) {
-        assert_eq!(format.level(7, index, 6), level.min(6));
-        assert!(numbers(&text(&format, index, 0))[0] <= 3);
-        if level <= 6 {
-            assert_eq!(text(&format, index, 6), text(&format, index, MAX_LEVEL));
-        }
-    }
-}
-
-#[test]
 fn a_sum_is_reached_by_one_huge_test_and_by_many_tiny_ones() {
     let format = parse("t: 1..1000\nrepeat t {\nn: 1..20000\ns: string(n, \"ab\")\n}\nsum n <= 20000");
-    let shapes: HashSet<(usize, usize)> = (200..212)
+    let shapes: HashSet<(usize, usize)> = (0..12)
         .map(|index| {
-            let input = text(&format, index, MAX_LEVEL);
+            let input = String::from_utf8(format.generate_at(7, index, MAX_LEVEL).unwrap()).unwrap();
             let lengths: Vec<_> = input.lines().skip(2).step_by(2).map(str::len).collect();
             (lengths.len(), lengths.iter().sum())
         })
@@ -169,7 +174,7 @@ fn rules_that_cannot_be_met_are_errors_with_a_position() {
 fn a_rule_that_only_large_inputs_break_gives_smaller_ones() {
     let line = "x".repeat(2000);
     let format = parse(&format!("n: 1..1e4\nrepeat n {{ \"{line}\" }}\na[n]: 1..50 distinct"));
-    assert_eq!(format.validate(&format.generate(1, 205, MAX_LEVEL).unwrap()), Ok(()));
+    assert_eq!(format.validate(&format.generate_at(1, 0, MAX_LEVEL).unwrap()), Ok(()));
 }
 
 #[test]

@@ -26,7 +26,7 @@ use anyhow::{anyhow, bail, ensure};
 
 pub use edit::{Draft, Labels};
 pub use error::FormatError;
-pub use generate::MAX_LEVEL;
+pub use generate::{Clues, Enumeration, InputPlan, MAX_LEVEL, SourceFamily, Vocabulary};
 pub use model::Format;
 pub use shrink::{Trial, shrink_text};
 pub use tree::{ParsedInput, ValueId};

@@ -1,10 +1,16 @@
 //! Chooses single values.
 
+use foldhash::HashSet;
+
 use super::InputGenerator;
-use super::level::reach;
-use super::style::{Pattern, Style, around};
+use super::random::Random;
+use super::style::{ListPlace, Pattern, around};
+use super::theme::Theme;
 use crate::format::error::Result;
-use crate::format::model::{Field, FieldId, FieldKind, List};
+use crate::format::model::{FieldId, FieldKind, List};
+
+/// A list repeats its boundaries after this many, since some take long to find.
+const MAX_BOUNDARIES: usize = 32;
 
 impl InputGenerator<'_> {
     /// The values that field `id` may take here, leaving room in its sums for what is to come.
@@ -50,32 +56,73 @@ impl InputGenerator<'_> {
     #[inline]
     pub(super) fn draw(&mut self, id: FieldId, range: (i64, i64)) -> i64 {
         let field = &self.format.fields[id];
-        let (is_symbol, range) = match &field.kind {
+        let range = match &field.kind {
             FieldKind::Word(lines) if field.is_size => return self.draw_line(lines.len()) as i64,
-            _ if field.is_size => return self.draw_size(field, range),
-            FieldKind::Letter(alphabet) => (true, (0, alphabet.common as i64 - 1)),
-            FieldKind::Word(_) => (true, range),
-            _ => (false, range),
+            _ if field.is_size => return self.draw_size(id, range),
+            FieldKind::Letter(alphabet) => (0, alphabet.common as i64 - 1),
+            _ => range,
         };
-        let (reach, style) = match &mut self.styles[id] {
-            Some((test, reach, style)) if *test == self.test => (*reach, style),
-            stale => {
-                let (reach, pattern) = match self.theme {
-                    _ if is_symbol => (u64::MAX, Pattern::for_symbol(&mut self.random)),
-                    theme => {
-                        (reach(field, self.value_level), theme.unwrap_or_else(|| Pattern::for_number(&mut self.random)))
-                    }
-                };
-                (reach, &mut stale.insert((self.test, reach, Style::new(pattern, &mut self.random))).2)
+        let style = match &mut self.styles[id] {
+            Some(style) if style.test == self.test => style,
+            _ => {
+                let style = self.new_style(id);
+                self.styles[id].insert(style)
             }
         };
         let simplest = 0.clamp(range.0, range.1);
-        if self.retries == 0 {
-            return style.draw(&mut self.random, around(simplest, reach, range), self.place);
+        if self.retries > 0 {
+            // The style may be what a rule refused, so leave it, and look ever further out.
+            let (low, high) = around(simplest, style.reach.saturating_mul(1 << (self.retries / 2).min(63)), range);
+            return self.random.between(low, high);
         }
-        // The style may be what a rule refused, so leave it, and look ever further out.
-        let (low, high) = around(simplest, reach.saturating_mul(1 << (self.retries / 2).min(63)), range);
-        self.random.between(low, high)
+        if let Some((_, weight)) = self.weight.filter(|&(weighted, _)| weighted == id) {
+            return weight.clamp(range.0, range.1);
+        }
+        let (range, random) = (around(simplest, style.reach, range), &mut self.random);
+        match (style.pattern, &field.kind) {
+            (Pattern::Related, _) => self.related(id, range),
+            (Pattern::Boundary, _) if style.kept.len() == MAX_BOUNDARIES => {
+                random.pick(&style.kept).clamp(range.0, range.1)
+            }
+            (Pattern::Boundary, _) => {
+                let value = self.vocabulary.boundary(random, range);
+                style.kept.push(value);
+                value
+            }
+            (Pattern::Words, FieldKind::Letter(alphabet)) => {
+                if self.place.at == 0 {
+                    style.kept.clear();
+                }
+                if style.kept.is_empty() && !random.one_in(4) {
+                    let any_letters = |random: &mut Random| (0..8).map(|_| random.between(0, range.1)).collect();
+                    style.kept = self.vocabulary.spelling(random, alphabet).unwrap_or_else(|| any_letters(random));
+                }
+                style.kept.pop().unwrap_or_else(|| random.between(0, range.1)).min(range.1)
+            }
+            _ => style.draw(random, range, self.place),
+        }
+    }
+
+    /// A value that equals, neighbours or is made of other values of the input, if one is in range.
+    pub(super) fn related(&mut self, id: FieldId, (low, high): (i64, i64)) -> i64 {
+        let random = &mut self.random;
+        let [a, b] = [(); 2].map(|()| match random.below(2) {
+            0 => self.input.latest[random.below(id + 1)],
+            _ => random.pick(&self.recent),
+        });
+        let value = match random.below(12) {
+            0..3 => Some(a),
+            3 => a.checked_add(1),
+            4 => a.checked_sub(1),
+            5 => a.checked_add(b),
+            6 => a.checked_sub(b).and_then(i64::checked_abs),
+            7 => a.checked_mul(b),
+            8 => a.checked_mul(random.pick(&[2, 3, -1])),
+            9 => Some(a / 2),
+            10 => self.recent[..2 + random.below(3)].iter().try_fold(0i64, |sum, &value| sum.checked_add(value)),
+            _ => None,
+        };
+        value.filter(|value| (low..=high).contains(value)).unwrap_or_else(|| random.between(low, high))
     }
 
     /// Mixes the kinds of query evenly, or favours one, or goes through them in phases.
@@ -83,27 +130,8 @@ impl InputGenerator<'_> {
         match (self.habit % 8, (self.habit / 8) as usize % count) {
             _ if self.retries > 0 || self.random.one_in(8) => self.random.below(count),
             (0 | 1, favourite) => favourite,
-            (2, first) => (first + (self.place.0 * count as i64 / self.place.1) as usize) % count,
+            (2, first) => (first + (self.place.at * count as i64 / self.place.count) as usize) % count,
             _ => self.random.below(count),
-        }
-    }
-
-    fn draw_size(&mut self, field: &Field, (low, high): (i64, i64)) -> i64 {
-        let reach = if self.crowded { 2 } else { reach(field, self.level) };
-        let (low, top) = around(0.clamp(low, high), reach.saturating_add(self.retries), (low, high));
-        let random = &mut self.random;
-        if self.retries > 0 {
-            return random.between(low, top);
-        }
-        if field.counts_tests && random.below(5) < 2 {
-            return 1.clamp(low, top);
-        }
-        match random.below(10) {
-            _ if self.full => top,
-            0..2 => top,
-            2..5 => random.between(low.midpoint(top), top),
-            5..8 => random.between(low, top),
-            _ => low.saturating_add_unsigned(random.magnitude(top.abs_diff(low))),
         }
     }
 
@@ -118,11 +146,15 @@ impl InputGenerator<'_> {
         if high.abs_diff(low) < gaps as u64 {
             return Err(field.at.error(format!("{} cannot have {count} distinct values", field.name)));
         }
+        let is_patterned = matches!(self.theme, Theme::Hostile(_) | Theme::Crossed(_)) || self.random.one_in(4);
+        if is_patterned && !list.sorted && field.sums.is_empty() && !field.is_size {
+            return Ok(self.draw_distinct_in_order(id, (low, high), count));
+        }
         let range = (low, high - gaps);
         let totals = self.input.totals;
         let mut values = Vec::with_capacity(count as usize);
         for done in 0..count {
-            self.place = (done, count);
+            self.place = ListPlace { at: done, count, ..self.place };
             if distinct {
                 values.push(self.draw(id, range));
             } else {
@@ -145,10 +177,28 @@ impl InputGenerator<'_> {
         Ok(values)
     }
 
+    /// Keeps the order and values of a pattern, and puts the nearest unused value for each repeat.
+    fn draw_distinct_in_order(&mut self, id: FieldId, (low, high): (i64, i64), count: i64) -> Vec<i64> {
+        let mut used = HashSet::default();
+        used.reserve(count as usize);
+        let firsts = Vec::from_iter((0..count).map(|at| {
+            self.place = ListPlace { at, count, ..self.place };
+            Some(self.draw(id, (low, high))).filter(|&value| used.insert(value))
+        }));
+        let start = firsts[0].unwrap_or(low);
+        let unused = (start..=high).chain((low..start).rev()).filter(|value| !used.contains(value));
+        let mut spare = Vec::from_iter(unused.take(count as usize - used.len()));
+        if self.styles[id].as_ref().is_some_and(|style| style.pattern == Pattern::Uniform) {
+            self.random.shuffle(&mut spare);
+        }
+        firsts.into_iter().filter_map(|first| first.or_else(|| spare.pop())).collect()
+    }
+
     /// Draws from `range` until the field's condition and sums accept the value.
     #[inline]
     pub(super) fn admit_drawn(&mut self, id: FieldId, range: (i64, i64)) -> Result<()> {
         let value = self.draw(id, range);
+        self.recent = [value, self.recent[0], self.recent[1], self.recent[2]];
         if self.input.admit(id, value).is_ok() {
             return Ok(());
         }

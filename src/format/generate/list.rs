@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{InputGenerator, edges};
+use super::InputGenerator;
+use super::edges::{self, EdgeOrder, GraphShape};
+use super::style::ListPlace;
+use super::theme::Theme;
 use crate::format::cursor::Cursor;
 use crate::format::error::Result;
 use crate::format::layout::{MAX_EMPTY_ELEMENTS, MAX_INPUT_BYTES, Walker};
@@ -26,6 +29,7 @@ impl InputGenerator<'_> {
         };
         self.check_size(length, (count as usize).saturating_mul(element_bytes))?;
         let (start, surroundings) = (self.input.bytes.len(), (self.place, self.later, self.crowded));
+        self.place = ListPlace { at: 0, count, row: self.place.at, rows: self.place.count };
         self.elements(list, count)?;
         (self.place, self.later, self.crowded) = surroundings;
         self.place_once(list, start)?;
@@ -37,22 +41,37 @@ impl InputGenerator<'_> {
         // Values that bind each other are drawn beforehand, in one piece.
         let ordered = list.sole_field().filter(|&id| count > 0 && self.format.fields[id].is_ordered);
         let values = ordered.map_or(Ok(Vec::new()), |id| self.draw_ordered(list, id, count))?;
-        let edges = match &list.graph {
-            Some(graph) => edges::edges(graph, self.input.latest[graph.vertices], count, &mut self.random)
-                .map_err(|message| length.at.error(message))?,
-            None => Vec::new(),
-        };
+        let (mut edges, mut weighted) = (Vec::new(), None);
+        if let Some(graph) = &list.graph {
+            let (shape, order) = match self.theme {
+                Theme::Hostile(attack) => attack.graph(self.format, graph, self.format.is_tree(list)),
+                Theme::Plain => (GraphShape::Random, EdgeOrder::Shuffled),
+                _ => (GraphShape::any(&mut self.random), EdgeOrder::Any),
+            };
+            edges = edges::edges(graph, self.input.latest[graph.vertices], count, shape, order, &mut self.random)
+                .map_err(|message| length.at.error(message))?;
+            weighted = self.format.weight(graph).filter(|_| order == EdgeOrder::Built).map(|id| (id, shape));
+        }
+        let (row, holds_tests) = (self.place, list.holds_tests());
+        // A crossing or an attack is the same in every test.
+        let restyles = holds_tests && !matches!(self.theme, Theme::Crossed(_) | Theme::Hostile(_));
         let (start, later, crowded) = (self.input.bytes.len(), self.later.saturating_mul(count), self.crowded);
         // Tests with no limit on their sum share this many bytes, or they could fill gigabytes.
         let budget = 256 + (16u64 << self.level);
         let mut seen = (list.distinct && ordered.is_none()).then(|| HashSet::with_capacity(count as usize));
         for done in 0..count {
-            (self.place, self.later) = ((done, count), later.saturating_add(count - 1 - done));
+            self.place = if holds_tests { ListPlace::ALONE } else { ListPlace { at: done, ..row } };
+            self.later = later.saturating_add(count - 1 - done);
             if let Some(id) = ordered {
                 self.input.latest[id] = values[done as usize];
             } else if let Some(graph) = &list.graph {
                 for (end, vertex) in graph.ends.into_iter().zip(edges[done as usize]) {
                     self.input.latest[end] = vertex + graph.first;
+                }
+                if let Some((id, shape)) = weighted {
+                    let vertices = self.input.latest[graph.vertices];
+                    let weight = shape.weight(edges[done as usize], vertices, count, &mut self.random);
+                    self.weight = weight.map(|weight| (id, weight));
                 }
             }
             if matches!(list.body, Node::Value(_)) && seen.is_none() {
@@ -61,7 +80,7 @@ impl InputGenerator<'_> {
                 if list.uneven && ordered.is_none() {
                     let used = (self.input.bytes.len() - start) as u64;
                     self.crowded = crowded || used > budget * done as u64 / count as u64;
-                    self.test += u64::from(list.holds_tests());
+                    self.test += u64::from(restyles);
                 }
                 let tries = if ordered.is_some() { 1 } else { 48 };
                 self.retry(tries, |this| this.checked_element(list, done, &mut seen))?;
@@ -113,8 +132,14 @@ impl InputGenerator<'_> {
             let length = &self.format.fields[list.length];
             return Err(length.at.error(format!("{} is too small for its \"once\" characters", length.name)));
         }
-        for &letter in &list.once {
-            let mut at = self.random.below(text.len());
+        // A start and a goal are often in opposite corners.
+        let is_apart = matches!(self.theme, Theme::Hostile(_)) || self.random.one_in(8);
+        for (place, &letter) in list.once.iter().enumerate() {
+            let mut at = match place {
+                0 if is_apart => 0,
+                1 if is_apart => text.trim_ascii_end().len() - 1,
+                _ => self.random.below(text.len()),
+            };
             while text[at] == b'\n' || list.once.contains(&text[at]) {
                 at = (at + 1) % text.len();
             }

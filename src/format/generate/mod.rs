@@ -3,39 +3,79 @@
 //! A draw can leave a later rule with no way out, such as `l = n` before `r: l+1..n`. The value,
 //! then its line, then its element and at last the whole input is drawn again, within fixed limits.
 
+mod boundary;
 mod draw;
 mod edges;
-mod level;
+mod hostile;
+mod keys;
 mod list;
+mod plan;
 mod random;
+mod size;
+mod space;
 mod style;
+mod theme;
 
-pub use level::MAX_LEVEL;
+pub use boundary::Vocabulary;
+pub use hostile::{Clues, SourceFamily};
+pub use plan::{InputPlan, MAX_LEVEL};
+pub use space::Enumeration;
 
 use super::error::{FormatError, Result};
 use super::layout::{InputBuilder, MAX_INPUT_BYTES, Walker};
 use super::model::{FieldId, FieldKind, Format, ListId, Node};
 use random::Random;
-use style::{Pattern, Style};
+use size::SizeRule;
+use style::{ListPlace, Style};
+use theme::Theme;
 
 /// Once this much text has been written and thrown away, only the smallest inputs are tried.
 const MAX_WASTE: usize = 2 * MAX_INPUT_BYTES;
 const MAX_ATTEMPTS: u64 = 200;
 
 impl Format {
-    /// Input number `index`: the same on any machine. An error points into the description.
+    /// Input number `index` of the seeded order, with no size or value above level `ceiling`.
+    /// It is the same on any machine. An error points into the description.
     pub fn generate(&self, seed: u64, index: u64, ceiling: u32) -> Result<Vec<u8>> {
-        let mut level = self.level(seed, index, ceiling);
+        self.generate_planned(&self.plan(seed, index).capped(ceiling), &Vocabulary::default())
+    }
+
+    /// Input number `index` among those of one size level.
+    pub fn generate_at(&self, seed: u64, index: u64, level: u32) -> Result<Vec<u8>> {
+        self.generate_planned(&self.plan_at(seed, index, level), &Vocabulary::default())
+    }
+
+    /// The input of a plan, which now and then uses the numbers and words of `vocabulary`.
+    pub fn generate_planned(&self, plan: &InputPlan, vocabulary: &Vocabulary) -> Result<Vec<u8>> {
+        self.write_input(plan, vocabulary, |random| theme::choose(self, plan, random))
+    }
+
+    fn write_input(
+        &self,
+        plan: &InputPlan,
+        vocabulary: &Vocabulary,
+        choose: impl Fn(&mut Random) -> (SizeRule, Theme),
+    ) -> Result<Vec<u8>> {
+        let mut level = plan.size_level.min(MAX_LEVEL);
         let (mut attempt, mut waste, mut highest) = (0, 0, MAX_LEVEL);
         loop {
-            let mut random = Random::new(seed, index, attempt);
+            let mut random = Random::new(plan.seed, plan.index, attempt);
             // Some rules can be met only by smaller inputs, and some only by larger ones.
             let tried = match attempt {
                 0..8 => level,
                 8..40 => random.between(0, level.into()) as u32,
                 _ => random.between(0, highest.into()) as u32,
             };
-            let mut generator = InputGenerator::new(self, random, tried);
+            let (sizes, theme) = choose(&mut random);
+            let sizes = match attempt {
+                0 => sizes,
+                1..8 if level < plan.size_level => sizes,
+                1 if plan.size_level == MAX_LEVEL => SizeRule::Largest,
+                _ => SizeRule::Any,
+            };
+            let theme = if attempt < 6 { theme } else { Theme::Mixed };
+            let mut generator = InputGenerator::new(self, vocabulary, random, tried, sizes, theme);
+            generator.value_level = if attempt < 40 { plan.value_level } else { tried.max(plan.value_level) };
             let Err(error) = generator.node(&self.root) else {
                 return Ok(generator.input.bytes);
             };
@@ -56,23 +96,24 @@ impl Format {
 
 struct InputGenerator<'a> {
     format: &'a Format,
+    vocabulary: &'a Vocabulary,
     input: InputBuilder<'a>,
     random: Random,
     level: u32,
     value_level: u32,
-    /// Every size is as large as it may be.
-    full: bool,
-    /// The pattern of every number, if they all follow one.
-    theme: Option<Pattern>,
+    sizes: SizeRule,
+    theme: Theme,
     /// How many even shares of a sum one term may take; any number if `None`.
     shares: Option<i64>,
     /// Decides how `choose` mixes its lines.
     habit: u32,
-    /// For each field: the test that its style was chosen for, its reach, and the style.
-    styles: Vec<Option<(u64, u64, Style)>>,
+    styles: Vec<Option<Style>>,
     test: u64,
-    /// The current element's place in the innermost list, and that list's length.
-    place: (i64, i64),
+    place: ListPlace,
+    /// A field of the current edge, and the value that the graph's shape gives it.
+    weight: Option<(FieldId, i64)>,
+    /// The last few numbers drawn, the latest first.
+    recent: [i64; 4],
     /// About how many elements like the current one are still to come.
     later: i64,
     /// Earlier tests have used up the current one's part of the input, so it stays tiny.
@@ -85,20 +126,37 @@ struct InputGenerator<'a> {
 }
 
 impl<'a> InputGenerator<'a> {
-    fn new(format: &'a Format, mut random: Random, level: u32) -> Self {
+    fn new(
+        format: &'a Format,
+        vocabulary: &'a Vocabulary,
+        mut random: Random,
+        level: u32,
+        sizes: SizeRule,
+        theme: Theme,
+    ) -> Self {
         InputGenerator {
             format,
+            vocabulary,
             input: InputBuilder::new(format, false),
             level,
-            value_level: level::value_level(format, level),
-            full: level == MAX_LEVEL && !random.one_in(3),
-            theme: random.one_in(4).then(|| Pattern::for_number(&mut random)),
-            shares: random.pick(&[None, Some(1), Some(2)]),
-            habit: random.fraction() as u32,
+            value_level: level,
+            sizes,
+            theme,
+            shares: match sizes {
+                SizeRule::Largest => None,
+                SizeRule::Greatest => Some(1),
+                _ => random.pick(&[None, Some(1), Some(2)]),
+            },
+            habit: match theme {
+                Theme::Hostile(attack) => attack.query_habit(),
+                _ => random.fraction() as u32,
+            },
             random,
             styles: vec![None; format.fields.len()],
             test: 0,
-            place: (0, 1),
+            place: ListPlace::ALONE,
+            weight: None,
+            recent: [0; 4],
             later: 0,
             crowded: false,
             retries: 0,

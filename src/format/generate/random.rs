@@ -55,3 +55,11 @@ pub(super) fn scale(fraction: u64, low: i64, high: i64) -> i64 {
     let count = u128::from(high.abs_diff(low)) + 1;
     low.wrapping_add_unsigned(((count * u128::from(fraction)) >> 64) as u64)
 }
+
+/// A fraction that looks random but depends only on `key`: SplitMix64's output function.
+#[inline]
+pub(super) fn mix(key: u64) -> u64 {
+    let key = (key ^ key >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let key = (key ^ key >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    key ^ key >> 31
+}

@@ -1,18 +1,26 @@
 //! The distribution that one field follows for one test.
 
-use super::random::{Random, scale};
+use super::keys::SlowKeys;
+use super::random::{Random, mix, scale};
 
-#[derive(Clone, Copy)]
+/// A flag swaps the two values of a pattern.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pattern {
     Uniform,
     /// Near zero, or near the bound that is closest to it.
     Small,
     Low,
     High,
+    LowTenth,
+    HighTenth,
+    Least,
+    Middle,
+    Greatest,
     /// The bounds, zero, and their neighbours.
     Extremes,
     /// Every number of digits is about as likely.
     Magnitudes,
+    Constant,
     /// A few values, over and over.
     Pool,
     Periodic,
@@ -21,64 +29,187 @@ pub(super) enum Pattern {
     Density,
     Rising,
     Falling,
+    /// Rising to the middle, then falling.
+    OrganPipe,
+    /// The least, the greatest, the second least, and so on.
+    Zigzag,
+    /// 1, 2, 3 and so on, starting again past the greatest value.
+    Consecutive,
+    /// One ahead of `Consecutive`.
+    Successor,
+    Palindrome,
+    ThueMorse(bool),
+    Fibonacci,
+    Checkerboard,
+    Border(bool),
+    /// One corridor that winds through every other row.
+    Snake(bool),
+    Maze(bool),
+    Symmetric,
+    Keys(SlowKeys),
+    /// These three need the rest of the input, so the generator draws them.
+    Boundary,
+    Related,
+    Words,
 }
 
 impl Pattern {
     pub fn for_number(random: &mut Random) -> Pattern {
         use Pattern::*;
+        if random.one_in(8) {
+            return random.pick(&[Constant, OrganPipe, Zigzag, Consecutive, Palindrome, Checkerboard]);
+        }
         random.pick(&[
-            Uniform, Uniform, Uniform, Uniform, Uniform, Small, Small, Small, Low, High, High, Extremes, Extremes,
-            Magnitudes, Magnitudes, Pool, Periodic, Runs, Density, Rising, Falling,
+            Uniform, Uniform, Uniform, Uniform, Small, Small, Small, Low, High, High, Extremes, Extremes, Magnitudes,
+            Magnitudes, Pool, Periodic, Runs, Density, Rising, Falling, Boundary, Boundary, Related, Related,
         ])
     }
 
     pub fn for_symbol(random: &mut Random) -> Pattern {
         use Pattern::*;
+        if random.one_in(10) {
+            return random.pick(&[Constant, OrganPipe, ThueMorse(false), Fibonacci, Checkerboard, Extremes]);
+        }
         random.pick(&[
-            Uniform, Uniform, Uniform, Density, Density, Density, Density, Density, Small, Small, Pool, Periodic, Runs,
-            Runs, Rising, Falling,
+            Uniform, Uniform, Density, Density, Density, Density, Density, Density, Small, Small, Pool, Periodic, Runs,
+            Runs, Rising, Falling, Palindrome, Palindrome,
         ])
     }
+
+    pub fn for_grid(random: &mut Random) -> Pattern {
+        use Pattern::*;
+        let swapped = random.one_in(2);
+        random.pick(&[Checkerboard, Border(swapped), Snake(swapped), Maze(swapped), Symmetric])
+    }
+}
+
+/// The one element that breaks a pattern.
+#[derive(Clone, Copy)]
+pub(super) enum Outlier {
+    None,
+    /// This fraction of the way through all rows.
+    At(u64),
+    /// The last of each row.
+    Last,
+}
+
+impl Outlier {
+    pub fn sometimes(is_wanted: bool, random: &mut Random) -> Outlier {
+        if !is_wanted {
+            return Outlier::None;
+        }
+        let anywhere = random.fraction();
+        Outlier::At(random.pick(&[0, u64::MAX, anywhere, anywhere]))
+    }
+
+    #[inline]
+    fn is_at(self, ListPlace { at, count, row, rows }: ListPlace) -> bool {
+        match self {
+            Outlier::None => false,
+            Outlier::At(fraction) => row * count + at == scale(fraction, 0, rows * count - 1),
+            Outlier::Last => at == count - 1,
+        }
+    }
+}
+
+/// Where an element is in its list, and where that list is among the rows of one test.
+#[derive(Clone, Copy)]
+pub(super) struct ListPlace {
+    pub at: i64,
+    pub count: i64,
+    pub row: i64,
+    pub rows: i64,
+}
+
+impl ListPlace {
+    pub const ALONE: ListPlace = ListPlace { at: 0, count: 1, row: 0, rows: 1 };
 }
 
 #[derive(Clone)]
 pub(super) struct Style {
-    pattern: Pattern,
+    pub pattern: Pattern,
+    /// How far from the simplest value it may go.
+    pub reach: u64,
+    /// The test that it was chosen for.
+    pub test: u64,
+    /// Values that were costly to find, or the letters left of a word.
+    pub kept: Vec<i64>,
+    outlier: Outlier,
     /// How far from its target a value may land.
     spread: u64,
     /// The share of unusual values.
     share: u64,
-    /// Places in the range, as fractions, since the range may differ from one value to the next.
-    pool: [u64; 6],
+    /// Decides a few places in the range, as fractions, since the range may differ from one value to the next.
+    key: u64,
     pooled: usize,
     drawn: usize,
 }
 
 impl Style {
-    pub fn new(pattern: Pattern, random: &mut Random) -> Style {
+    pub fn new(pattern: Pattern, outlier: Outlier, reach: u64, test: u64, random: &mut Random) -> Style {
         Style {
             pattern,
+            reach,
+            test,
+            kept: Vec::new(),
+            outlier,
             spread: random.pick(&[0, 0, 1, 2, 4, 9]),
             share: random.fraction() >> random.pick(&[0, 0, 0, 0, 2, 6]),
-            pool: std::array::from_fn(|_| random.fraction()),
+            key: random.fraction(),
             pooled: 1 + random.below(6),
             drawn: 0,
         }
     }
 
-    /// A value in `low..=high` for element `place.0` of a list of `place.1`.
+    /// A value in `low..=high`.
     #[inline]
-    pub fn draw(&mut self, random: &mut Random, (low, high): (i64, i64), place: (i64, i64)) -> i64 {
+    pub fn draw(&mut self, random: &mut Random, (low, high): (i64, i64), place: ListPlace) -> i64 {
+        let value = match self.pattern {
+            Pattern::Uniform => random.between(low, high),
+            _ => self.follow_pattern(random, (low, high), place),
+        };
+        match self.outlier.is_at(place) {
+            false => value,
+            true if value == low => high,
+            true if value == high => low,
+            true => random.pick(&[low, high, value - 1, value + 1]),
+        }
+    }
+
+    fn follow_pattern(&mut self, random: &mut Random, (low, high): (i64, i64), place: ListPlace) -> i64 {
+        let (ListPlace { at, count, row, rows }, key) = (place, self.key);
         let simplest = 0.clamp(low, high);
         let mut near = |target: i64, spread| {
             let (low, high) = around(target, spread, (low, high));
             random.between(low, high)
         };
+        let hashed = |a: i64, b: i64| mix(key ^ (a as u64) << 32 ^ b as u64);
+        let pooled = |number: usize| scale(hashed(0, number as i64), low, high);
+        // The middle of one of `count` even parts of the range.
+        let ranked = |rank: i64| scale(u64::MAX / count as u64 * rank as u64 + u64::MAX / count as u64 / 2, low, high);
+        let either = |is_second: bool| if is_second { high } else { low };
+        // The letter after the first is likelier to be a wall than the last is.
+        let wall = |is_wall: bool| {
+            if high.abs_diff(low) < 8 { low + i64::from(is_wall && low < high) } else { either(is_wall) }
+        };
+        let mut next = || {
+            self.drawn += 1;
+            self.drawn - 1
+        };
+        let counted = |step: usize| {
+            let first = 1.clamp(low, high);
+            first + (step as u64 % high.abs_diff(first).saturating_add(1)) as i64
+        };
         match self.pattern {
-            Pattern::Uniform => random.between(low, high),
+            Pattern::Uniform | Pattern::Boundary | Pattern::Related | Pattern::Words => random.between(low, high),
             Pattern::Small => near(simplest, self.spread + 1),
             Pattern::Low => near(low, self.spread),
             Pattern::High => near(high, self.spread),
+            Pattern::LowTenth => near(low, high.abs_diff(low) / 10),
+            Pattern::HighTenth => near(high, high.abs_diff(low) / 10),
+            Pattern::Least => low,
+            Pattern::Middle => low.midpoint(high),
+            Pattern::Greatest => high,
             Pattern::Extremes => {
                 let (low, high) = around(random.pick(&[low, high, high, simplest]), self.spread.min(1), (low, high));
                 random.between(low, high)
@@ -87,23 +218,58 @@ impl Style {
                 let (low, high) = around(simplest, random.magnitude(high.abs_diff(low)), (low, high));
                 random.between(low, high)
             }
-            Pattern::Pool => scale(random.pick(&self.pool[..self.pooled]), low, high),
-            Pattern::Periodic => {
-                self.drawn = (self.drawn + 1) % self.pooled;
-                scale(self.pool[self.drawn], low, high)
-            }
+            Pattern::Constant => pooled(0),
+            Pattern::Pool => pooled(random.below(self.pooled)),
+            Pattern::Periodic => pooled(next() % (self.pooled + 1)),
             Pattern::Runs => {
-                if random.fraction() < self.share {
-                    self.pool[0] = random.fraction();
-                }
-                scale(self.pool[0], low, high)
+                self.drawn += usize::from(random.fraction() < self.share);
+                pooled(self.drawn)
             }
             Pattern::Density if random.fraction() >= self.share => simplest,
             Pattern::Density => random.between(low + i64::from(low == simplest && low < high), high),
             Pattern::Rising | Pattern::Falling => {
-                let step = u64::MAX / place.1 as u64;
-                let fraction = step * place.0 as u64 + random.fraction() / place.1 as u64;
-                scale(if let Pattern::Rising = self.pattern { fraction } else { !fraction }, low, high)
+                let rank = if self.pattern == Pattern::Rising { at } else { count - 1 - at };
+                let (low, high) = around(ranked(rank), high.abs_diff(low) / count as u64 / 2, (low, high));
+                random.between(low, high)
+            }
+            Pattern::OrganPipe => ranked((2 * at).min(2 * (count - at) - 1)),
+            Pattern::Zigzag => ranked(if at % 2 == 0 { at / 2 } else { count - 1 - at / 2 }),
+            Pattern::Consecutive => counted(next()),
+            Pattern::Successor => counted(next() + 1),
+            Pattern::Palindrome => {
+                let top = if self.spread == 1 { high.min(low.saturating_add(1)) } else { high };
+                scale(hashed(row, at.min(count - 1 - at)), low, top)
+            }
+            Pattern::ThueMorse(swapped) => wall(((i64::from(at.count_ones()) + row) % 2 == 1) != swapped),
+            // The fractional parts of the multiples of 1 - 1/phi.
+            Pattern::Fibonacci => {
+                const STEP: u64 = 0x61c8_8646_80b5_83eb;
+                wall(STEP.wrapping_mul(at as u64 + 2) < STEP)
+            }
+            Pattern::Checkerboard => wall((at + row) % 2 == 1),
+            Pattern::Border(swapped) => wall((at == 0 || row == 0 || at == count - 1 || row == rows - 1) != swapped),
+            Pattern::Snake(swapped) => {
+                let gap = if row % 4 == 1 { count - 1 } else { 0 };
+                wall((row % 2 == 1 && at != gap) != swapped)
+            }
+            // Each room, at an even row and column, opens either upward or to the left.
+            Pattern::Maze(swapped) => {
+                let opens_up = |row: i64, at: i64| at == 0 || row > 0 && hashed(row, at) % 2 == 0;
+                let is_wall = match (row % 2, at % 2) {
+                    (0, 0) => false,
+                    (0, _) => opens_up(row, at + 1),
+                    (_, 0) => !opens_up(row + 1, at),
+                    _ => true,
+                };
+                wall(is_wall != swapped)
+            }
+            Pattern::Symmetric => scale(hashed(row.min(at), row.max(at)), low, high),
+            Pattern::Keys(keys) => {
+                let drawn = next();
+                if self.kept.is_empty() {
+                    self.kept = keys.values((low, high), (count * rows).min(1 << 22));
+                }
+                self.kept[drawn % self.kept.len()].clamp(low, high)
             }
         }
     }

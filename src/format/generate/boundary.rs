@@ -1,0 +1,96 @@
+//! Values that programs treat specially: round numbers, primes, and what their own sources mention.
+
+use super::random::Random;
+use crate::format::model::Alphabet;
+
+/// The integers and string literals of the programs under test.
+#[derive(Clone, Debug, Default)]
+pub struct Vocabulary {
+    numbers: Vec<i64>,
+    words: Vec<Vec<u8>>,
+}
+
+impl Vocabulary {
+    /// The order and repeats of `numbers` and `words` do not matter.
+    pub fn new(numbers: impl IntoIterator<Item = i64>, words: impl IntoIterator<Item = String>) -> Vocabulary {
+        let mut numbers = Vec::from_iter(numbers);
+        let mut words = Vec::from_iter(words.into_iter().map(String::into_bytes).filter(|word| !word.is_empty()));
+        let lengths = Vec::from_iter(words.iter().map(|word| word.len() as i64));
+        words.extend(numbers.iter().map(|number| number.to_string().into_bytes()));
+        numbers.extend(lengths);
+        numbers.sort_unstable();
+        numbers.dedup();
+        words.sort_unstable();
+        words.dedup();
+        Vocabulary { numbers, words }
+    }
+
+    pub(super) fn has_words(&self) -> bool {
+        !self.words.is_empty()
+    }
+
+    /// A word that `alphabet` can spell, as places in it, the last letter first. It may be cut short.
+    pub(super) fn spelling(&self, random: &mut Random, alphabet: &Alphabet) -> Option<Vec<i64>> {
+        let place = |&letter: &u8| alphabet.places[usize::from(letter)].map(i64::from);
+        let mut spelled = (0..16)
+            .find_map(|_| self.words[random.below(self.words.len())].iter().map(place).collect::<Option<Vec<i64>>>())?;
+        if random.one_in(4) {
+            spelled.truncate(1 + random.below(spelled.len()));
+        }
+        spelled.reverse();
+        Some(spelled)
+    }
+
+    /// A boundary in `low..=high` or a neighbour of one; any value if none turns up.
+    pub(super) fn boundary(&self, random: &mut Random, (low, high): (i64, i64)) -> i64 {
+        let most = low.saturating_abs().max(high).max(1);
+        let known = &self.numbers[..self.numbers.partition_point(|&number| number <= most.saturating_add(1))];
+        for _ in 0..4 {
+            let any = random.between(1, most);
+            let target = match random.below(if known.is_empty() { 8 } else { 16 }) {
+                0 | 1 => 1 << random.between(0, most.ilog2().into()),
+                2 | 3 => 10i64.pow(random.between(0, most.ilog10().into()) as u32),
+                4 => any - any % 10i64.pow(random.between(0, any.ilog10().into()) as u32),
+                5 => any.isqrt().pow(2),
+                6 => random.between(1, 1 << (most.ilog2() / 3)).pow(3),
+                7 if random.one_in(2) => prime_up_to(any.isqrt()).pow(2),
+                7 => prime_up_to(any),
+                8..13 => random.pick(known),
+                _ => {
+                    let number = random.pick(known);
+                    let times = random.magnitude((most / number.saturating_abs().max(1)) as u64);
+                    number.saturating_mul(times as i64)
+                }
+            };
+            let value = target.saturating_add(random.pick(&[0, 0, -1, 1]));
+            let value = if low < 0 && random.one_in(2) { value.saturating_neg() } else { value };
+            if (low..=high).contains(&value) {
+                return value;
+            }
+        }
+        random.between(low, high)
+    }
+}
+
+/// The greatest prime that is at most `most`, or 2.
+pub(super) fn prime_up_to(most: i64) -> i64 {
+    (3..=most).rev().find(|&number| is_prime(number as u64)).unwrap_or(2)
+}
+
+/// Miller and Rabin's test. These bases decide every 64-bit number.
+fn is_prime(number: u64) -> bool {
+    const BASES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
+    if let Some(&factor) = BASES.iter().find(|&&base| number.is_multiple_of(base)) {
+        return number == factor;
+    }
+    let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(number)) as u64;
+    let twos = (number - 1).trailing_zeros();
+    let odd = (number - 1) >> twos;
+    let passes = |&base: &u64| {
+        let step = |power, bit: u32| times(times(power, power), if odd >> bit & 1 == 1 { base } else { 1 });
+        let power = (0..=odd.ilog2()).rev().fold(1, step);
+        let squares = std::iter::successors(Some(power), |&power| Some(times(power, power)));
+        power == 1 || squares.take(twos as usize).any(|square| square == number - 1)
+    };
+    number < 41 * 41 || BASES.iter().all(passes)
+}

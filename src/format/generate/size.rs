@@ -1,0 +1,86 @@
+//! Chooses lengths and counts.
+
+use super::InputGenerator;
+use super::plan::size_reach;
+use super::style::around;
+use super::theme::Theme;
+use crate::format::model::FieldId;
+
+/// How the sizes of one input are chosen. A number is a place among the description's sizes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SizeRule {
+    Any,
+    Least,
+    /// Every size is greatest, with only as many tests as can all be large.
+    Largest,
+    /// Every size is greatest, the number of tests first.
+    Greatest,
+    /// Each size is least or greatest, by chance.
+    Extreme,
+    OnlyLeast(usize),
+    OnlyGreatest(usize),
+    /// Later sizes are one below the first, as the edges of a tree are.
+    OneApart,
+    /// The first size is the root of its greatest: a square grid under a limit on its area, or a dense graph.
+    Balanced,
+    FirstHalved,
+    LaterHalved,
+}
+
+impl InputGenerator<'_> {
+    pub(super) fn draw_size(&mut self, id: FieldId, (low, high): (i64, i64)) -> i64 {
+        let field = &self.format.fields[id];
+        let reach = if self.crowded { 2 } else { size_reach(field, self.level) };
+        let (low, top) = around(0.clamp(low, high), reach.saturating_add(self.retries), (low, high));
+        if self.retries > 0 {
+            return self.random.between(low, top);
+        }
+        let fields = &self.format.fields;
+        let earlier = || (0..id).filter(|&other| fields[other].sets_size());
+        let first_in_test = || earlier().find(|&other| !fields[other].counts_tests);
+        let size = match self.sizes {
+            SizeRule::Any => self.any_size(id, (low, top)),
+            SizeRule::Least => low,
+            SizeRule::Greatest => top,
+            SizeRule::Extreme => self.random.pick(&[low, top, top]),
+            SizeRule::OnlyLeast(place) if earlier().count() == place => low,
+            SizeRule::OnlyGreatest(place) if earlier().count() != place => low,
+            SizeRule::OnlyLeast(_) | SizeRule::OnlyGreatest(_) => top,
+            _ if field.counts_tests => self.most_large_tests(id).unwrap_or(top),
+            rule => match (rule, first_in_test()) {
+                (SizeRule::OneApart, Some(first)) => self.input.latest[first].saturating_sub(1),
+                (SizeRule::Balanced, None) => top.max(0).isqrt(),
+                (SizeRule::FirstHalved, None) | (SizeRule::LaterHalved, Some(_)) => top / 2,
+                _ => top,
+            },
+        };
+        size.clamp(low, top)
+    }
+
+    fn any_size(&mut self, id: FieldId, (low, top): (i64, i64)) -> i64 {
+        if self.format.fields[id].counts_tests && self.random.below(5) < 2 {
+            return 1;
+        }
+        match self.random.below(12) {
+            _ if matches!(self.theme, Theme::Plain) => self.random.between(low, top),
+            0..2 => top,
+            2..5 => self.random.between(low.midpoint(top), top),
+            5..7 => self.random.between(low, top),
+            7..9 => self.vocabulary.boundary(&mut self.random, (low, top)),
+            9 => self.related(id, (low, top)),
+            _ => low.saturating_add_unsigned(self.random.magnitude(top.abs_diff(low))),
+        }
+    }
+
+    /// How many tests of the greatest size the sums have room for, if there are sums.
+    fn most_large_tests(&mut self, id: FieldId) -> Option<i64> {
+        let format = self.format;
+        let room = format.sums.iter().filter_map(|sum| {
+            for &later in sum.variables.iter().filter(|&&other| other > id) {
+                self.input.latest[later] = format.fields[later].wanted.1;
+            }
+            self.input.eval(&sum.limit)?.checked_div(self.input.eval(&sum.term)?)
+        });
+        room.min().map(|tests| tests.max(1))
+    }
+}

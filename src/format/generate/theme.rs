@@ -1,0 +1,140 @@
+//! What the values of one input have in common, and the crossings of extremes.
+
+use super::InputGenerator;
+use super::hostile::Attack;
+use super::plan::{Aim, InputPlan, MAX_LEVEL, value_reach};
+use super::random::Random;
+use super::size::SizeRule;
+use super::style::{Outlier, Pattern, Style};
+use crate::format::model::{Field, FieldId, FieldKind, Format};
+
+#[derive(Clone, Copy)]
+pub(super) enum Theme {
+    /// Every field has a pattern of its own.
+    Mixed,
+    /// Every draw is uniform.
+    Plain,
+    /// Every number follows one pattern.
+    Shared(Pattern),
+    /// Every field is at some extreme of its own.
+    Extreme,
+    Crossed(Crossing),
+    Hostile(Attack),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    singles: Pattern,
+    elements: Pattern,
+    has_outlier: bool,
+}
+
+const CROSSINGS: [Crossing; 9] = {
+    use Pattern::*;
+    const fn cross(singles: Pattern, elements: Pattern, has_outlier: bool) -> Crossing {
+        Crossing { singles, elements, has_outlier }
+    }
+    [
+        cross(Uniform, Uniform, false),
+        cross(Greatest, Greatest, false),
+        cross(Greatest, Least, false),
+        cross(Least, Greatest, false),
+        cross(Least, Least, false),
+        cross(Greatest, Rising, false),
+        cross(Middle, Least, true),
+        cross(Least, Falling, false),
+        cross(Greatest, Greatest, true),
+    ]
+};
+
+pub(super) fn choose(format: &Format, plan: &InputPlan, random: &mut Random) -> (SizeRule, Theme) {
+    if let Aim::Crossing(place) = plan.aim
+        && let Some(crossing) = crossing(format, place)
+    {
+        return crossing;
+    }
+    let theme = match random.below(16) {
+        0..5 => Theme::Plain,
+        5..8 => Theme::Shared(Pattern::for_number(random)),
+        8 => Theme::Extreme,
+        _ => Theme::Mixed,
+    };
+    let sizes = match (plan.aim, random.below(16)) {
+        (Aim::LeastSizes, _) => SizeRule::Least,
+        (_, 0) => SizeRule::Extreme,
+        (_, 1..4) if plan.size_level == MAX_LEVEL => SizeRule::Extreme,
+        (_, 4..8) if plan.size_level == MAX_LEVEL => SizeRule::Largest,
+        _ => SizeRule::Any,
+    };
+    (sizes, theme)
+}
+
+/// Goes through every pair of a size rule and a crossing, changing both at each step.
+fn crossing(format: &Format, place: u64) -> Option<(SizeRule, Theme)> {
+    let count = format.sizes().count();
+    let size_rules = match count {
+        0 => 1,
+        1 => 2,
+        2 => 6,
+        _ => 4 + 2 * count,
+    };
+    let place = usize::try_from(place).ok().filter(|&place| place < size_rules * CROSSINGS.len())?;
+    let (round, rule) = (place / size_rules, place % size_rules);
+    let sizes = match rule {
+        0 => SizeRule::Largest,
+        1 => SizeRule::Greatest,
+        _ if rule < 2 + count => SizeRule::OnlyLeast(rule - 2),
+        _ if rule == 2 + count => SizeRule::OneApart,
+        _ if rule == 3 + count => SizeRule::Balanced,
+        _ => SizeRule::OnlyGreatest(rule - 4 - count),
+    };
+    // A lone size has no second way to be greatest.
+    let sizes = if count == 1 && rule == 1 && round > 1 { SizeRule::Least } else { sizes };
+    Some((sizes, Theme::Crossed(CROSSINGS[(round + rule) % CROSSINGS.len()])))
+}
+
+impl Format {
+    /// It has one value in each test.
+    pub(super) fn is_single(&self, field: &Field) -> bool {
+        field.owner.is_none_or(|list| self.lists[list].holds_tests())
+    }
+}
+
+impl InputGenerator<'_> {
+    /// The style that field `id` follows in this test.
+    pub(super) fn new_style(&mut self, id: FieldId) -> Style {
+        use Pattern::*;
+        let (field, random) = (&self.format.fields[id], &mut self.random);
+        let (is_single, is_symbol) = (self.format.is_single(field), !field.is_number());
+        let mut reach = if is_symbol { u64::MAX } else { value_reach(self.format, field, self.value_level) };
+        let (pattern, outlier) = match self.theme {
+            Theme::Hostile(attack) => attack.pattern(self.format, id, self.place),
+            Theme::Crossed(crossing) if is_single => (crossing.singles, Outlier::None),
+            Theme::Crossed(crossing) => (crossing.elements, Outlier::sometimes(crossing.has_outlier, random)),
+            Theme::Extreme if is_single => (random.pick(&[Least, Greatest]), Outlier::None),
+            Theme::Extreme => {
+                let pattern = random.pick(&[Least, Least, Greatest, Greatest, Constant, Rising, Falling]);
+                (pattern, Outlier::sometimes(random.one_in(3), random))
+            }
+            Theme::Plain => {
+                if is_symbol && random.one_in(3) {
+                    reach = random.pick(&[1, 2]);
+                }
+                (Uniform, Outlier::None)
+            }
+            Theme::Shared(pattern) if !is_symbol => (pattern, Outlier::None),
+            Theme::Shared(_) | Theme::Mixed => {
+                let has_words = matches!(field.kind, FieldKind::Letter(_)) && self.vocabulary.has_words();
+                let pattern = match () {
+                    _ if self.place.rows > 1 && random.one_in(5) => Pattern::for_grid(random),
+                    _ if has_words && random.one_in(4) => Words,
+                    _ if is_symbol => Pattern::for_symbol(random),
+                    _ if is_single && random.one_in(4) => random.pick(&[Boundary, Related]),
+                    _ => Pattern::for_number(random),
+                };
+                (pattern, Outlier::sometimes(!is_single && random.one_in(4), random))
+            }
+        };
+        Style::new(pattern, outlier, reach, self.test, random)
+    }
+}

@@ -1,0 +1,213 @@
+//! The corners that generated inputs reach, the attacks in hostile ones, and the listing of all inputs.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap, HashSet};
+
+use tribunal::format::{Clues, Format, MAX_LEVEL, SourceFamily, Vocabulary};
+
+fn parse(description: &str) -> Format {
+    Format::parse(description).unwrap_or_else(|error| panic!("{description}: {error}"))
+}
+
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap()
+}
+
+fn numbers(text: &str) -> Vec<i64> {
+    text.split_whitespace().map_while(|token| token.parse().ok()).collect()
+}
+
+fn seeded(description: &str, count: u64) -> Vec<String> {
+    let format = parse(description);
+    (0..count).map(|index| text(format.generate(3, index, MAX_LEVEL).unwrap())).collect()
+}
+
+fn greatest(description: &str, count: u64) -> Vec<String> {
+    let format = parse(description);
+    (0..count).map(|index| text(format.generate_at(3, index, MAX_LEVEL).unwrap())).collect()
+}
+
+fn hostile(description: &str, count: u64, clues: Clues) -> Vec<String> {
+    let format = parse(description);
+    (0..count).map(|index| text(format.hostile(3, index, clues).unwrap())).collect()
+}
+
+#[test]
+fn the_first_inputs_of_any_seed_span_the_sizes() {
+    let format = parse("n: 1..3e4\ns: string(n, \"ab\")");
+    for seed in 0..5 {
+        let sizes = Vec::from_iter((0..20).map(|index| numbers(&text(format.generate(seed, index, 20).unwrap()))[0]));
+        assert_eq!((sizes[0], sizes[4]), (1, 30_000));
+        assert!(sizes.iter().filter(|&&size| size <= 12).count() >= 9, "{sizes:?}");
+        assert!(sizes.iter().any(|size| (30..10_000).contains(size)), "{sizes:?}");
+    }
+}
+
+#[test]
+fn large_inputs_recur_but_are_rare() {
+    let format = parse("n: 1..2e5\na[n]: 1..9");
+    let levels = Vec::from_iter((20..5020).map(|index| format.level(7, index, MAX_LEVEL)));
+    assert_eq!(levels.iter().filter(|&&level| level == MAX_LEVEL).count(), 20);
+    assert!(levels.iter().filter(|&&level| level <= 5).count() > 3900);
+}
+
+#[test]
+fn a_number_that_is_no_length_is_mostly_small_and_obeys_the_ceiling() {
+    let format = parse("n: 1..2e5, steps: 1..1e18\na[n]: 0..9");
+    let steps = |plan| numbers(&text(format.generate_planned(&plan, &Vocabulary::default()).unwrap()))[1];
+    let plans = Vec::from_iter((0..400).map(|index| format.plan_at(1, index, 3)));
+    assert!(plans.iter().filter(|&&plan| steps(plan) < 1_000_000).count() > 220);
+    assert!(plans.iter().filter(|&&plan| steps(plan) > 1 << 40).count() > 40);
+    assert!(plans.iter().all(|plan| steps(plan.capped(3)) < 1000));
+}
+
+#[test]
+fn a_greatest_value_meets_each_constant_grid_of_the_greatest_area() {
+    let inputs = greatest("r: 1..3000, c: 1..3000/r, k: 1..max(r, c)\ng: grid(r, c, \"abc\")", 40);
+    for letter in ['a', 'c'] {
+        assert!(inputs.iter().any(|input| numbers(input)[2] == 3000 && input.matches(letter).count() == 3000));
+    }
+}
+
+#[test]
+fn sizes_cross_their_extremes_early() {
+    let sizes =
+        |description| BTreeSet::from_iter(greatest(description, 6).iter().map(|text| numbers(text)[..2].to_vec()));
+    let grids = sizes("n: 1..70, m: 1..300\ng: grid(n, m, \".#\")");
+    assert!([[1, 300], [70, 1], [70, 300]].iter().all(|size| grids.contains(&size[..])), "{grids:?}");
+    let graphs = sizes("n: 1..500, m: 0..900\ngraph(n, m) { u, v }");
+    assert!([[500, 0], [500, 499], [500, 900]].iter().all(|size| graphs.contains(&size[..])), "{graphs:?}");
+}
+
+#[test]
+fn numbers_include_round_ones_and_related_ones() {
+    let lone = HashSet::<i64>::from_iter(seeded("x: 1..1e12", 20_000).iter().map(|input| numbers(input)[0]));
+    for wanted in [99_999_999, 100_000_000, 100_000_001, 1 << 31, (1 << 32) - 1] {
+        assert!(lone.contains(&wanted), "{wanted}");
+    }
+    let mut triples = seeded("a: 1..1e9, b: 1..1e9, c: 1..1e9", 3000).into_iter().map(|input| numbers(&input));
+    assert!(triples.any(|abc| abc[0].min(abc[1]) > 1_000_000 && abc[0] != abc[1] && abc[0] + abc[1] == abc[2]));
+}
+
+#[test]
+fn strings_include_long_palindromes() {
+    assert!(seeded("s: string(1..90, \"a-z\")", 500).iter().map(|input| input.trim()).any(|word| {
+        word.len() >= 40 && word.bytes().eq(word.bytes().rev()) && HashSet::<u8>::from_iter(word.bytes()).len() > 6
+    }));
+}
+
+#[test]
+fn a_vocabulary_shows_in_values_sizes_and_strings() {
+    let format = parse("x: 1..1e9, n: 1..120\ns: string(n, \"a-z\")");
+    let vocabulary = Vocabulary::new([73_519, 83], ["dreamer".to_owned()]);
+    let generate = |index| text(format.generate_planned(&format.plan_at(1, index, 19), &vocabulary).unwrap());
+    let inputs = Vec::from_iter((0..3000).map(generate));
+    assert!(inputs.iter().any(|input| input.starts_with("73519 ")));
+    assert!(inputs.iter().any(|input| numbers(input)[0] > 73_519 && numbers(input)[0] % 73_519 == 0));
+    assert!(inputs.iter().any(|input| input.contains("dreamerdreamer")));
+    let with_size = |size| inputs.iter().filter(|input| numbers(input)[1] == size).count();
+    assert!(with_size(83) > with_size(87));
+}
+
+#[test]
+fn keys_of_one_bucket_fill_arrays_columns_and_queries() {
+    let clues = Clues { family: SourceFamily::Cpp, hash_table: true, ..Clues::default() };
+    for body in ["a[n]: 1..1e9", "repeat n { x: 1..1e9 }", "repeat n choose {\n\"0\", x: 1..1e9\n\"1\", y: 1..1e9\n}"] {
+        let values = numbers(&hostile(&format!("n: 1..24000\n{body}"), 1, clues)[0]);
+        let keys = HashSet::<&i64>::from_iter(values[1..].iter().filter(|&&value| value > 1));
+        assert!(keys.iter().all(|&key| key % 20753 == 0) && (10274..20753).contains(&keys.len()), "{body}");
+    }
+}
+
+#[test]
+fn a_hub_makes_dijkstra_revisit_stale_entries() {
+    let clues = Clues { shortest_path: true, ..Clues::default() };
+    let description = "n: 2..1000, m: n-1..1000\ngraph(n, m) simple connected { u, v, w: 1..1e9 }";
+    let values = numbers(&hostile(description, 1, clues)[0]);
+    let mut out = vec![Vec::new(); 1001];
+    values[2..].chunks(3).for_each(|edge| out[edge[0] as usize].push((edge[1] as usize, edge[2])));
+    let (mut best, mut queue, mut scanned) = (vec![i64::MAX; 1001], BinaryHeap::from([Reverse((0, 1))]), 0);
+    while let Some(Reverse((distance, from))) = queue.pop() {
+        scanned += out[from].len();
+        for &(to, weight) in &out[from] {
+            if distance + weight < best[to] {
+                best[to] = distance + weight;
+                queue.push(Reverse((best[to], to)));
+            }
+        }
+    }
+    assert!(scanned > 50_000, "{scanned}");
+}
+
+#[test]
+fn a_string_collides_under_a_polynomial_hash() {
+    let input = &hostile("s: string(1..4096, \"a-z\")", 1, Clues { string_hash: true, ..Clues::default() })[0];
+    let hash = |part: &str| part.bytes().fold(0u64, |hash, byte| hash.wrapping_mul(131).wrapping_add(byte.into()));
+    let (left, right) = input.trim().split_at(2048);
+    assert!(left != right && hash(left) == hash(right));
+}
+
+#[test]
+fn queries_are_widest_and_chain_both_ways() {
+    let inputs = hostile("n: 1..4, q: 1..3\nrepeat q { a: 1..n, b: 1..n }", 3, Clues::default());
+    assert_eq!(inputs, ["4 3\n1 4\n1 4\n1 4\n", "4 3\n1 2\n1 3\n1 4\n", "4 3\n2 1\n3 1\n4 1\n"]);
+}
+
+#[test]
+fn early_hostile_inputs_differ_and_include_the_most_tests() {
+    for description in ["n: 1..300\na[n]: 1..1e9", "n: 1..300\ntree(n) { u, v }", "s: string(1..300, \"a-z\")"] {
+        assert_eq!(HashSet::<String>::from_iter(hostile(description, 10, Clues::default())).len(), 10);
+    }
+    let tests = hostile("t: 1..500\nrepeat t {\nn: 1..500\na[n]: 1..9\n}\nsum n <= 500", 3, Clues::default());
+    assert!(tests[0].starts_with("1\n500\n") && tests[2].starts_with("500\n1\n"));
+}
+
+/// Every text of at most `length` of the `pieces` that the description accepts.
+fn accepted_texts(format: &Format, pieces: &[&str], length: usize) -> BTreeSet<Vec<u8>> {
+    let (mut texts, mut accepted) = (vec![String::new()], BTreeSet::new());
+    for _ in 0..length {
+        texts = texts.iter().flat_map(|text| pieces.iter().map(move |piece| format!("{text}{piece}"))).collect();
+        let inputs = texts.iter().map(|text| text.clone().into_bytes());
+        accepted.extend(inputs.filter(|input| format.validate(input).is_ok()));
+    }
+    accepted
+}
+
+#[test]
+fn a_space_lists_exactly_the_valid_inputs() {
+    let digits = ["1 ", "2 ", "3 ", "1\n", "2\n", "3\n"];
+    let letters = ["a", "b", "S", "\n"];
+    for (description, pieces, length) in [
+        ("n: 1..3, k: 1..n\nl: k..3, r: l..3 where r != 2", &digits[..], 4),
+        ("n: 1..3\na[n]: 1..3 distinct", &digits, 4),
+        ("n: 1..3\na[n]: 1..3 sorted\nx: 1..max(a)", &digits, 5),
+        ("n: 2..3\ntree(n) { u, v }", &digits, 5),
+        ("m: 1..2\ngraph(3, m) simple dag { u, v }", &digits, 5),
+        ("t: 1..2\nrepeat t {\nn: 1..2\na[n]: 1..2\n}\nsum n <= 2", &digits, 5),
+        ("repeat 1..2 choose {\n\"1\", x: 1..3\n\"2\"\n}", &digits, 4),
+        ("g: grid(2, 2, \"ab\") once \"S\"", &letters, 6),
+        ("s: string(0..4, \"ab\") contains \"b\"", &letters, 5),
+    ] {
+        let format = parse(description);
+        let space = format.space(10_000).unwrap();
+        let mut listed = Vec::from_iter((0..=space.slots()).filter_map(|slot| space.input(slot)));
+        listed.sort();
+        assert!(!listed.is_empty(), "{description}");
+        assert_eq!(listed, Vec::from_iter(accepted_texts(&format, pieces, length)), "{description}");
+    }
+}
+
+#[test]
+fn a_space_is_counted_without_being_listed() {
+    let slots = |description| parse(description).space(50_000_000).map(|space| space.slots());
+    assert_eq!(slots("g: grid(5, 5, \"ab\")"), Some(1 << 25));
+    assert_eq!(slots("n: 1..1e7"), Some(10_000_000));
+    assert_eq!(slots("p[10]: 1..10 distinct"), Some(3_628_800));
+    assert_eq!([slots("n: 1..1e9"), slots("n: 1..1e9\na[n]: 0..0"), slots("x: -2^63..2^63-1")], [None; 3]);
+
+    let mut format = parse("n: 1..2e5\na[n]: 1..1e9");
+    format.narrow("n=1..2").and_then(|()| format.narrow("a=8..9")).unwrap();
+    let space = format.space(6).unwrap();
+    let inputs = Vec::from_iter((0..6).filter_map(|slot| space.input(slot)).map(text));
+    assert_eq!(inputs, ["1\n8\n", "1\n9\n", "2\n8 8\n", "2\n9 8\n", "2\n8 9\n", "2\n9 9\n"]);
+}
