@@ -74,23 +74,5 @@ impl Vocabulary {
 
 /// The greatest prime that is at most `most`, or 2.
 pub(super) fn prime_up_to(most: i64) -> i64 {
-    (3..=most).rev().find(|&number| is_prime(number as u64)).unwrap_or(2)
-}
-
-/// Miller and Rabin's test. These bases decide every 64-bit number.
-fn is_prime(number: u64) -> bool {
-    const BASES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
-    if let Some(&factor) = BASES.iter().find(|&&base| number.is_multiple_of(base)) {
-        return number == factor;
-    }
-    let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(number)) as u64;
-    let twos = (number - 1).trailing_zeros();
-    let odd = (number - 1) >> twos;
-    let passes = |&base: &u64| {
-        let step = |power, bit: u32| times(times(power, power), if odd >> bit & 1 == 1 { base } else { 1 });
-        let power = (0..=odd.ilog2()).rev().fold(1, step);
-        let squares = std::iter::successors(Some(power), |&power| Some(times(power, power)));
-        power == 1 || squares.take(twos as usize).any(|square| square == number - 1)
-    };
-    number < 41 * 41 || BASES.iter().all(passes)
+    (3..=most).rev().find(|&number| primal_check::miller_rabin(number as u64)).unwrap_or(2)
 }
