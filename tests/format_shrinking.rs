@@ -167,3 +167,110 @@ fn an_unreadable_input_is_returned_unchanged() {
     let format = Format::parse(ARRAY).unwrap();
     assert_eq!(format.shrink(b"2\n1 x\n", &mut |_| unreachable!()), b"2\n1 x\n");
 }
+
+/// The result, and the number of trials.
+fn shrunk_from(description: &str, described: bool, input: &str, fails: impl Fn(&str) -> Trial) -> (String, usize) {
+    let (format, mut trials) = (Format::parse(description).unwrap(), 0);
+    assert_eq!(fails(input), Trial::Fails);
+    let mut fails = |input: &[u8]| {
+        trials += 1;
+        assert!(trials < 5000, "it does not end");
+        let is_valid = described || format.validate(input).is_ok();
+        if is_valid { fails(str::from_utf8(input).unwrap()) } else { Trial::Rejected }
+    };
+    let input = input.as_bytes();
+    let result = if described { format.shrink(input, &mut fails) } else { shrink_text(input, &mut fails) };
+    (String::from_utf8(result).unwrap(), trials)
+}
+
+fn trial(has_failed: bool) -> Trial {
+    if has_failed { Trial::Fails } else { Trial::Passes }
+}
+
+fn first_number(input: &str) -> usize {
+    input.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+fn joined(numbers: impl Iterator<Item = usize>) -> String {
+    Vec::from_iter(numbers.map(|number| number.to_string())).join(" ")
+}
+
+const LONG_ARRAY: &str = "n: 1..4e4\na[n]: -1e9..1e9";
+
+fn long_array() -> String {
+    format!("40000\n{}\n", joined((0..40_000).map(|at| at * at % 999_983)))
+}
+
+#[test]
+fn a_failure_that_needs_a_length_gets_the_least_one_in_few_trials() {
+    for least in [40_000, 32_769, 20_001] {
+        let (result, trials) =
+            shrunk_from(LONG_ARRAY, true, &long_array(), |input| trial(first_number(input) >= least));
+        assert!(result == format!("{least}\n{}\n", joined((0..least).map(|_| 0))), "{}", first_number(&result));
+        assert!(trials < 120, "{trials} trials");
+    }
+    let (result, _) = shrunk_from(LONG_ARRAY, false, &long_array(), |input| trial(first_number(input) > 32_768));
+    assert!(first_number(&result) == 32_769 && result.len() < 70_000, "{} bytes", result.len());
+    let doubled = long_array().replacen("40000", "20000", 1);
+    let (result, _) =
+        shrunk_from("n: 1..2e4\na[2*n]: 0..1e9", true, &doubled, |input| trial(first_number(input) > 9999));
+    assert_eq!(first_number(&result), 10_000);
+}
+
+#[test]
+fn a_large_input_that_cannot_shrink_is_soon_left_alone() {
+    let input = long_array();
+    for described in [true, false] {
+        let (result, trials) = shrunk_from(LONG_ARRAY, described, &input, |other| trial(other == input));
+        assert!(result == input && trials < 150, "{trials} trials");
+    }
+}
+
+#[test]
+fn endless_small_gains_on_a_large_input_end() {
+    let (input, sum) = (long_array(), |input: &str| rows(input)[1].iter().sum::<i64>());
+    let least = sum(&input) / 100 * 99;
+    let (result, trials) =
+        shrunk_from(LONG_ARRAY, true, &input, |input| trial(first_number(input) == 40_000 && sum(input) >= least));
+    assert!(sum(&result) < sum(&input) && trials < 150, "{trials} trials");
+}
+
+#[test]
+fn queries_that_do_not_matter_go_although_the_tree_must_stay_large() {
+    let description = "n: 1..3e4, q: 1..3e4\np[n-1 as i]: 1..i\nrepeat q { a: 1..n, b: 1..n }";
+    let queries =
+        String::from_iter((1..=9000).map(|at| format!("{} {}\n", at * 7919 % 30_000 + 1, at * at % 30_000 + 1)));
+    let input = format!("30000 9000\n{}\n{queries}", joined(1..30_000));
+    let jumps_far = on_rows(|rows| {
+        let mut depths = vec![0i64, 0];
+        rows[1].iter().for_each(|&parent| depths.push(depths[parent as usize] + 1));
+        rows[2..].iter().any(|query| depths[query[0] as usize].abs_diff(depths[query[1] as usize]) >= 1 << 14)
+    });
+    let (result, trials) = shrunk_from(description, true, &input, |input| trial(jumps_far(input)));
+    assert_eq!(result.lines().next(), Some("16385 1"));
+    assert!(trials < 400, "{trials} trials");
+}
+
+#[test]
+fn a_validator_that_rejects_most_candidates_still_allows_progress() {
+    let brackets = |input: &str| {
+        let depths = Vec::from_iter(input.trim().bytes().scan(0, |depth, letter| {
+            *depth += if letter == b'(' { 1 } else { -1 };
+            Some(*depth)
+        }));
+        let is_balanced = depths.iter().all(|&depth| depth >= 0) && depths.last() == Some(&0);
+        if is_balanced { trial(depths.contains(&3)) } else { Trial::Rejected }
+    };
+    let nested = "(".repeat(3001) + &")".repeat(3001);
+    let mixed = String::from_iter((0..300).map(|at| "(".repeat(at % 7 + 1) + "()" + &")".repeat(at % 7 + 1)));
+    for input in [nested, format!("({mixed})")] {
+        assert_eq!(shrunk_from("s: string(1..9999, \"()\")", true, &input, brackets).0, "((()))\n");
+    }
+
+    let input = format!("5000\n{}\n", joined((0..5000).map(|at| at * at)));
+    let (result, _) = shrunk_from(LONG_ARRAY, true, &input, |input| {
+        let values = &rows(input)[1];
+        if values.is_sorted_by(|a, b| a < b) { trial(values.len() > 3) } else { Trial::Rejected }
+    });
+    assert_eq!(result, "4\n0 1 2 3\n");
+}

@@ -24,11 +24,11 @@ use std::fmt;
 
 use anyhow::{anyhow, bail, ensure};
 
-pub use edit::{Draft, Labels};
+pub use edit::{Draft, Labels, MultiTest};
 pub use error::FormatError;
 pub use generate::{Clues, Enumeration, InputPlan, MAX_LEVEL, SourceFamily, Vocabulary};
 pub use model::Format;
-pub use shrink::{Trial, shrink_text};
+pub use shrink::{InputChange, IrrelevantValue, NamedValue, PassingNeighbour, Trial, shrink_text};
 pub use tree::{ParsedInput, ValueId};
 
 use error::quote;

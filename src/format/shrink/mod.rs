@@ -3,19 +3,21 @@
 //! A pass makes edits to the best input. One goes to a trial only if it is new and strictly smaller.
 
 mod delete;
+mod evidence;
 mod lower;
 mod search;
 mod text;
 
 use std::rc::Rc;
 
+pub use evidence::{InputChange, IrrelevantValue, NamedValue, PassingNeighbour};
 pub use search::Trial;
 pub use text::shrink_text;
 
 use super::edit::Draft;
 use super::model::Format;
 use super::tree::ParsedInput;
-use search::{Halt, ShrinkSearch, run_passes};
+use search::{Halt, ShrinkSearch, Shrinking};
 
 impl Format {
     /// The smallest input found that still `fails`, starting from one that does. Every candidate
@@ -26,15 +28,17 @@ impl Format {
         };
         let passes = [
             Shrinker::delete_elements,
+            Shrinker::delete_balanced_runs,
             Shrinker::trade_elements_for_extremes,
             Shrinker::simplify_runs,
             Shrinker::compress_values,
             Shrinker::lower_equal_values,
             Shrinker::lower_each_value,
             Shrinker::lower_neighbours,
+            Shrinker::delete_pairs,
         ];
-        let shrinker = Shrinker { format: self, search: ShrinkSearch::new(input, fails), best: Rc::new(best) };
-        run_passes(shrinker, &passes, |shrinker| &mut shrinker.search)
+        let search = ShrinkSearch::new(input, size(&best).0, fails);
+        Shrinker { format: self, search, best: Rc::new(best) }.run(&passes)
     }
 }
 
@@ -50,6 +54,12 @@ struct Shrinker<'a> {
     best: Rc<ParsedInput<'a>>,
 }
 
+impl<'a> Shrinking<'a> for Shrinker<'a> {
+    fn search(&mut self) -> &mut ShrinkSearch<'a> {
+        &mut self.search
+    }
+}
+
 impl<'a> Shrinker<'a> {
     /// Tries an edit of `base`, which is the best input or an earlier one, and keeps it if it fails.
     fn attempt(&mut self, base: &ParsedInput<'a>, edit: impl FnOnce(&mut Draft)) -> Result<bool, Halt> {
@@ -61,7 +71,7 @@ impl<'a> Shrinker<'a> {
         let Some(input) = new.filter(|input| size(input) < size(&self.best)) else {
             return Ok(false);
         };
-        let adopted = self.search.adopt(&input.bytes)?;
+        let adopted = self.search.adopt(&input.bytes, input.tree.order.len())?;
         if adopted {
             self.best = Rc::new(input);
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{ByteSpan, Edits, attempt, lines, number, spell, token_run, tokens};
 use crate::format::graph::{Partition, repeated};
-use crate::format::shrink::search::{Halt, ShrinkSearch, chunks};
+use crate::format::shrink::search::{FEW, Halt, ShrinkSearch, Shrinking, chunks};
 
 /// A line with more tokens than this is data, and holds no counts.
 const MAX_HEADER_TOKENS: usize = 4;
@@ -16,22 +16,34 @@ const MAX_HEADERS: usize = 8;
 pub(super) fn delete_counted(search: &mut ShrinkSearch) -> Result<(), Halt> {
     let mut pieces = 2;
     loop {
-        let (length, mut can_refine) = (search.best.len(), false);
-        for place in 0.. {
-            let Some(guess) = TextTable::new(&search.best).guesses().into_iter().nth(place) else {
-                break;
-            };
-            let size = guess.count.div_ceil(pieces);
-            can_refine |= size > 1;
-            sweep(search, place, size)?;
-        }
-        if search.best.len() > length - length / 4 || length < 4 {
-            if !can_refine {
-                return Ok(());
+        let mut can_refine = false;
+        for place in 0..TextTable::new(&search.best).guesses().len() {
+            let count =
+                |search: &ShrinkSearch| TextTable::new(&search.best).guess(place).map_or(0, |guess| guess.count);
+            while search.gains(count, |search| sweep(search, place, count(search).div_ceil(pieces).max(1)))? {}
+            // Finer sweeps are long, and of no use if it is the length that matters.
+            if pieces == 4 {
+                cut_end(search, place)?;
             }
-            pieces *= 2;
+            can_refine |= count(search) > pieces;
         }
+        if !can_refine {
+            return Ok(());
+        }
+        pieces *= 2;
     }
+}
+
+/// Finds by bisection how much can go from the end of what guess number `place` counts.
+fn cut_end(search: &mut ShrinkSearch, place: usize) -> Result<(), Halt> {
+    let text = search.best.clone();
+    let table = TextTable::new(&text);
+    let Some(guess) = table.guess(place).filter(|guess| guess.count > FEW) else {
+        return Ok(());
+    };
+    search.longest_cut(guess.count as u64 - 1, |search, step| {
+        attempt(search, &text, table.deletion(&guess, &(guess.count - step as usize..guess.count)))
+    })
 }
 
 /// Tries every run of `size` for guess number `place`, guessing afresh after each success.
@@ -40,7 +52,7 @@ fn sweep(search: &mut ShrinkSearch, place: usize, size: usize) -> Result<(), Hal
     'afresh: loop {
         let text = search.best.clone();
         let table = TextTable::new(&text);
-        let Some(guess) = table.guesses().into_iter().nth(place) else {
+        let Some(guess) = table.guess(place) else {
             return Ok(());
         };
         for run in chunks(guess.count.min(end), size) {
@@ -89,6 +101,10 @@ impl<'a> TextTable<'a> {
 
     fn count(&self, token: &ByteSpan) -> Option<usize> {
         usize::try_from(number(self.text, token)?).ok().filter(|&count| count <= self.text.len())
+    }
+
+    fn guess(&self, place: usize) -> Option<Guess> {
+        self.guesses().into_iter().nth(place)
     }
 
     fn guesses(&self) -> Vec<Guess> {

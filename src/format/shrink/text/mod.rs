@@ -6,7 +6,7 @@ mod counts;
 
 use std::ops::Range;
 
-use super::search::{Halt, ShrinkSearch, Trial, chunks, halvings, longest_step, run_passes, toward_zero};
+use super::search::{FEW, Halt, ShrinkSearch, Shrinking, Trial, chunks, halvings, longest_step, toward_zero};
 use crate::format::token::integer;
 
 type ByteSpan = Range<usize>;
@@ -14,11 +14,23 @@ type ByteSpan = Range<usize>;
 type Edits = Vec<(ByteSpan, Vec<u8>)>;
 
 /// Shrinks `input` by deleting lines and tokens, lowering counts and numbers, and simplifying
-/// characters. `fails` must answer `Passes` for a candidate that is not a valid input.
+/// characters. `fails` must answer `Rejected` for a candidate that is not a valid input.
 pub fn shrink_text(input: &[u8], fails: &mut dyn FnMut(&[u8]) -> Trial) -> Vec<u8> {
-    let passes =
-        [counts::delete_counted, delete_lines, delete_tokens, lower_numbers, delete_characters, simplify_characters];
-    run_passes(ShrinkSearch::new(input, fails), &passes, |search| search)
+    let passes = [
+        counts::delete_counted,
+        delete_lines,
+        delete_tokens,
+        simplify_numbers,
+        lower_numbers,
+        delete_characters,
+        simplify_characters,
+    ];
+    ShrinkSearch::new(input, count_values(input), fails).run(&passes)
+}
+
+/// A number is one value, and so is each character of any other token.
+fn count_values(text: &[u8]) -> usize {
+    text.split(u8::is_ascii_whitespace).map(|token| if integer(token).is_some() { 1 } else { token.len() }).sum()
 }
 
 /// Tries `text` with some spans replaced. Shorter is smaller, and then earlier in byte order.
@@ -36,7 +48,7 @@ fn attempt(search: &mut ShrinkSearch, text: &[u8], mut edits: Edits) -> Result<b
     }
     candidate.extend_from_slice(&text[copied..]);
     let is_smaller = (candidate.len(), &candidate) < (search.best.len(), &search.best);
-    Ok(is_smaller && search.is_new(&candidate) && search.adopt(&candidate)?)
+    Ok(is_smaller && search.is_new(&candidate) && search.adopt(&candidate, count_values(&candidate))?)
 }
 
 /// Each line, with its line feed.
@@ -71,16 +83,25 @@ fn spell(number: i64) -> Vec<u8> {
     number.to_string().into_bytes()
 }
 
-/// Deletes ever shorter runs of the units that `units` finds in the text.
-fn delete_runs(search: &mut ShrinkSearch, units: impl Fn(&[u8]) -> Vec<ByteSpan>) -> Result<(), Halt> {
-    for size in halvings(units(&search.best).len().div_ceil(2)) {
-        let units = units(&search.best);
-        for run in chunks(units.len(), size) {
-            let edits = units[run].iter().map(|unit| (unit.clone(), Vec::new())).collect();
-            attempt(search, &search.best.clone(), edits)?;
-        }
+/// Replaces each unit by `new`, in ever shorter runs of the units that `units` finds in the text.
+fn replace_runs(search: &mut ShrinkSearch, new: &[u8], units: impl Fn(&[u8]) -> Vec<ByteSpan>) -> Result<(), Halt> {
+    let count = units(&search.best).len();
+    for size in halvings(if new.is_empty() { count.div_ceil(2) } else { count }) {
+        let found = units(&search.best);
+        let sweep = |search: &mut ShrinkSearch| {
+            for run in chunks(found.len(), size) {
+                let edits = found[run].iter().map(|unit| (unit.clone(), new.to_vec())).collect();
+                attempt(search, &search.best.clone(), edits)?;
+            }
+            Ok(())
+        };
+        search.gains(|search| units(&search.best).len(), sweep)?;
     }
     Ok(())
+}
+
+fn delete_runs(search: &mut ShrinkSearch, units: impl Fn(&[u8]) -> Vec<ByteSpan>) -> Result<(), Halt> {
+    replace_runs(search, b"", units)
 }
 
 fn delete_lines(search: &mut ShrinkSearch) -> Result<(), Halt> {
@@ -108,6 +129,15 @@ fn number(text: &[u8], token: &ByteSpan) -> Option<i64> {
 
 fn delete_characters(search: &mut ShrinkSearch) -> Result<(), Halt> {
     delete_runs(search, |text| characters(text).map(|at| at..at + 1).collect())
+}
+
+/// Turns runs of the numbers after the first line into 1, which most ranges hold, while they are many.
+fn simplify_numbers(search: &mut ShrinkSearch) -> Result<(), Halt> {
+    replace_runs(search, b"1", |text| {
+        let mut numbers = tokens(text, memchr::memchr(b'\n', text).unwrap_or(0)..text.len());
+        numbers.retain(|token| number(text, token).is_some_and(|value| !(0..=1).contains(&value)));
+        if numbers.len() > FEW { numbers } else { Vec::new() }
+    })
 }
 
 /// Moves numbers toward zero: equal ones together, and then each alone.
@@ -142,16 +172,11 @@ fn lower_numbers(search: &mut ShrinkSearch) -> Result<(), Halt> {
 fn simplify_characters(search: &mut ShrinkSearch) -> Result<(), Halt> {
     let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit, u8::is_ascii_punctuation];
     for (in_class, firsts) in classes.into_iter().zip(["ab", "AB", "01", ""]) {
-        let mut places: Vec<_> = characters(&search.best).filter(|&at| in_class(&search.best[at])).collect();
-        let lowest = places.iter().map(|&at| search.best[at]).min();
+        let lowest = characters(&search.best).map(|at| search.best[at]).filter(in_class).min();
         for simple in firsts.bytes().chain(lowest) {
-            for size in halvings(places.len()) {
-                places.retain(|&at| search.best[at] > simple);
-                for run in chunks(places.len(), size) {
-                    let edits = places[run].iter().map(|&at| (at..at + 1, vec![simple])).collect();
-                    attempt(search, &search.best.clone(), edits)?;
-                }
-            }
+            replace_runs(search, &[simple], |text| {
+                characters(text).filter(|&at| in_class(&text[at]) && text[at] > simple).map(|at| at..at + 1).collect()
+            })?;
         }
     }
     Ok(())

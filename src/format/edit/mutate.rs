@@ -1,0 +1,146 @@
+//! Random valid neighbours of an input.
+
+use std::ops::Range;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
+
+use crate::format::model::{FieldId, FieldKind};
+use crate::format::tree::{ParsedInput, ValueId};
+
+/// A mutation may break a rule or change nothing, and is then replaced by another.
+const MAX_ATTEMPTS: usize = 24;
+const MAX_PERIOD: usize = 8;
+
+impl<'a> ParsedInput<'a> {
+    /// A valid input that differs from this one by one random edit, if one is found. The same seed
+    /// gives the same one.
+    pub fn mutate(&self, seed: u64) -> Option<ParsedInput<'a>> {
+        let mut mutator = Mutator { input: self, random: Xoshiro256PlusPlus::seed_from_u64(seed) };
+        (0..MAX_ATTEMPTS).find_map(|_| mutator.mutate().filter(|mutant| mutant.bytes != self.bytes))
+    }
+}
+
+struct Mutator<'a, 'input> {
+    input: &'input ParsedInput<'a>,
+    random: Xoshiro256PlusPlus,
+}
+
+impl<'a> Mutator<'a, '_> {
+    fn mutate(&mut self) -> Option<ParsedInput<'a>> {
+        match self.random.random_range(0..10) {
+            0 | 1 => self.grow(),
+            2 => self.resize(),
+            3..6 => self.rearrange(),
+            _ => self.overwrite(),
+        }
+    }
+
+    fn grow(&mut self) -> Option<ParsedInput<'a>> {
+        let lists = &self.input.format.lists;
+        let id = self.below(lists.len())?;
+        let row = self.below(self.input.tree.columns[lists[id].length].len())?;
+        self.input.grow(id, row, self.random.random())
+    }
+
+    /// Repeats an element, or deletes a run of them.
+    fn resize(&mut self) -> Option<ParsedInput<'a>> {
+        let (input, mut draft) = (self.input, self.input.edit());
+        let count = self.place(|id| input.format.fields[id].sets_size())?;
+        let run = self.run(0..input.count(count)?);
+        if self.random.random() {
+            draft.insert(count, run.start);
+        } else {
+            draft.delete(count, run, *input.ways_to_delete(count).choose(&mut self.random)?);
+        }
+        draft.finish()
+    }
+
+    /// Sorts, reverses, shuffles, copies or repeats a run: of one column, or of whole rows.
+    fn rearrange(&mut self) -> Option<ParsedInput<'a>> {
+        let (input, fields) = (self.input, &self.input.format.fields);
+        let place = self.place(|id| !fields[id].is_size && input.tree.columns[id].len() > 1)?;
+        let (column, scope) = (&input.tree.columns[place.field], self.scope(place));
+        let run = self.run(scope.clone());
+        let mut sources = Vec::from_iter(run.clone());
+        match self.random.random_range(0..6) {
+            0 => sources.sort_by_key(|&row| column[row]),
+            1 => sources.sort_by_key(|&row| std::cmp::Reverse(column[row])),
+            2 => sources.reverse(),
+            3 => sources.shuffle(&mut self.random),
+            4 => sources = (self.random.random_range(scope.start..=scope.end - run.len())..).take(run.len()).collect(),
+            _ => sources = run.clone().take(self.random.random_range(1..=MAX_PERIOD)).cycle().take(run.len()).collect(),
+        }
+        let moves_rows = fields[place.field].kind == FieldKind::Vertex || self.random.random();
+        let is_in_row = |id: FieldId| fields[id].owner == fields[place.field].owner && fields[id].is_written();
+        let mut draft = input.edit();
+        for field in (0..fields.len()).filter(|&id| id == place.field || moves_rows && is_in_row(id)) {
+            for (row, &source) in run.clone().zip(&sources) {
+                draft.set(ValueId { field, row }, input.tree.columns[field][source]);
+            }
+        }
+        draft.finish()
+    }
+
+    /// Changes one value, or makes a run constant or a progression.
+    fn overwrite(&mut self) -> Option<ParsedInput<'a>> {
+        let (input, fields) = (self.input, &self.input.format.fields);
+        let place = self.place(|id| !fields[id].sets_size() && fields[id].is_written())?;
+        let (field, column, scope) = (&fields[place.field], &input.tree.columns[place.field], self.scope(place));
+        let run = if self.random.random() { place.row..place.row + 1 } else { self.run(scope.clone()) };
+        let (least, most) = field.wanted;
+        let other = column[self.random.random_range(scope.clone())];
+        let old = column[run.start];
+        let below = self.random.random_range(least.min(other)..=other);
+        let anywhere = self.random.random_range(least..=most);
+        let starts = [least, most, old.saturating_sub(1), old.saturating_add(1), other, below, anywhere];
+        let mut value = *starts.choose(&mut self.random)?;
+        let step = *[0, 0, 0, 1, -1, most.saturating_sub(value) / run.len() as i64].choose(&mut self.random)?;
+        let mut draft = input.edit();
+        for row in run {
+            draft.set(ValueId { row, ..place }, value);
+            value = value.saturating_add(step);
+        }
+        if let Some(list) = field.owner.filter(|&list| input.format.lists[list].sorted) {
+            let row = input.enclosing(place, input.format.lists[list].length).row;
+            draft.tree.columns[place.field][input.elements(list, row)].sort_unstable();
+        }
+        draft.finish()
+    }
+
+    fn below(&mut self, count: usize) -> Option<usize> {
+        (count > 0).then(|| self.random.random_range(0..count))
+    }
+
+    /// A value that can vary. Each field is as likely, so a long array does not crowd out its header.
+    fn place(&mut self, is_wanted: impl Fn(FieldId) -> bool) -> Option<ValueId> {
+        let (fields, columns) = (&self.input.format.fields, &self.input.tree.columns);
+        let can_vary = |id: FieldId| fields[id].wanted.0 < fields[id].wanted.1 && !columns[id].is_empty();
+        let ids = Vec::from_iter((0..fields.len()).filter(|&id| can_vary(id) && is_wanted(id)));
+        let field = *ids.choose(&mut self.random)?;
+        Some(ValueId { field, row: self.below(columns[field].len())? })
+    }
+
+    /// The rows of the list that holds `place`, or sometimes its whole column, such as all of a grid.
+    fn scope(&mut self, place: ValueId) -> Range<usize> {
+        let format = self.input.format;
+        match format.fields[place.field].owner {
+            Some(list) if self.random.random_ratio(2, 3) => {
+                self.input.elements(list, self.input.enclosing(place, format.lists[list].length).row)
+            }
+            _ => 0..self.input.tree.columns[place.field].len(),
+        }
+    }
+
+    /// All of `scope`, which is not empty, or a part with every order of magnitude as likely.
+    fn run(&mut self, scope: Range<usize>) -> Range<usize> {
+        if self.random.random_ratio(1, 3) {
+            return scope;
+        }
+        let longest = scope.len() >> self.random.random_range(0..=scope.len().ilog2());
+        let length = self.random.random_range(longest.div_ceil(2)..=longest);
+        let start = self.random.random_range(scope.start..=scope.end - length);
+        start..start + length
+    }
+}
