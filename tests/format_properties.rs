@@ -61,6 +61,23 @@ fn line(declarations: impl IntoIterator<Item = Declaration>) -> Vec<LineItem> {
     declarations.into_iter().map(|declaration| LineItem::Declaration(Box::new(declaration))).collect()
 }
 
+/// Rules that some input meets for any positive `N`. Each `$` starts a name.
+const RULES: &[&str] = &[
+    "$[2*N]: 1..N contains 1..N times 2",
+    "$[N]: 0..99 sorted where sum($) == 3*N",
+    "$[N]: 1..N distinct where $[1] == N",
+    "$[N as $i]: 2..999 where prime($) and ($i == 1 or $ != $[$i-1])",
+    "$[N][N]: -3..3 contains 0 symmetric",
+    "$: string(2..2*N, \"()[]\") balanced \"()[]\"",
+    "$: string(1..N, \"cab\" sorted), $k: count($, \"a\")",
+    "$[N]: string(1..5, \"0-9\") matches \"0|[1-9]\\d*\" palindrome",
+    "$: grid(N+1 as $i, N, \".#\") once \"S\" where ($i > 1 or $ != \"#\") and count($, \"#\") < N",
+    "repeat N { $: 1..9 distinct sorted, $s: string(1..2, \"a-c\") distinct, $y: $..9 }\n$k: sum($y)",
+    "repeat N distinct($x, $y) { $x: 1..N, $w: 0..9, $y: $x..N }",
+    "tree(N) degree <= 2 from 0 { $u, $v where $u > $v, $w: 1..9 distinct }",
+    "let $ = 0\nrepeat N choose {\n\"in\", $x: 1..9, $ += $x\n\"out\" where $ > 0, $ -= 1\n}\nwhere $ >= 0",
+];
+
 /// Builds descriptions that some input meets.
 struct Author<'a> {
     choices: &'a mut Choices,
@@ -186,8 +203,17 @@ impl Author<'_> {
         Repeat { rounds, choose, body, ..Repeat::default() }
     }
 
+    /// One of `RULES`, with names of its own and a count that is in scope.
+    fn rule(&mut self) -> Vec<Statement> {
+        let (name, count) = (self.name().text, self.count().to_string());
+        let text = self.choices.pick(RULES).replace('$', &name).replace('N', &count);
+        text.parse::<Description>().unwrap_or_else(|error| panic!("{text}: {error}")).0
+    }
+
     fn block(&mut self, depth: usize) -> Vec<Statement> {
-        (0..=self.choices.below(4)).map(|_| self.statement(depth)).collect()
+        let statements = self.choices.below(4);
+        let part = |_| if self.choices.one_in(3) { self.rule() } else { vec![self.statement(depth)] };
+        (0..=statements).flat_map(part).collect()
     }
 }
 
@@ -201,13 +227,16 @@ fn random_description(choices: &mut Choices) -> Description {
 /// Any expression over `x` and `a`, whether or not it has a value.
 fn random_formula(choices: &mut Choices, depth: usize) -> Formula {
     use Op::*;
-    let ops = [Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max, Less, AtLeast, Equal, Unequal, And, Or];
-    match choices.below(if depth == 0 { 3 } else { 10 }) {
+    let ops =
+        [Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max, Less, AtLeast, Equal, Unequal, And, Or, Gcd];
+    match choices.below(if depth == 0 { 3 } else { 12 }) {
         0 => Formula::Variable(lexeme("x")),
         1 => Formula::Constant(choices.pick(&[0, 0, 2, -3, 300_000, -20_000])),
         2 => Formula::Aggregate(Aggregate::Min, lexeme("a")),
         3 => Formula::Element(lexeme("a"), vec![random_formula(choices, depth - 1)]),
-        4 => binary(Absolute, random_formula(choices, depth - 1), Formula::Constant(0)),
+        4 => binary(choices.pick(&[Absolute, Prime]), random_formula(choices, depth - 1), Formula::Constant(0)),
+        5 => Formula::Count(lexeme("a"), Box::new(random_formula(choices, depth - 1))),
+        6 => binary(Equal, Formula::Text(lexeme("\"")), random_formula(choices, depth - 1)),
         _ => binary(choices.pick(&ops), random_formula(choices, depth - 1), random_formula(choices, depth - 1)),
     }
 }

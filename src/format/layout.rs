@@ -4,8 +4,8 @@
 //! Reading, generating and editing are `Walker`s. They differ only in where values come from.
 
 use super::error::Result;
+use super::eval::ArraySummary;
 use super::model::{Action, FieldId, FieldKind, Format, List, ListId, MAX_SUMS, Node};
-use super::rules::ArraySummary;
 use super::shape::{Mending, write_shaped};
 use super::token::write_number;
 use super::tree::ValueTree;

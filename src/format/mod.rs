@@ -5,6 +5,7 @@
 mod cursor;
 mod edit;
 mod error;
+mod eval;
 mod expr;
 mod generate;
 mod graph;

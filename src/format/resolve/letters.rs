@@ -6,6 +6,8 @@ use crate::format::model::{Alphabet, FieldKind, List, ListLayout, Node};
 use crate::format::shape::{Automaton, Brackets, Shape};
 use crate::format::syntax::{ElementOrder, Extent, Letters};
 
+const MAX_PATTERNS: usize = 32;
+
 impl Resolver {
     pub(super) fn letters(&mut self, name: &str, at: Position, text: &Letters) -> Result<Node> {
         let counted = if text.rows.is_some() { format!("{name}[]") } else { name.to_owned() };
@@ -28,6 +30,11 @@ impl Resolver {
             list.shapes.push(Shape::Balanced(field, brackets));
         }
         if let Some(pattern) = &text.matches {
+            self.patterns += 1;
+            pattern.at.require(
+                self.patterns <= MAX_PATTERNS,
+                &format!("a description may have at most {MAX_PATTERNS} patterns"),
+            )?;
             let automaton = Automaton::new(&pattern.text, &letters).map_err(|message| pattern.at.error(message))?;
             list.shapes.push(Shape::Matches(field, automaton));
         }

@@ -66,6 +66,7 @@ struct Resolver {
     /// The shapes of columns, until their repeat ends.
     column_shapes: Vec<(Position, Shape)>,
     lets: usize,
+    patterns: usize,
     /// The fields that the values of `let`s come from.
     let_inputs: Vec<FieldId>,
 }
@@ -89,7 +90,7 @@ impl Resolver {
         for (place, node) in nodes.iter().enumerate() {
             let Node::List(id) = *node else { continue };
             let length = &self.fields[self.lists[id].length];
-            let sentinel = match nodes.get(place + 1) {
+            let sentinel = match nodes[place + 1..].iter().find(|node| !matches!(node, Node::Action(_))) {
                 _ if length.kind != FREE_LENGTH => continue,
                 None if is_root => Some(Vec::new()),
                 Some(Node::Line(items)) => items.iter().map(literal).collect(),

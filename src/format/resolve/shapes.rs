@@ -106,6 +106,7 @@ impl Resolver {
                 "\"sorted\" needs numbers; for the characters of a string, put it inside the parentheses",
             )?;
             at.require(!self.has_lines(element), "a column cannot hold grids")?;
+            self.fields[field].is_kept = true;
             self.column_shapes.push(match *element {
                 Node::List(id) => (at, Shape::DistinctStrings(field, self.lists[id].length)),
                 _ => (at, Shape::Order(field, item.order)),

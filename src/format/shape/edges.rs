@@ -58,19 +58,36 @@ impl InputBuilder<'_> {
         Some((Some(at / 2), format!("this edge takes the degree of vertex {} past {most}", vertex + graph.first)))
     }
 
-    /// Keeps the edges that fit, turned if need be, and replaces the others.
     pub(super) fn mend_edges(&mut self, list: &List, rules: &EdgeRules) -> Option<()> {
         let graph = list.graph.as_ref()?;
         let old = self.edges(list, graph);
+        // Turning an edge that has no direction breaks nothing else.
+        let turned = (!graph.directed && rules.max_degree.is_none()).then(|| {
+            let turn = |&[u, v]: &Edge| [[u, v], [v, u]].into_iter().find(|&edge| self.allows(graph, rules, edge));
+            old.iter().map(turn).collect::<Option<Vec<_>>>()
+        });
+        let edges = turned.flatten().or_else(|| self.rewired(graph, rules, &old))?;
+        for (side, end) in graph.ends.into_iter().enumerate() {
+            let column = &mut self.tree.columns[end];
+            column.splice(column.len() - old.len().., edges.iter().map(|edge| edge[side] + graph.first));
+        }
+        Some(())
+    }
+
+    /// Keeps the edges that fit, turned if need be, and replaces the others.
+    fn rewired(&mut self, graph: &Graph, rules: &EdgeRules, old: &[Edge]) -> Option<Vec<Edge>> {
         // No graph needs many more vertices than it has ends.
         let vertices = self.latest[graph.vertices].min(4 * old.len() as i64 + (1 << 20)) as usize;
+        if graph.connected && vertices > old.len() + 1 {
+            return None;
+        }
         let max_degree = rules.max_degree.as_ref().map_or(Some(i64::MAX), |most| self.eval(most))?;
         let (degrees, taken, parts) = (vec![0; vertices], HashSet::default(), Partition::new(vertices));
         let mut wiring = Wiring { graph, rules, max_degree, degrees, taken, parts };
         let mut edges = vec![None; old.len()];
         if graph.connected {
             // A spanning tree comes first, so that other edges cannot use up its vertices.
-            for (edge, &[u, v]) in edges.iter_mut().zip(&old) {
+            for (edge, &[u, v]) in edges.iter_mut().zip(old) {
                 if wiring.parts.leader(u as usize) != wiring.parts.leader(v as usize) {
                     *edge = wiring.add(self, [u, v]);
                 }
@@ -78,23 +95,15 @@ impl InputBuilder<'_> {
             let joins = wiring.join_parts(self)?;
             edges.iter_mut().filter(|edge| edge.is_none()).zip(joins).for_each(|(edge, join)| *edge = Some(join));
         }
-        for (edge, &old) in edges.iter_mut().zip(&old).filter(|(edge, _)| edge.is_none()) {
+        for (edge, old) in edges.iter_mut().zip(old).filter(|(edge, _)| edge.is_none()) {
             *edge = wiring.add(self, old.map(|vertex| vertex % vertices as i64));
         }
-        let mut open = if edges.contains(&None) { Vec::from_iter(0..vertices) } else { Vec::new() };
-        for (at, edge) in edges.into_iter().enumerate() {
-            let edge = edge.or_else(|| {
-                (0..MAX_TRIES).find_map(|_| {
-                    let edge = [wiring.pick(self, &mut open)?, wiring.pick(self, &mut open)?];
-                    wiring.add(self, edge)
-                })
-            })?;
-            for (end, vertex) in graph.ends.into_iter().zip(edge) {
-                let row = self.tree.columns[end].len() - old.len() + at;
-                self.tree.columns[end][row] = vertex + graph.first;
-            }
-        }
-        Some(())
+        let mut open = Vec::from_iter(0..vertices);
+        let mut new_edge = |_| {
+            let edge = [wiring.pick(self, &mut open)?, wiring.pick(self, &mut open)?];
+            wiring.add(self, edge)
+        };
+        edges.into_iter().map(|edge| edge.or_else(|| (0..MAX_TRIES).find_map(&mut new_edge))).collect()
     }
 }
 
