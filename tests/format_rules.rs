@@ -1,6 +1,6 @@
 //! Conditions, patterns, columns and running values: each is checked, built at full size, and shrunk.
 
-use tribunal::format::{Format, MAX_LEVEL, Trial};
+use tribunal::format::{Clues, Format, MAX_LEVEL, Trial};
 
 /// A rule over `n`; an input for `n = 4` that meets it; one that does not; and part of the error.
 const RULES: &[(&str, &str, &str, &str)] = &[
@@ -158,6 +158,45 @@ fn rules_are_met_at_small_and_large_sizes() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn hostile_inputs_meet_the_rules_at_the_greatest_size() {
+    for (rules, large) in [(RULES, 1000), (SQUARE_RULES, 30)] {
+        for (rule, ..) in rules {
+            let format = parse(&format!("n: 4..{large}\n{rule}"));
+            let mut greatest = 0;
+            for index in 0..12 {
+                let input =
+                    format.hostile(1, index, Clues::default()).unwrap_or_else(|error| panic!("{rule}: {error}"));
+                assert_eq!(format.validate(&input), Ok(()), "{rule}");
+                greatest += usize::from(first_number(&input) == large);
+            }
+            // A few attacks balance one size against another.
+            assert!(greatest >= 9, "{rule}: {greatest}");
+        }
+    }
+}
+
+#[test]
+fn listing_gives_exactly_the_inputs_that_meet_the_rules() {
+    for (description, count) in [
+        (r#"s: string(0..8, "()") balanced "()""#, 1 + 1 + 2 + 5 + 14),
+        (r#"s: string(3, "abc") once "abc""#, 6),
+        (r#"s: string(1..2, "0-9") matches "0|[1-9].*""#, 100),
+        ("a[3]: 0..4 where sum(a) == 4", 15),
+        ("a[4]: 1..2 contains 1..2 times 2", 6),
+        ("w[2][2]: 0..1 symmetric", 8),
+        ("a[3 as i]: 1..3 where i == 1 or a != a[i-1]", 12),
+        ("tree(4) degree <= 2 { u, v where u < v }", 12 * 6),
+        ("repeat 2 { x: 1..3 distinct sorted, y: 0..1 }", 12),
+        ("let t = 0\nrepeat 3 { x: 0..1, t += x }\nwhere t == 2", 3),
+        ("let t = 0\nx: 0..1, t += x\nn: 1..2 where n > 2 - t\na[n]: 0..1", 4),
+    ] {
+        let format = parse(description);
+        let space = format.space(1 << 20).expect(description);
+        assert_eq!((0..space.slots()).filter_map(|slot| space.input(slot)).count(), count, "{description}");
     }
 }
 

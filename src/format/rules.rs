@@ -59,6 +59,13 @@ impl InputBuilder<'_> {
         }
     }
 
+    pub fn meets_condition(&mut self, id: FieldId, value: i64) -> bool {
+        (self.latest[id], self.on_trial) = (value, Some(id));
+        let is_met = self.format.fields[id].condition.as_ref().is_none_or(|condition| self.holds(condition));
+        self.on_trial = None;
+        is_met
+    }
+
     fn check(&mut self, id: FieldId, field: &Field) -> Result<()> {
         if field.is_shaped {
             self.follow_plan(id);

@@ -197,16 +197,21 @@ impl InputGenerator<'_> {
     /// Draws from `range` until the field's condition and sums accept the value.
     #[inline]
     pub(super) fn admit_drawn(&mut self, id: FieldId, range: (i64, i64)) -> Result<()> {
-        let value = self.draw(id, range);
+        let (field, mut value) = (&self.format.fields[id], self.draw(id, range));
+        // Admitting moves a value to the edge of its condition. That suits a size, as in "the largest odd n".
+        if field.condition.is_some() && !field.is_size {
+            for _ in 0..2 {
+                if !self.input.meets_condition(id, value) {
+                    value = self.draw(id, range);
+                }
+            }
+        }
         self.recent = [value, self.recent[0], self.recent[1], self.recent[2]];
         if self.input.admit(id, value).is_ok() {
             return Ok(());
         }
-        // A neighbour keeps the style when only the parity is wrong, as in "the largest odd n".
-        let neighbour = if value > range.0 { value - 1 } else { value + i64::from(value < range.1) };
-        let mut first = true;
         self.retry(16, |this| {
-            let value = if std::mem::take(&mut first) { neighbour } else { this.draw(id, range) };
+            let value = this.draw(id, range);
             this.input.admit(id, value)
         })
     }

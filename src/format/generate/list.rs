@@ -123,8 +123,8 @@ impl InputGenerator<'_> {
         Err(length.at.error(format!("{} takes it past {} MiB", length.name, MAX_INPUT_BYTES >> 20)))
     }
 
-    /// Overwrites random letters written since `start` with those that occur exactly once. No rule
-    /// reads letters from the tree, so only the bytes have to change.
+    /// Overwrites random letters written since `start` with those that occur exactly once. Only
+    /// the bytes have to change: where a rule reads the letters, `once` has become a shape.
     fn place_once(&mut self, list: &List, start: usize) -> Result<()> {
         let start = self.input.bytes.len() - self.input.since(start).len();
         let text = &mut self.input.bytes[start..];

@@ -75,6 +75,8 @@ impl Format {
             };
             let theme = if attempt < 6 { theme } else { Theme::Mixed };
             let mut generator = InputGenerator::new(self, vocabulary, random, tried, sizes, theme);
+            // A stream of its own, so that mending leaves the draws as they are.
+            generator.input.start_mending(Some(Random::new(plan.seed, plan.index, MAX_ATTEMPTS + attempt).fraction()));
             generator.value_level = if attempt < 40 { plan.value_level } else { tried.max(plan.value_level) };
             let Err(error) = generator.node(&self.root) else {
                 return Ok(generator.input.bytes);

@@ -6,7 +6,7 @@
 use crate::format::error::{FormatError, Position, Result};
 use crate::format::expr::{Expr, ValueSpan, saturate};
 use crate::format::layout::{InputBuilder, Walker};
-use crate::format::model::{FieldId, FieldKind, Format, ListId};
+use crate::format::model::{Action, FieldId, FieldKind, Format, ListId};
 
 /// Listing outlines gives up after this many values and elements.
 const MAX_STEPS: usize = 300_000;
@@ -124,8 +124,9 @@ impl<'a> SpaceWalker<'a> {
         // A rule that reads other values has to wait for the finished input.
         let format = self.input.format;
         let sums = format.fields[id].sums.iter().flat_map(|&sum| [&format.sums[sum].term, &format.sums[sum].limit]);
-        let mut read = sums.chain(&format.fields[id].condition).flat_map(Expr::variables);
-        if read.all(|other| format.fields[other].is_size) { self.input.admit(id, value) } else { Ok(()) }
+        let is_known =
+            |rule: &Expr| !rule.reads_let() && rule.variables().iter().all(|&other| format.fields[other].is_size);
+        if sums.chain(&format.fields[id].condition).all(is_known) { self.input.admit(id, value) } else { Ok(()) }
     }
 
     fn take_digit(&mut self, id: FieldId) -> Result<()> {
@@ -184,6 +185,16 @@ impl<'a> Walker<'a> for SpaceWalker<'a> {
             self.input.write(id);
         }
         Ok(())
+    }
+
+    fn act(&mut self, action: &Action) -> Result<()> {
+        let acted = self.input.act(action);
+        if self.digits.is_some() { acted } else { Ok(()) }
+    }
+
+    /// Its shapes are checked with the finished input.
+    fn shaped_list(&mut self, id: ListId) -> Result<()> {
+        self.list(id)
     }
 
     fn list(&mut self, id: ListId) -> Result<()> {

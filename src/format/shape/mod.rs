@@ -111,14 +111,12 @@ impl Mending {
 
 impl InputBuilder<'_> {
     /// Turns mending on: by chance if there is a `seed`, and else toward the simplest values.
-    pub fn with_mending(mut self, seed: Option<u64>) -> Self {
-        if !self.format.fields.iter().any(|field| field.is_shaped || field.condition.is_some()) {
-            return self;
+    pub fn start_mending(&mut self, seed: Option<u64>) {
+        if self.format.fields.iter().any(|field| field.is_shaped || field.condition.is_some()) {
+            let plans = vec![ColumnPlan::default(); self.format.fields.len()];
+            let random = seed.map(Xoshiro256PlusPlus::seed_from_u64);
+            self.mending = Some(Box::new(Mending { random, plans, vain_searches: 0 }));
         }
-        let (random, plans) =
-            (seed.map(Xoshiro256PlusPlus::seed_from_u64), vec![ColumnPlan::default(); self.format.fields.len()]);
-        self.mending = Some(Box::new(Mending { random, plans, vain_searches: 0 }));
-        self
     }
 
     /// Replaces the value on trial by the planned one, unless its range has moved away from that.
