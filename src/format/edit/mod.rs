@@ -81,8 +81,9 @@ impl<'a> Draft<'a, '_> {
     /// As `finish`, but spares checking bytes that are not `wanted`, such as ones seen before.
     pub fn finish_if(self, wanted: impl FnOnce(&[u8]) -> bool) -> Option<ParsedInput<'a>> {
         let format = self.original.format;
-        let (input, rows) = (InputBuilder::new(format, false).with_mending(None), vec![None; format.lists.len()]);
+        let (input, rows) = (InputBuilder::new(format, false), vec![None; format.lists.len()]);
         let mut repair = Repair { input, rows, laps: vec![0; format.lists.len()], room: self.room, draft: &self };
+        repair.input.start_mending(None);
         repair.node(&format.root).ok()?;
         let bytes = Some(repair.input.bytes).filter(|bytes| wanted(bytes))?;
         format.read(&bytes).ok().filter(|read| read.bytes == bytes)
