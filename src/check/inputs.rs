@@ -13,7 +13,7 @@ use crate::model::units::counted;
 use crate::problem::Content;
 use crate::problem::expectations::Probe;
 use crate::run::{Blob, interrupt};
-use crate::stress::GeneratedInputs;
+use crate::stress::{GeneratedInputs, Order};
 use crate::util::files::{self, LARGEST_CASE};
 
 const NO_REFERENCE: &str = "the problem has no reference solution to give one";
@@ -52,7 +52,7 @@ impl<'a> CheckInputs<'a> {
         if count == 0 || (generators.is_empty() && (problem.inputs.format.is_none() || !problem.can_answer())) {
             return Ok(inputs);
         }
-        let mut generated = GeneratedInputs::new(generating, 0, false)?;
+        let mut generated = GeneratedInputs::new(generating, 0, None)?;
         inputs.unusable_generator = generated.vet_generators(Some(count), jobs)?;
         inputs.names.extend((0..count * generators.len().max(1) as u64).map(|index| {
             if generators.is_empty() {
@@ -103,7 +103,7 @@ impl<'a> CheckInputs<'a> {
             }
             (_, generated) => {
                 let generated = generated.context("there is no such input")?;
-                let test = generated.tests(&mut Judge::cold(generated.programs), &[index])?.remove(0);
+                let test = generated.tests(&mut Judge::cold(generated.programs), &[index], Order::Answered)?.remove(0);
                 *raw = test.as_ref().map_or_else(|error| error.input.clone(), |test| Some(test.input.clone()));
                 return Ok(test);
             }

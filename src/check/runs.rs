@@ -174,7 +174,7 @@ impl Job for CheckJob<'_> {
     fn observe(&self, event: Event) -> Result<()> {
         let name = |position: u64| &self.inputs.names[position as usize];
         match event {
-            Event::Judged { submission, program, trials } => {
+            Event::Judged { submission, program, trials, .. } => {
                 trials.iter().for_each(|trial| self.solutions[submission].record(name(trial.position), program, trial));
             }
             Event::NotJudged { submission, position, error } => {

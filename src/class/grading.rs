@@ -109,7 +109,7 @@ impl Job for GradingJob<'_> {
                 let result = result_of_build(&assignment.member.name, Err(&error));
                 self.settle(assignment, SubmissionResult { hints, case_count: assignment.cases.len(), ..result })?;
             }
-            Event::Judged { submission, program, trials } => {
+            Event::Judged { submission, program, trials, .. } => {
                 trials.iter().try_for_each(|trial| self.record(self.assignments[submission], program, trial))?;
             }
             Event::NotJudged { submission, position, error } => {

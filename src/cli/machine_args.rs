@@ -120,7 +120,7 @@ pub struct SubmissionArgs {
     defines: Vec<Define>,
     /// Build C and C++ with sanitizers and debug containers, to find undefined behaviour
     #[arg(long)]
-    sanitize: bool,
+    pub sanitize: bool,
     /// Start a fresh process for every run, also to search, shrink and diagnose
     #[arg(long)]
     pub cold: bool,

@@ -19,7 +19,7 @@ use crate::util::files;
 
 const UNNAMED: &str = "custom";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Problem")]
 pub struct ProblemArgs {
     /// `princesses`, or a problem folder or zip [default: what lies beside the submission, else princesses]
@@ -60,9 +60,11 @@ pub struct ProblemArgs {
     empty_answers: bool,
     #[command(flatten)]
     limits: LimitArgs,
+    #[arg(skip)]
+    is_another_problem: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitArgs {
     /// CPU time per run, such as 2s or 500ms
@@ -118,6 +120,11 @@ impl LimitArgs {
 }
 
 impl ProblemArgs {
+    /// The same options, where the built-in problem is known not to be meant.
+    pub fn of_another_problem(&self) -> Self {
+        Self { is_another_problem: true, ..self.clone() }
+    }
+
     /// With `stored`, those cases replace the problem's own.
     pub fn load(&self, stored: Option<StoredCases>) -> Result<Problem> {
         self.load_with(stored.unwrap_or_default(), Purpose::Judging, Table::built_in(), |_| Ok(()))
@@ -186,7 +193,9 @@ impl ProblemArgs {
                     format: format.as_ref(),
                     has_generator: !self.generator.is_empty(),
                     has_checker_program: matches!(checker, Some(Checker::Programs(_))),
-                    has_reference_or_interactor: self.reference.is_some() || self.interactor.is_some(),
+                    is_another_problem: self.is_another_problem
+                        || self.reference.is_some()
+                        || self.interactor.is_some(),
                 };
                 Problem::assumed_from(&parts)?.unwrap_or_else(|| self.unnamed(found.as_ref()))
             }

@@ -57,6 +57,6 @@ fn with_value(name: &str, value: &str) -> Vec<String> {
     if value.starts_with('-') { vec![format!("--{name}={value}")] } else { vec![format!("--{name}"), value.into()] }
 }
 
-fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
 }

@@ -8,15 +8,16 @@ use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
 use super::watch_args::{self, WatchArgs};
 use super::{Status, replay, seed_or_random};
-use crate::diagnosis;
 use crate::judge::ProblemPrograms;
 use crate::model::results::StressResult;
 use crate::model::units::parse_time;
 use crate::model::{Depth, Hint, Note, Progress, Shard, Stage, Verdict};
+use crate::problem::Problem;
 use crate::problem::cases::regressions::{self, USUAL_FOLDER};
+use crate::diagnosis;
 use crate::report;
 use crate::run::interrupt;
-use crate::stress::{Budget, Plan, Stress};
+use crate::stress::{Budget, GeneratedInputs, Plan, Stress};
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
 const MOST_RUNS: u64 = 1 << 53;
@@ -33,7 +34,7 @@ pub struct StressArgs {
     /// Search for this long [default: 10s]
     #[arg(long = "for", value_name = "TIME", group = "budget", value_parser = parse_time)]
     time: Option<Duration>,
-    /// Try every possible board of the built-in problem
+    /// Try every possible input, of the built-in problem or of a description
     #[arg(long, group = "budget")]
     exhaustive: bool,
     /// The same seed gives the same inputs [default: random; 0 with --exhaustive or --shard]
@@ -45,6 +46,9 @@ pub struct StressArgs {
     /// Try only the Ith of N equal shares of the inputs
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Stop shrinking a counterexample after this long
+    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = parse_time)]
+    shrink_for: Duration,
     /// Where to save a counterexample [default: counterexamples]
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -65,8 +69,7 @@ impl StressArgs {
         if self.watch.watch {
             return watch_args::repeat_writing_to(USUAL_FOLDER);
         }
-        let stored = StoredCases { paths: &[], submissions: std::slice::from_ref(&self.path) };
-        let problem = self.problem.load_for_search(stored, &self.machine)?;
+        let problem = self.load_problem()?;
         // Shards must agree on the order without talking to each other.
         let seed = seed_or_random(self.seed.or((self.exhaustive || self.shard.is_some()).then_some(0)))?;
         let budget = match self.runs {
@@ -86,6 +89,7 @@ impl StressArgs {
                     plan,
                     jobs: self.machine.jobs(),
                     warm: !self.submission.cold,
+                    shrink_time: self.shrink_for,
                     listener,
                 })
             })
@@ -94,6 +98,19 @@ impl StressArgs {
         self.add_commands(&mut result);
         self.reports.publish(&result)?;
         Ok(if result.interrupted { Status::Interrupted } else { result.verdict.into() })
+    }
+
+    /// A generator whose inputs are not those of the assumed problem brings another.
+    fn load_problem(&self) -> Result<Problem> {
+        let stored = StoredCases { paths: &[], submissions: std::slice::from_ref(&self.path) };
+        let problem = self.problem.load_for_search(stored, &self.machine)?;
+        if problem.knowledge.is_none() || problem.inputs.generators.is_empty() {
+            return Ok(problem);
+        }
+        let is_another = self.machine.with_workspace(|workspace| {
+            Ok(GeneratedInputs::new(&ProblemPrograms::new(&problem, workspace), 0, None)?.foreign_input().is_some())
+        })?;
+        if is_another { self.problem.of_another_problem().load_for_search(stored, &self.machine) } else { Ok(problem) }
     }
 
     fn search(&self, stress: &Stress) -> Result<StressResult> {
@@ -116,7 +133,11 @@ impl StressArgs {
     /// Those that replay a counterexample, and that carry on an interrupted search.
     fn add_commands(&self, result: &mut StressResult) {
         if let Some(found) = &mut result.counterexample {
-            found.replay = found.saved.clone().map(|saved| replay::command("validate", &[("cases", saved)]));
+            let sanitize = if found.sanitized && !self.submission.sanitize { " --sanitize" } else { "" };
+            found.replay = found.saved.clone().map(|saved| match found.lacks_answer {
+                true => format!("{}{sanitize} {}", replay::command("run", &[]), replay::quote(&saved)),
+                false => replay::command("validate", &[("cases", saved)]) + sanitize,
+            });
         }
         if result.interrupted && result.verdict == Verdict::AC && result.until.is_none_or(|until| result.next < until) {
             let mut changes = vec![("seed", result.seed.to_string()), ("from", result.next.to_string())];

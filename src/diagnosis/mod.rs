@@ -13,7 +13,7 @@ use crate::judge::{Failure, Judge, Judgement, Prepared, ProblemPrograms, Test};
 use crate::language::{BuildError, Code, Source};
 use crate::model::{Depth, Hint, Verdict};
 use crate::run::interrupt;
-use crate::stress::{Conclusion, Counterexample};
+use crate::stress::Conclusion;
 
 /// What a diagnosis may spend.
 #[derive(Clone, Copy, Debug)]
@@ -59,9 +59,11 @@ pub fn of_search(programs: &ProblemPrograms, source: &Source, search: &Conclusio
         Err(error) => of_build_error(programs, source, error, effort),
         Ok(_) if search.result.verdict == Verdict::JE => Vec::new(),
         Ok(submission) => {
-            let failure = search.found.as_ref().and_then(Counterexample::failure);
-            Diagnosis { programs, source, submission, effort }
-                .hints(failure.map_or(Symptom::Passed(None), Symptom::Shrunk))
+            let failure = search.found.as_ref().and_then(|found| found.finding.failure());
+            let diagnosis = Diagnosis { programs, source, submission, effort };
+            let harmless =
+                search.harmless_finding.iter().filter_map(|(build, stderr)| crash::harmless(&build.built, stderr));
+            harmless.chain(diagnosis.hints(failure.map_or(Symptom::Passed(None), Symptom::Shrunk))).collect()
         }
     }
 }

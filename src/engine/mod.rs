@@ -75,10 +75,11 @@ pub enum Event<'e> {
         position: u64,
         test: &'e Loaded,
     },
-    /// At consecutive positions. Every failure is that of a cold run.
+    /// Either passes, with the skipped tests among `positions` left out, or one failure of a cold run.
     Judged {
         submission: usize,
         program: &'e Prepared,
+        positions: Range<u64>,
         trials: &'e [JudgedTest],
     },
     /// The test could not be made, or the machine failed.

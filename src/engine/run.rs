@@ -1,5 +1,7 @@
 //! Judges one submission: warm for speed, and cold for everything that counts.
 
+use std::ops::Range;
+
 use anyhow::Result;
 
 use super::schedule::Done;
@@ -24,21 +26,30 @@ pub struct Run<'s, 'a, 'p> {
 impl<'a> Run<'_, 'a, 'a> {
     /// Up to the first failure, which is then settled cold.
     pub fn warm(self, judge: &mut Judge<'a>, first: u64, tests: &[Loaded]) -> Result<Done> {
-        let tests: Vec<_> = tests.iter().map_while(|test| test.as_ref().ok().cloned()).collect();
-        let Ok(judgements) = judge.judge(self.program, &tests) else { return self.cold(first, tests[0].clone(), true) };
-        let judged = (first..).zip(tests).zip(judgements);
+        let usable = tests.iter().take_while(|test| test.as_ref().err().is_none_or(JudgeError::is_skip));
+        let end = first + usable.clone().count() as u64;
+        let (positions, tests): (Vec<_>, Vec<_>) =
+            (first..).zip(usable).filter_map(|(at, test)| Some((at, test.clone().ok()?))).unzip();
+        if tests.is_empty() {
+            return self.report(first..end, &[]);
+        }
+        let Ok(judgements) = judge.judge(self.program, &tests) else {
+            self.report(first..positions[0], &[])?;
+            return self.cold(positions[0], tests[0].clone(), true);
+        };
+        let judged = positions.iter().zip(tests).zip(judgements);
         let mut trials: Vec<_> =
-            judged.map(|((position, test), judgement)| JudgedTest { position, test, judgement }).collect();
+            judged.map(|((&position, test), judgement)| JudgedTest { position, test, judgement }).collect();
         let passes = trials.iter().take_while(|trial| trial.judgement.passed()).count();
         let failure = trials.drain(passes..).next();
         let mut to_recheck = lock(&self.shared.to_recheck[self.submission]);
         trials.iter().filter(|trial| trial.judgement.outcome.warm).for_each(|trial| to_recheck.consider(trial));
         drop(to_recheck);
-        let done = self.report(first, &trials)?;
+        let done = self.report(first..positions.get(passes).copied().unwrap_or(end), &trials)?;
         match failure {
             None => Ok(done),
             Some(trial) if trial.judgement.outcome.warm || self.may_be_misjudged(&trial) => self.confirm(trial),
-            Some(trial) => self.report(trial.position, &[trial]),
+            Some(trial) => self.report_one(trial),
         }
     }
 }
@@ -47,7 +58,7 @@ impl Run<'_, '_, '_> {
     pub fn cold(self, position: u64, test: Test, was_made_warm: bool) -> Result<Done> {
         match self.try_cold(position, test)? {
             Ok(trial) if was_made_warm && self.may_be_misjudged(&trial) => self.confirm(trial),
-            Ok(trial) => self.report(position, &[trial]),
+            Ok(trial) => self.report_one(trial),
             Err(error) => self.report_error(position, &error),
         }
     }
@@ -84,19 +95,29 @@ impl Run<'_, '_, '_> {
                 self.shared.distrust_warm_runs(position, verdict)?;
             }
             if passes == CONFIRMATIONS || !trial.judgement.passed() {
-                return self.report(position, &[trial]);
+                return self.report_one(trial);
             }
         }
     }
 
-    fn report(self, first: u64, trials: &[JudgedTest]) -> Result<Done> {
+    fn report_one(self, trial: JudgedTest) -> Result<Done> {
+        self.report(trial.position..trial.position + 1, &[trial])
+    }
+
+    fn report(self, positions: Range<u64>, trials: &[JudgedTest]) -> Result<Done> {
         let Self { shared, submission, program } = self;
-        shared.job.observe(Event::Judged { submission, program, trials })?;
+        let until = positions.end;
+        if !positions.is_empty() {
+            shared.job.observe(Event::Judged { submission, program, positions, trials })?;
+        }
         let stop = trials.iter().find(|trial| shared.job.stops(submission, trial.judgement.ruling.verdict));
-        Ok(Done::Ran { until: first + trials.len() as u64, stopped_at: stop.map(|trial| trial.position) })
+        Ok(Done::Ran { until, stopped_at: stop.map(|trial| trial.position) })
     }
 
     pub fn report_error(self, position: u64, error: &JudgeError) -> Result<Done> {
+        if error.is_skip() {
+            return self.report(position..position + 1, &[]);
+        }
         let Self { shared, submission, .. } = self;
         shared.job.observe(Event::NotJudged { submission, position, error })?;
         let stopped_at = shared.job.stops(submission, Verdict::JE).then_some(position);

@@ -10,7 +10,7 @@ use super::kept::KeptTests;
 use super::run::{CONFIRMATIONS, Run};
 use super::schedule::{Batch, Done, Schedule, Task, Work};
 use super::{Engine, Event, Job, JobSize, Records, Submission};
-use crate::judge::{Judge, JudgeError, Loaded, ProblemPrograms, Test};
+use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
 use crate::model::{Note, Verdict};
 use crate::run::interrupt;
 
@@ -63,10 +63,11 @@ impl<'a> Worker<'_, 'a> {
             &Work::Run { submission, ref batch, ref positions, is_warm } => {
                 let run = Run { shared: self.shared, submission, program: program_of(submission) };
                 match (&batch.at(positions.clone())[0], job.submission(submission)) {
-                    (Err(error), _) => run.report_error(positions.start, error),
-                    (Ok(_), Submission::Ready(program)) if is_warm => {
+                    (Err(error), _) if !(is_warm && error.is_skip()) => run.report_error(positions.start, error),
+                    (_, Submission::Ready(program)) if is_warm => {
                         Run { program, ..run }.warm(&mut self.warm, positions.start, batch.at(positions.clone()))
                     }
+                    (Err(error), _) => run.report_error(positions.start, error),
                     (Ok(test), _) => run.cold(positions.start, test.clone(), batch.is_warm),
                 }
             }
@@ -97,7 +98,9 @@ impl<'a> Worker<'_, 'a> {
                 true => job.load(&mut self.warm, positions.clone())?,
                 false => job.load(&mut Judge::cold(programs), positions.clone())?,
             };
-            if let Some(at) = tests.iter().position(Result::is_err).filter(|_| is_warm) {
+            if let Some(at) =
+                tests.iter().position(|test| test.as_ref().is_err_and(|error| !error.is_skip())).filter(|_| is_warm)
+            {
                 tests.truncate(at + 1);
                 tests[at] = self.shared.reload_cold(first + at as u64, &tests[at])?;
             }
@@ -117,7 +120,9 @@ impl Shared<'_> {
     fn reload_cold(&self, position: u64, failed: &Loaded) -> Result<Loaded> {
         let mut cold = Judge::cold(self.programs);
         let loaded = match failed {
-            Err(JudgeError { input: Some(input), .. }) => cold.answer_one(Test::of(input.clone()))?,
+            Err(JudgeError {
+                input: Some(input), kind: JudgeErrorKind::Reference | JudgeErrorKind::TooHeavy, ..
+            }) => cold.answer_one(Test::of(input.clone()))?,
             _ => self.job.load(&mut cold, position..position + 1)?.remove(0),
         };
         if loaded.is_ok() {

@@ -17,6 +17,7 @@ mod resolve;
 mod rules;
 mod shape;
 mod shrink;
+mod summary;
 pub mod syntax;
 mod token;
 mod tree;

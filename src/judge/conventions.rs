@@ -19,6 +19,9 @@ pub(super) const UNCAUGHT: [&str; 4] =
 /// How testlib's `_pc(n)` starts its message. It exits with `n`, so zero points look like a pass.
 const PARTIAL: &str = "partially correct (";
 
+/// With which testlib finds fault with the answer file.
+pub(super) const TESTLIB_FAILURE: i32 = 3;
+
 impl Convention {
     pub(super) fn accepting_status(self) -> i32 {
         match self {
@@ -40,7 +43,9 @@ impl Convention {
     pub(super) fn call(self, problem: &Problem, test: &Test, output: Option<&Blob>) -> Call {
         let shown = |text: &Blob| if problem.rules.trims_for_checker { trimmed(text).into() } else { text.clone() };
         let output = output.map(shown);
-        let mut files = vec![("input".into(), test.input.clone()), ("answer".into(), shown(&test.answer))];
+        // With no reference, a checker that reads an answer finds the output there too.
+        let answer = output.clone().filter(|_| test.lacks_answer).unwrap_or_else(|| shown(&test.answer));
+        let mut files = vec![("input".into(), test.input.clone()), ("answer".into(), answer)];
         let (args, stdin) = match self {
             Self::Testlib => {
                 files.extend(output.map(|output| (INTERACTOR_OUTPUT.into(), output)));

@@ -31,32 +31,42 @@ pub enum Spelling {
 }
 
 pub fn validate_input(judge: &mut Judge, test: &Test, spelling: Spelling) -> Result<Option<Objection>> {
-    let (programs, problem) = (judge.programs, judge.programs.problem);
-    let error = problem.inputs.format.as_ref().and_then(|format| match spelling {
+    let error = judge.programs.problem.inputs.format.as_ref().and_then(|format| match spelling {
         Spelling::Strict => format.validate(&test.input).err(),
         Spelling::Forgiving => format.normalize(&test.input).err(),
     });
     if let Some(error) = error {
         return Ok(Some(Objection::Invalid(error.to_string())));
     }
+    Ok(run_validators(judge, std::slice::from_ref(test))?.remove(0))
+}
+
+/// For each test, the first objection.
+pub fn run_validators(judge: &mut Judge, tests: &[Test]) -> Result<Vec<Option<Objection>>> {
+    let (programs, problem) = (judge.programs, judge.programs.problem);
+    let mut objections: Vec<_> = tests.iter().map(|_| None).collect();
     for own in programs.with_role(Role::Validator) {
-        let (validator, options) = (programs.prepared(own)?, test.options(problem));
-        let args = options.validator_args.get(&own.source.path).cloned().unwrap_or_default();
-        let mut call = Call { args, stdin: test.input.clone(), files: options.files.clone() };
-        if problem.rules.trims_for_checker {
-            call.stdin = [&trimmed(&test.input)[..], b"\n"].concat().into();
-        }
-        let outcome = judge.runners.run(validator, &[call])?.remove(0);
-        if outcome.ending != Ending::Exited(own.convention.accepting_status()) {
-            programs.ensure_whole(validator)?;
-            let (name, complaint) = (validator.built.file_name(), complaint(validator, &outcome));
-            return Ok(Some(match has_crashed(&outcome, &validator.program.limits) {
-                true => Objection::ValidatorFailed(format!("the validator {name} failed: {complaint}")),
-                false => Objection::Invalid(format!("{name} rejects it: {complaint}")),
-            }));
+        let call = |test: &Test| {
+            let options = test.options(problem);
+            let args = options.validator_args.get(&own.source.path).cloned().unwrap_or_default();
+            let trims = problem.rules.trims_for_checker;
+            let stdin = if trims { [&trimmed(&test.input)[..], b"\n"].concat().into() } else { test.input.clone() };
+            Call { args, stdin, files: options.files.clone() }
+        };
+        let validator = programs.prepared(own)?;
+        let outcomes = judge.runners.run_all(validator, &Vec::from_iter(tests.iter().map(call)))?;
+        programs.ensure_whole(validator)?;
+        for (objection, outcome) in objections.iter_mut().zip(outcomes) {
+            if objection.is_none() && outcome.ending != Ending::Exited(own.convention.accepting_status()) {
+                let (name, complaint) = (validator.built.file_name(), complaint(validator, &outcome));
+                *objection = Some(match has_crashed(&outcome, &validator.program.limits) {
+                    true => Objection::ValidatorFailed(format!("the validator {name} failed: {complaint}")),
+                    false => Objection::Invalid(format!("{name} rejects it: {complaint}")),
+                });
+            }
         }
     }
-    Ok(None)
+    Ok(objections)
 }
 
 /// Many validators reject through `assert`, so a failed assertion is no crash.

@@ -1,6 +1,7 @@
 //! One submission on one test → a judgement; and the tests themselves, from a problem's files and programs.
 
 mod compare;
+mod consistency;
 mod conventions;
 mod identity;
 mod input_validation;
@@ -17,12 +18,14 @@ mod test;
 mod verdict;
 
 pub use compare::{Mismatch, compare};
-pub use input_validation::{Objection, Spelling, validate_input};
+pub use consistency::Inconsistency;
+pub use input_validation::{Objection, Spelling, run_validators, validate_input};
 pub use interaction::transcribe;
 pub use prepared::Prepared;
 pub use programs::{ProblemPrograms, Role};
 pub use results::result_of_build;
 pub use runners::Runners;
+pub use sanitized::sanitizer_place;
 pub use solution::Judge;
 pub use soundness::{AnswerOrigin, vetted};
 pub use stored::{load_case, load_with_input, print_inputs, read_content};
@@ -54,11 +57,13 @@ pub struct Judgement {
     pub outcome: Outcome,
     /// See `transcribe`.
     pub transcript: Option<Box<Transcript>>,
+    /// Why a run with no answer to compare with is WA.
+    pub inconsistency: Option<Inconsistency>,
 }
 
 impl Judgement {
     pub fn new(failure: Option<Ruling>, outcome: Outcome) -> Self {
-        Self { ruling: failure.unwrap_or(Ruling::ACCEPTED), outcome, transcript: None }
+        Self { ruling: failure.unwrap_or(Ruling::ACCEPTED), outcome, transcript: None, inconsistency: None }
     }
 
     pub fn passed(&self) -> bool {

@@ -47,7 +47,7 @@ impl Judgement {
         let (mismatch, stderr) = (self.ruling.mismatch, built.restore_names(&self.outcome.stderr));
         Evidence {
             input: Some(Excerpt::of_input(&test.input)),
-            expected: Some(Excerpt::new(&test.answer, mismatch.map(|at| at.expected))),
+            expected: (!test.lacks_answer).then(|| Excerpt::new(&test.answer, mismatch.map(|at| at.expected))),
             actual: Some(Excerpt::new(&self.outcome.output, mismatch.map(|at| at.actual))),
             stderr: Excerpt::of_stderr(if built.sanitized { before_sanitizer_dump(&stderr) } else { &stderr }),
             transcript: self.transcript.as_deref().map(lines_of),

@@ -39,3 +39,14 @@ pub fn discount_their_cost(
     }
     Ok(())
 }
+
+/// What a sanitizer's report is about: a place in the source, or else the kind of fault.
+pub fn sanitizer_place(stderr: &[u8]) -> Option<&[u8]> {
+    let undefined = stderr.lines().find_map(|line| Some(line.split_once_str(": runtime error: ")?.0));
+    let after = |words: &str| stderr.split_once_str(words).and_then(|(_, rest)| rest.fields().next());
+    // Their frames are larger than the program's own.
+    let other = after("ERROR: AddressSanitizer: ")
+        .or_else(|| after("\nError: "))
+        .filter(|_| !stderr.contains_str(STACK_OVERFLOW));
+    undefined.or(other)
+}

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::compare::compare;
 use super::interaction::Interactor;
 use super::{JudgeError, JudgeErrorKind, Judgement, Loaded, Prepared, ProblemPrograms, Role, Ruling, Runners, Test};
+use super::{consistency, conventions};
 use super::{limit_or_exit_verdict, sanitized, soundness};
 use crate::model::Verdict;
 use crate::problem::{Checker, Mode, Reference};
@@ -42,6 +43,11 @@ impl<'a> Judge<'a> {
         if !programs.problem.mode.needs_answers() {
             return Ok(tests.into_iter().map(Ok).collect());
         }
+        if programs.problem.reference.is_none() || tests[0].lacks_answer {
+            let lacking =
+                tests.into_iter().take_while(|test| test.lacks_answer || programs.problem.reference.is_none());
+            return Ok(lacking.map(|test| Ok(Test { lacks_answer: true, ..test })).collect());
+        }
         let reference = programs.reference()?;
         let runs = self.run_solution(reference, &tests)?;
         if !self.runners.is_warm {
@@ -56,7 +62,7 @@ impl<'a> Judge<'a> {
                     return Ok(Test { answer: run.outcome.output, reference_time: run.outcome.usage.cpu, ..test });
                 }
                 Verdict::TLE | Verdict::MLE => JudgeErrorKind::TooHeavy,
-                _ => JudgeErrorKind::Other,
+                _ => JudgeErrorKind::Reference,
             };
             Err(JudgeError { input: Some(test.input), kind, ..JudgeError::of_run(Role::Reference, reference, &run) })
         };
@@ -78,6 +84,9 @@ impl<'a> Judge<'a> {
             // A timeout has been confirmed by its runner.
             if !matches!(judgement.ruling.verdict, Verdict::AC | Verdict::TLE) {
                 Judge::cold(programs).retry_if_starved(submission, test, judgement)?;
+            }
+            if judgement.passed() && !test.is_compared(programs.problem) {
+                consistency::check(self, submission, test, judgement)?;
             }
             sanitized::discount_their_cost(programs, submission, test, judgement)?;
         }
@@ -119,7 +128,7 @@ impl<'a> Judge<'a> {
     }
 
     /// A run passes here if its output is all that is left to decide.
-    fn run_solution(&mut self, solution: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
+    pub(super) fn run_solution(&mut self, solution: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
         if let Some(interactor) = Interactor::of(self.programs)? {
             return Ok(vec![interactor.run(solution, &tests[0])?]);
         }
@@ -135,7 +144,7 @@ impl<'a> Judge<'a> {
     /// Each outcome's `kept` becomes what a Kattis checker told the judges.
     fn check_outputs(&mut self, mut runs: Vec<Judgement>, tests: &[Test]) -> Result<Vec<Judgement>> {
         let problem = self.programs.problem;
-        for (run, test) in runs.iter_mut().zip(tests).filter(|(run, _)| run.passed()) {
+        for (run, test) in runs.iter_mut().zip(tests).filter(|(run, test)| run.passed() && !test.lacks_answer) {
             let Mode::Batch { checker, .. } = &problem.mode else { break };
             run.ruling = match checker {
                 Checker::BuiltIn(comparison) => compare(*comparison, &test.answer, &run.outcome.output),
@@ -146,11 +155,15 @@ impl<'a> Judge<'a> {
         }
         for own in self.programs.with_role(Role::Checker) {
             let checker = self.programs.prepared(own)?;
-            let open: Vec<_> = runs.iter_mut().zip(tests).filter(|(run, _)| run.passed()).collect();
+            let open: Vec<_> =
+                runs.iter_mut().zip(tests).filter(|(run, test)| run.passed() && test.is_compared(problem)).collect();
             let calls: Vec<_> =
                 open.iter().map(|(run, test)| own.convention.call(problem, test, Some(&run.outcome.output))).collect();
-            for ((run, _), outcome) in open.into_iter().zip(self.runners.run_all(checker, &calls)?) {
+            for ((run, test), outcome) in open.into_iter().zip(self.runners.run_all(checker, &calls)?) {
                 run.ruling = own.convention.ruling(checker, own.role, &outcome);
+                if test.lacks_answer && outcome.ending == Ending::Exited(conventions::TESTLIB_FAILURE) {
+                    run.ruling = Ruling::new(Verdict::WA, conventions::complaint(checker, &outcome));
+                }
                 run.outcome.kept = outcome.kept;
             }
         }

@@ -56,7 +56,11 @@ pub fn vetted(
 ) -> Result<Loaded> {
     let soundness = &programs.soundness;
     let proof = if origin == AnswerOrigin::Stored { &soundness.stored } else { &soundness.computed };
-    let Some(test) = loaded.as_ref().ok().filter(|_| !proof.found.load(Relaxed)) else { return Ok(loaded) };
+    let Some(test) =
+        loaded.as_ref().ok().filter(|test| !proof.found.load(Relaxed) && test.is_compared(programs.problem))
+    else {
+        return Ok(loaded);
+    };
     let Some(error) = weakness(programs, test, origin)? else {
         proof.found.store(true, Relaxed);
         return Ok(loaded);
@@ -64,6 +68,7 @@ pub fn vetted(
     let began = Instant::now();
     for other in others.take(if proof.sought.load(Relaxed) { 0 } else { MOST_SCANNED }) {
         if let Ok(other) = other?
+            && other.is_compared(programs.problem)
             && weakness(programs, &other, origin)?.is_none()
         {
             proof.found.store(true, Relaxed);
@@ -80,12 +85,14 @@ pub fn vetted(
 /// Why this test cannot fail a program.
 fn weakness(programs: &ProblemPrograms, test: &Test, origin: AnswerOrigin) -> Result<Option<JudgeError>> {
     let problem = programs.problem;
-    let is_empty = test.answer.trim_ascii_start().is_empty();
+    let is_empty = !test.lacks_answer && test.answer.trim_ascii_start().is_empty();
     if problem.mode.interactor().is_some() || (is_empty && problem.rules.allows_empty_answers) {
         return Ok(None);
     }
     if !problem.mode.checker_programs().is_empty() && accepts_nonsense(programs, test)? {
-        return Ok(Some(lax(programs, Role::Checker)));
+        let mut error = lax(programs, Role::Checker);
+        error.detail += if test.lacks_answer { ". If it needs the right answer, pass --reference" } else { "" };
+        return Ok(Some(error));
     }
     // One stored case, such as a saved counterexample, says what it says.
     let is_one_case = origin == AnswerOrigin::Stored && problem.cases.len() == 1;

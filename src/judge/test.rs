@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{Judgement, Prepared, Role};
 use crate::language::Opening;
+use crate::model::InputKind;
 use crate::problem::{CaseOptions, Problem, SharedOptions};
 use crate::run::{Blob, Call};
 
@@ -14,6 +15,9 @@ pub type Loaded = Result<Test, JudgeError>;
 pub struct Test {
     pub input: Blob,
     pub answer: Blob,
+    /// No answer could be had.
+    pub lacks_answer: bool,
+    pub kind: InputKind,
     pub options: SharedOptions,
     /// The CPU time of the reference program, if that gave the answer.
     pub reference_time: Duration,
@@ -27,6 +31,11 @@ impl Test {
 
     pub fn options<'a>(&'a self, problem: &'a Problem) -> &'a CaseOptions {
         self.options.as_deref().unwrap_or(&problem.rules.usual_options)
+    }
+
+    /// Whether anything rules on a solution's output. A checker may do without a reference.
+    pub fn is_compared(&self, problem: &Problem) -> bool {
+        !self.lacks_answer || (problem.reference.is_none() && !problem.mode.checker_programs().is_empty())
     }
 
     /// How a solution is given this test.
@@ -62,13 +71,25 @@ pub struct JudgeError {
 pub enum JudgeErrorKind {
     /// The reference ran out of time or memory.
     TooHeavy,
+    /// The reference failed in another way.
+    Reference,
     LaxChecker,
+    /// No error: the input breaks a rule, and a search goes on without it.
+    Skipped,
     Other,
 }
 
 impl JudgeError {
     pub fn new(detail: String, input: Option<Blob>) -> Self {
         Self { detail, stderr: String::new(), input, kind: JudgeErrorKind::Other }
+    }
+
+    pub fn skipped() -> Self {
+        Self { kind: JudgeErrorKind::Skipped, ..Self::new(String::new(), None) }
+    }
+
+    pub fn is_skip(&self) -> bool {
+        self.kind == JudgeErrorKind::Skipped
     }
 
     pub(super) fn of_run(role: Role, program: &Prepared, run: &Judgement) -> Self {

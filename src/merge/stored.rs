@@ -24,13 +24,14 @@ pub enum Stored {
 struct Cover {
     version: u64,
     submissions: Option<IgnoredAny>,
+    compared: Option<IgnoredAny>,
 }
 
 impl Stored {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, LARGEST_RESULT)?;
         let (text, name) = (files::decode(&bytes), path.display());
-        let Cover { version, submissions } = parse(&text, path)?;
+        let Cover { version, submissions, compared } = parse(&text, path)?;
         ensure!(
             version == u64::from(JSON_VERSION),
             "{name} is a result of version {version}, and this tribunal reads version {JSON_VERSION}"
@@ -41,6 +42,10 @@ impl Stored {
         };
         stored.shard().checked().with_context(|| format!("{name} names no real shard"))?;
         stored.add_missing_causes();
+        // Release 0.1.0 compared every run, and did not count them.
+        if let (Self::Stress(result), None) = (&mut stored, compared) {
+            result.compared = result.runs;
+        }
         Ok(stored)
     }
 

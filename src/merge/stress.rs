@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::joint_notes;
-use crate::model::results::StressResult;
+use crate::model::results::{InputSize, StressResult};
 use crate::model::{Note, Shard, Verdict};
 
 /// There is at least one part. A shard that was carried on has several.
@@ -50,13 +50,27 @@ pub fn join(parts: &[StressResult]) -> StressResult {
     let slowest = parts.iter().flat_map(|part| &part.slowest).filter(|record| record.index < end);
     let largest = parts.iter().flat_map(|part| &part.largest).filter(|record| record.index < end);
     let from = parts.iter().map(|part| part.from).min().unwrap_or(0);
+    let skipped = parts.iter().map(|part| part.skipped).sum();
+    let longest = |size: fn(&StressResult) -> &Option<InputSize>| {
+        parts.iter().rev().flat_map(size).max_by_key(|size| size.bytes).cloned()
+    };
     StressResult {
         shard: Shard::WHOLE,
         runs,
         distinct,
         distinct_is_floor,
         fingerprints: Vec::new(),
-        exhaustive: deciding.verdict == Verdict::AC && Some(runs) == deciding.possible_inputs,
+        exhaustive: deciding.verdict == Verdict::AC && Some(runs + skipped) == deciding.possible_inputs,
+        compared: parts.iter().map(|part| part.compared.min(runs_of(part))).sum(),
+        skipped,
+        compared_up_to: longest(|part| &part.compared_up_to),
+        tried_up_to: longest(|part| &part.tried_up_to),
+        checked_for: parts
+            .iter()
+            .map(|part| &part.checked_for)
+            .max_by_key(|checks| checks.len())
+            .cloned()
+            .unwrap_or_default(),
         elapsed_ms: elapsed.into_values().max().unwrap_or(0),
         from,
         next: parts.iter().filter(|part| !part.interrupted).map(|part| part.next).min().unwrap_or(from),

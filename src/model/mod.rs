@@ -3,6 +3,7 @@
 mod comparison;
 mod everyday;
 mod hint;
+mod input_kind;
 mod label;
 mod limits;
 mod note;
@@ -15,6 +16,7 @@ mod verdict;
 pub use comparison::{Comparison, Spacing, TokenRules};
 pub use everyday::{ListenEvent, ReceivedProblem, RunSummary, WatchEvent};
 pub use hint::{Depth, Figure, Hint};
+pub use input_kind::InputKind;
 pub use label::Label;
 pub use limits::{Limits, MIB};
 pub use note::Note;

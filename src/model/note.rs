@@ -28,7 +28,12 @@ pub enum Note {
     },
     GeneratorIsRandom(String),
     GeneratorIsStuck(String),
-    ReferenceIsSlow,
+    ReferenceFailsWhenLarge(String),
+    MostInputsRejected {
+        rejected: u64,
+        drawn: u64,
+    },
+    InputsProbablyInvalid(u64),
     ReferenceIsTooSlow {
         limit: Duration,
     },

@@ -14,7 +14,7 @@ pub struct Parts<'a> {
     pub format: Option<&'a Format>,
     pub has_generator: bool,
     pub has_checker_program: bool,
-    pub has_reference_or_interactor: bool,
+    pub is_another_problem: bool,
 }
 
 impl Problem {
@@ -28,7 +28,7 @@ impl Problem {
 
     /// The built-in problem, unless the parts are those of another.
     pub fn assumed_from(parts: &Parts) -> Result<Option<Self>> {
-        if parts.has_reference_or_interactor
+        if parts.is_another_problem
             || !parts.cases.unwrap_or_default().iter().all(princesses::includes)
             || !parts.format.is_none_or(princesses::describes_boards)
         {

@@ -78,6 +78,8 @@ pub struct JudgeRules {
 #[derive(Default)]
 pub struct InputRules {
     pub format: Option<Format>,
+    /// The description was inferred, so an input that the reference fails on is probably invalid.
+    pub is_guessed: bool,
     pub validators: Vec<Helper>,
     pub generators: Vec<Source>,
     /// Every possible input, in an order that depends on the seed.
@@ -110,6 +112,11 @@ pub trait InputSpace: Sync {
 }
 
 impl InputRules {
+    /// Whether the description may allow inputs that the problem does not.
+    pub fn may_be_loose(&self) -> bool {
+        self.is_guessed || !self.validators.is_empty()
+    }
+
     pub fn generator(&self) -> Result<Generator<'_>> {
         let programs = (!self.generators.is_empty()).then_some(Generator::Programs);
         let first = programs.or(self.space.map(Generator::Space)).or(self.format.as_ref().map(Generator::Format));

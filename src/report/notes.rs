@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::model::Note;
-use crate::model::units::{counted, show_time};
+use crate::model::units::{counted, show_count, show_time};
 
 const FILES_NAMED: usize = 8;
 const SEED_IT: &str = "seed it from its first argument";
@@ -31,11 +31,20 @@ fn words(note: &Note) -> String {
             format!("{name} gives different inputs for one seed, so --seed cannot repeat this run; {SEED_IT}")
         }
         Note::GeneratorIsStuck(name) => format!("{name} gives the same input for every seed; {SEED_IT}"),
-        Note::ReferenceIsSlow => "the reference is slow on large inputs, so fewer of them were tried".into(),
         &Note::ReferenceIsTooSlow { limit } => format!(
-            "the reference is too slow for the largest inputs (over {} or out of memory), so sizes were kept to what \
-             it can do; --range narrows them from the start, and --reference-time-limit waits longer",
+            "the reference is too slow for the largest inputs (over {} or out of memory), so it answered only what it \
+             can do; --reference-time-limit waits longer",
             show_time(limit)
+        ),
+        Note::ReferenceFailsWhenLarge(cause) => format!("on large inputs {cause}, so it answered only smaller ones"),
+        &Note::MostInputsRejected { rejected, drawn } => format!(
+            "the validator rejected {} of {}; a tighter description would waste fewer",
+            show_count(rejected),
+            counted(drawn, "input")
+        ),
+        &Note::InputsProbablyInvalid(count) => format!(
+            "the reference failed on {}, which probably break a rule that the description lacks, and were skipped",
+            counted(count, "input")
         ),
         Note::ReferenceHangs { count, first } => format!(
             "the reference hangs on {}, although it ends on larger ones, so no answer was compared there. \
@@ -44,7 +53,10 @@ fn words(note: &Note) -> String {
         ),
         Note::ShrunkCold => "this input passes warm but fails cold, so it was shrunk cold".into(),
         &Note::ShrinkingStopped(time) => {
-            format!("shrinking stopped after {}, so a smaller input may fail too", show_time(time))
+            format!(
+                "shrinking stopped after {}, so a smaller input may fail too; --shrink-for gives it longer",
+                show_time(time)
+            )
         }
         Note::InputNotSaved(cause) => format!("the input was not saved: {cause}"),
         Note::ProgressNotSaved(cause) => format!("progress could not be saved for --resume: {cause}"),

@@ -1,16 +1,13 @@
 //! What a search has found, and how it is checked and made small.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
-use super::{FailureShrinker, GeneratedInputs};
+use super::{FailureShrinker, GeneratedInputs, Stress};
 use crate::judge::{self, Failure, Judge, JudgeError, Objection, Prepared, Spelling, Test};
 use crate::model::results::{CounterexampleResult, as_text};
 use crate::model::{Note, Verdict};
 use crate::problem::Problem;
 
-const SHRINK_TIME: Duration = Duration::from_secs(120);
 const REPEATS: usize = 3;
 /// Of each text in a result. The saved files are whole.
 const TEXT_BYTES: usize = 1 << 20;
@@ -19,6 +16,12 @@ const TEXT_BYTES: usize = 1 << 20;
 pub enum Finding {
     Failure(Failure),
     JudgeError(JudgeError),
+}
+
+impl Finding {
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Self::Failure(failure) = self { Some(failure) } else { None }
+    }
 }
 
 pub struct Counterexample {
@@ -39,10 +42,6 @@ impl Counterexample {
         Self { index, finding, repeats: true, shrunk_from: None, original: None }
     }
 
-    pub fn failure(&self) -> Option<&Failure> {
-        if let Finding::Failure(failure) = &self.finding { Some(failure) } else { None }
-    }
-
     pub(super) fn input(&self) -> Option<&[u8]> {
         match &self.finding {
             Finding::Failure(failure) => Some(&failure.test.input),
@@ -55,7 +54,7 @@ impl Counterexample {
         &mut self,
         inputs: &GeneratedInputs,
         submission: &Prepared,
-        warm: bool,
+        stress: &Stress,
         notes: &mut Vec<Note>,
     ) -> Result<()> {
         let (programs, mut cold) = (inputs.programs, Judge::cold(inputs.programs));
@@ -76,7 +75,7 @@ impl Counterexample {
         let rules = &programs.problem.inputs;
         let can_edit = rules.format.is_some() || !rules.validators.is_empty();
         let others = (!can_edit).then_some((inputs, self.index + 1));
-        let shrinker = FailureShrinker { programs, submission, warm, time: SHRINK_TIME, others };
+        let shrinker = FailureShrinker { programs, submission, warm: stress.warm, time: stress.shrink_time, others };
         if may_shrink
             && self.repeats
             && let Some(smaller) = shrinker.shrink(failure, notes)?
@@ -84,6 +83,16 @@ impl Counterexample {
             let original = std::mem::replace(failure, smaller).test;
             self.shrunk_from = Some(original.input.len());
             self.original = (can_edit && !rules.generators.is_empty()).then_some(original);
+        }
+        // The smaller input may be within the reference's reach.
+        if failure.test.lacks_answer
+            && self.shrunk_from.is_some()
+            && let Some(test) = stress.answered(&failure.test)?
+        {
+            let judgement = cold.judge_one(submission, &test)?;
+            if !judgement.passed() {
+                *failure = Failure { test, judgement };
+            }
         }
         judge::transcribe(programs, submission, failure)
     }
@@ -108,6 +117,8 @@ impl Counterexample {
             truncated: texts.iter().any(|text| text.len() > TEXT_BYTES),
             index: self.index,
             repeats: self.repeats,
+            lacks_answer: self.finding.failure().is_some_and(|failure| failure.test.lacks_answer),
+            sanitized: submission.built.sanitized,
             input_bytes: texts[0].len(),
             shrunk_from_bytes: self.shrunk_from,
             held_to: rules.filter(|_| self.original.is_some()).collect(),

@@ -4,72 +4,71 @@ use anyhow::{Context, Result};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
+use super::described::{DescribedInputs, Order};
 use super::generators::{self, Behaviour};
-use super::hangs::Hangs;
-use super::sizes::Sizes;
-use crate::format::{Format, MAX_LEVEL};
-use crate::judge::{self, AnswerOrigin, Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Role, Test};
+use crate::engine::JudgedTest;
+use crate::judge::{self, AnswerOrigin, Judge, JudgeError, Loaded, Prepared, ProblemPrograms, Role, Test};
+use crate::language::Source;
 use crate::model::Note;
 use crate::problem::{Generator, InputSpace};
 use crate::run::Blob;
 use crate::util::{files, parallel};
 
-/// A batch ends once it holds this much, so that large inputs come one at a time.
-const BATCH_BYTES: usize = 256 << 10;
 /// A generator may read its seed with `atoi`.
 const SEED_MASK: u64 = i32::MAX as u64;
-/// How often an input is drawn again because the reference hangs on it.
-const REDRAWS: u64 = 200;
 
 pub struct GeneratedInputs<'a> {
     pub programs: &'a ProblemPrograms<'a>,
     seed: u64,
     maker: Maker<'a>,
-    sizes: Sizes,
-    hangs: Hangs,
     /// Of each generator program, once they have been observed.
     behaviours: Vec<Behaviour>,
 }
 
 enum Maker<'a> {
     Space(Box<dyn InputSpace>),
-    Format(&'a Format),
+    Format(Box<DescribedInputs<'a>>),
     Programs,
 }
 
 impl<'a> GeneratedInputs<'a> {
-    /// If `is_timed`, sizes at which the reference is slow come more rarely.
-    pub fn new(programs: &'a ProblemPrograms<'a>, seed: u64, is_timed: bool) -> Result<Self> {
+    /// A description's inputs take hints from the source of `submission`.
+    pub fn new(programs: &'a ProblemPrograms<'a>, seed: u64, submission: Option<(&Source, &Prepared)>) -> Result<Self> {
         let maker = match programs.problem.inputs.generator()? {
             Generator::Space(space) => Maker::Space(space(seed)),
-            Generator::Format(format) => Maker::Format(format),
+            Generator::Format(format) => Maker::Format(DescribedInputs::new(programs, format, seed, submission).into()),
             Generator::Programs => Maker::Programs,
         };
-        Ok(Self { programs, seed, maker, sizes: Sizes::new(is_timed), hangs: Hangs::default(), behaviours: Vec::new() })
+        Ok(Self { programs, seed, maker, behaviours: Vec::new() })
     }
 
-    /// Tests for a non-empty prefix of `indices`.
-    pub fn tests(&self, judge: &mut Judge, indices: &[u64]) -> Result<Vec<Loaded>> {
-        self.unvetted(judge, indices)?.into_iter().map(|test| self.vetted(test)).collect()
+    /// Tests for a non-empty prefix of `indices`. Only a description has more than one order.
+    pub fn tests(&self, judge: &mut Judge, indices: &[u64], order: Order) -> Result<Vec<Loaded>> {
+        self.unvetted(judge, indices, order)?.into_iter().map(|test| self.vetted(test)).collect()
     }
 
     pub fn vetted(&self, test: Loaded) -> Result<Loaded> {
-        let others = (0..).map(|index| Ok(self.unvetted(&mut Judge::cold(self.programs), &[index])?.remove(0)));
-        judge::vetted(self.programs, test, AnswerOrigin::Reference, others)
+        let other = |index| Ok(self.unvetted(&mut Judge::cold(self.programs), &[index], Order::Seeded)?.remove(0));
+        judge::vetted(self.programs, test, AnswerOrigin::Reference, (0..).map(other))
     }
 
-    fn unvetted(&self, judge: &mut Judge, indices: &[u64]) -> Result<Vec<Loaded>> {
+    pub(super) fn may_repeat(&self, order: Order) -> bool {
+        !matches!(self.maker, Maker::Space(_)) && !matches!(order, Order::Listed(_))
+    }
+
+    pub(super) fn observe(&self, passes: &[JudgedTest]) {
+        if let Maker::Format(described) = &self.maker {
+            described.observe(passes);
+        }
+    }
+
+    fn unvetted(&self, judge: &mut Judge, indices: &[u64], order: Order) -> Result<Vec<Loaded>> {
         match &self.maker {
             Maker::Space(space) => {
                 let inputs = indices.iter().map(|&index| space.input(index).map(|input| Test::of(input.into())));
                 judge.answer(inputs.collect::<Option<_>>().context("there are no more inputs")?)
             }
-            Maker::Format(format) => loop {
-                let tests = self.described(format, judge, indices)?;
-                if !tests.is_empty() {
-                    break Ok(tests);
-                }
-            },
+            Maker::Format(described) => described.tests(judge, indices, order),
             Maker::Programs => {
                 let clean = |printed: Blob| Test::of(files::clean_input(printed.to_vec()).into());
                 let mut tests = self.printed(judge, indices)?.into_iter().map(|printed| printed.map(clean)).peekable();
@@ -79,54 +78,6 @@ impl<'a> GeneratedInputs<'a> {
                 }
             }
         }
-    }
-
-    /// Ends before an input that was too much for the reference, which comes smaller next time.
-    fn described(&self, format: &Format, judge: &mut Judge, indices: &[u64]) -> Result<Vec<Loaded>> {
-        let (mut made, mut levels, mut bytes) = (Vec::new(), Vec::new(), 0);
-        for &index in indices {
-            let (input, level) = self.draw(format, index)?;
-            bytes += input.len();
-            made.push(Test::of(input.into()));
-            levels.push(level);
-            if bytes >= BATCH_BYTES {
-                break;
-            }
-        }
-        let mut tests = judge.answer(made)?;
-        for (at, test) in tests.iter().enumerate() {
-            match test {
-                Ok(test) => self.sizes.note_time(test.reference_time, levels[at]),
-                Err(fault) if fault.kind == JudgeErrorKind::TooHeavy && self.avoid(format, fault, levels[at])? => {
-                    tests.truncate(at);
-                    break;
-                }
-                Err(_) => {}
-            }
-        }
-        Ok(tests)
-    }
-
-    /// An input with its level. One that the reference hangs on gives way to another, which may be larger.
-    fn draw(&self, format: &Format, index: u64) -> Result<(Vec<u8>, u32)> {
-        let draw = |seed, index| {
-            let level = self.sizes.level(index, format.level(seed, index, MAX_LEVEL));
-            anyhow::Ok((format.generate(seed, index, level).context("the input description")?, level))
-        };
-        for redraw in 0..REDRAWS {
-            let (input, level) = draw(self.seed.wrapping_add(redraw), index + redraw)?;
-            if !self.hangs.includes(&input) {
-                return Ok((input, level));
-            }
-        }
-        anyhow::bail!("the reference hangs on {REDRAWS} inputs in a row")
-    }
-
-    /// Keeps the input that was too much for the reference, or else its size, from coming again.
-    fn avoid(&self, format: &Format, fault: &JudgeError, level: u32) -> Result<bool> {
-        let Some(input) = &fault.input else { return Ok(false) };
-        Ok(self.hangs.add_if_hang(self.programs, format, input, level, self.sizes.slow_time())?
-            || self.sizes.give_up(level))
     }
 
     /// What the generator programs print for a prefix of `indices`, byte for byte.
@@ -153,17 +104,20 @@ impl<'a> GeneratedInputs<'a> {
         GeneratorTurn { generator: ((index + shift) % count) as usize, seed }
     }
 
+    /// Whether the first generator's input is plainly for another problem. If so, gives what one for this is called.
+    pub fn foreign_input(&self) -> Option<&'static str> {
+        let known = self.programs.problem.knowledge.as_ref().filter(|_| matches!(self.maker, Maker::Programs))?;
+        // A generator that does not build or run is reported by the search.
+        known.disowns_input(&self.printed(&mut Judge::cold(self.programs), &[0]).ok()?.pop()?.ok()?)
+    }
+
     /// Observes the generator programs. An error means that `wanted` different inputs cannot be had.
     pub fn vet_generators(&mut self, wanted: Option<u64>, jobs: usize) -> Result<Option<JudgeError>> {
         let (programs, sources) = (self.programs, &self.programs.problem.inputs.generators);
         let own: Vec<_> = programs.with_role(Role::Generator).collect();
         self.behaviours =
             parallel::map(&own, jobs, |own| generators::observe(programs, programs.prepared(own)?, self.turn(0).seed))?;
-        if let Some(known) = &programs.problem.knowledge
-            && !own.is_empty()
-            && let Some(Ok(first)) = self.printed(&mut Judge::cold(programs), &[0])?.pop()
-            && let Some(noun) = known.disowns_input(&first)
-        {
+        if let Some(noun) = self.foreign_input() {
             anyhow::bail!("{} prints no {noun}; for another problem, pass --reference", sources[0].file_name());
         }
         let none_varies = wanted != Some(1) && self.behaviours.iter().all(|&behaviour| behaviour == Behaviour::Stuck);
@@ -181,9 +135,7 @@ impl<'a> GeneratedInputs<'a> {
                 Behaviour::Stuck if generators.len() > 1 => Some(Note::GeneratorIsStuck(generator.file_name())),
                 _ => None,
             });
-        let of_sizes =
-            self.sizes.note(|| self.programs.reference().ok().map(|reference| reference.program.limits.time));
-        of_generators.chain(of_sizes).chain(self.hangs.note()).collect()
+        if let Maker::Format(described) = &self.maker { described.notes() } else { of_generators.collect() }
     }
 
     pub fn note_of_repeats(&self, distinct: u64, runs: u64) -> Option<Note> {

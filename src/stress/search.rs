@@ -1,92 +1,68 @@
 //! Tries a submission on generated inputs, up to its earliest failure.
 
-use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Mutex;
-use std::time::Instant;
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Counterexample, Finding, GeneratedInputs, Stress};
+use super::coverage::{Counts, Coverage, MOST_DISTINCT, fingerprint};
+use super::described::Order;
+use super::{Counterexample, Finding, GeneratedInputs, Plan, Stress};
 use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Record, Records, Submission};
 use crate::judge::{Failure, Judge, Loaded, Prepared};
-use crate::model::results::{Excerpt, RecordResult, StressResult};
-use crate::model::{Note, Progress, Shard, Stage};
+use crate::model::results::{Excerpt, InputSize, RecordResult, StressResult};
+use crate::model::{Note, Progress, Shard};
+use crate::problem::Problem;
 use crate::run::interrupt;
 use crate::util::parallel::lock;
 
-/// Distinct inputs are counted up to here, in about 20 MB.
-const MOST_DISTINCT: usize = 900_000;
 /// A shard hands on its distinct inputs if there are no more than this.
 const MOST_FINGERPRINTS: usize = 50_000;
+/// Of the inputs that had no answer, the first are kept for the sanitizers.
+const MOST_UNANSWERED: usize = 200;
+const MOST_UNANSWERED_BYTES: usize = 24 << 20;
 
 /// Its positions count the inputs of its shard.
 struct SearchJob<'a> {
     stress: &'a Stress<'a>,
     inputs: &'a GeneratedInputs<'a>,
+    order: Order<'a>,
     submission: &'a Prepared,
     tally: Mutex<Tally>,
 }
 
 #[derive(Default)]
-struct Tally {
-    passed: u64,
-    /// Every position before this one has passed, and so have the ranges `ahead`.
-    next: u64,
-    ahead: BTreeMap<u64, u64>,
-    /// Of each input's hash, the earliest position.
-    seen: HashMap<u64, u64>,
+pub struct Tally {
+    pub coverage: Coverage,
     /// From cold runs only.
     records: Records,
-    found: Option<(u64, Finding)>,
+    pub found: Option<(u64, Finding)>,
+    pub unanswered: Vec<Record>,
     notes: Vec<Note>,
 }
 
+/// Carries on from where `tally` has come, up to the input `until` or for this `time`.
 pub fn run(
     stress: &Stress,
     inputs: &GeneratedInputs,
+    order: Order,
     submission: &Prepared,
-    result: &mut StressResult,
-) -> Result<Option<Counterexample>> {
-    let (plan, shard, began) = (stress.plan, stress.plan.shard, Instant::now());
-    let positions = shard.share_of(plan.from)..shard.share_of(plan.until.unwrap_or(u64::MAX / 2));
-    let count = positions.end.saturating_sub(positions.start);
-    (stress.listener)(Progress::Began(plan.time.map_or(Stage::Inputs(count), Stage::InputsFor)));
-    let job =
-        SearchJob { stress, inputs, submission, tally: Tally { next: positions.start, ..Tally::default() }.into() };
+    tally: Tally,
+    until: Option<u64>,
+    time: Option<Duration>,
+) -> Result<Tally> {
+    let positions = tally.coverage.next..stress.plan.shard.share_of(until.unwrap_or(u64::MAX / 2));
+    let job = SearchJob { stress, inputs, order, submission, tally: tally.into() };
     let engine = Engine { programs: stress.programs, jobs: stress.jobs, warm: stress.warm };
-    interrupt::tolerated(engine.run(&job, JobSize { time: plan.time, ..JobSize::new(1, positions.clone()) }))?;
-    let Tally { passed, next, seen, records, found, notes, .. } = std::mem::take(&mut *lock(&job.tally));
-
-    // Inputs past a failure are left out, since how many of them ran is down to timing.
-    let end = found.as_ref().map_or(u64::MAX, |&(position, _)| position);
-    let failed = u64::from(matches!(found, Some((_, Finding::Failure(_)))));
-    result.runs = passed.min(end - positions.start) + failed;
-    result.distinct = match plan.possible_inputs {
-        Some(_) => result.runs,
-        None => result.runs.min(seen.values().filter(|&&position| position < end).count() as u64 + failed),
-    };
-    result.distinct_is_floor = seen.len() >= MOST_DISTINCT;
-    if shard.count > 1 && seen.len() <= MOST_FINGERPRINTS {
-        result.fingerprints = seen.into_iter().map(|(hash, position)| (shard.item(position), hash)).collect();
-        result.fingerprints.sort();
-    }
-    result.next = shard.item(next.min(end));
-    result.elapsed_ms = began.elapsed().as_millis() as u64;
-    result.slowest = records.slowest.map(|record| result_of(record, shard));
-    result.largest = records.most_memory.map(|record| result_of(record, shard));
-    result.notes = [notes, inputs.notes()].concat();
-    // Of a run in parts, `merge` says it.
-    if shard == Shard::WHOLE && plan.from == 0 && !interrupt::raised() && !result.distinct_is_floor {
-        result.notes.extend(inputs.note_of_repeats(result.distinct, result.runs));
-    }
-    Ok(found.map(|(position, finding)| Counterexample::new(shard.item(position), finding)))
+    interrupt::tolerated(engine.run(&job, JobSize { time, ..JobSize::new(1, positions) }))?;
+    Ok(std::mem::take(&mut *lock(&job.tally)))
 }
 
 impl Job for SearchJob<'_> {
     fn load(&self, judge: &mut Judge, positions: Range<u64>) -> Result<Vec<Loaded>> {
         let indices: Vec<_> = positions.map(|position| self.stress.plan.shard.item(position)).collect();
-        self.inputs.tests(judge, &indices)
+        self.inputs.tests(judge, &indices, self.order)
     }
 
     fn submission(&self, _: usize) -> Submission<'_> {
@@ -99,8 +75,14 @@ impl Job for SearchJob<'_> {
 
     fn observe(&self, event: Event) -> Result<()> {
         match event {
-            Event::Judged { trials, .. } => self.count(trials),
-            Event::Rechecked { submission: 0, trial } => lock(&self.tally).consider(trial),
+            Event::Judged { trials: [trial], .. } | Event::Rechecked { submission: 0, trial }
+                if !trial.judgement.passed() =>
+            {
+                let failure = Failure { test: trial.test.clone(), judgement: trial.judgement.clone() };
+                lock(&self.tally).find(trial.position, Finding::Failure(failure));
+            }
+            Event::Judged { positions, trials, .. } => self.count(positions, trials),
+            Event::Rechecked { trial, .. } => lock(&self.tally).records.consider(trial),
             Event::NotJudged { position, error, .. } => {
                 lock(&self.tally).find(position, Finding::JudgeError(error.clone()))
             }
@@ -115,39 +97,33 @@ impl Job for SearchJob<'_> {
 }
 
 impl SearchJob<'_> {
-    fn count(&self, trials: &[JudgedTest]) {
-        let passes = trials.iter().filter(|trial| trial.judgement.passed());
-        let may_repeat = passes.clone().filter(|_| self.stress.plan.possible_inputs.is_none());
-        let hashes: Vec<_> = may_repeat.map(|trial| (fingerprint(&trial.test.input), trial.position)).collect();
-        let passes = passes.count() as u64;
-        (self.stress.listener)(Progress::Advanced(passes));
+    fn count(&self, positions: Range<u64>, passes: &[JudgedTest]) {
+        let problem = self.stress.programs.problem;
+        let may_repeat = passes.iter().filter(|_| self.inputs.may_repeat(self.order));
+        let fingerprints = may_repeat.map(|pass| (fingerprint(&pass.test.input), pass.position)).collect();
+        let counts = Counts::of(problem, &positions, passes);
+        (self.stress.listener)(Progress::Advanced(positions.end - positions.start));
+        self.inputs.observe(passes);
 
         let tally = &mut *lock(&self.tally);
-        trials
-            .iter()
-            .filter(|trial| !trial.judgement.outcome.warm || !trial.judgement.passed())
-            .for_each(|trial| tally.consider(trial));
-        for (hash, position) in hashes.into_iter().take(MOST_DISTINCT.saturating_sub(tally.seen.len())) {
-            tally.seen.entry(hash).and_modify(|earliest| *earliest = position.min(*earliest)).or_insert(position);
-        }
-        if passes > 0 {
-            tally.passed += passes;
-            tally.ahead.insert(trials[0].position, trials[0].position + passes);
-        }
-        while let Some(end) = tally.ahead.remove(&tally.next) {
-            tally.next = end;
+        tally.coverage.see(fingerprints);
+        tally.coverage.add(positions, counts);
+        for pass in passes {
+            if !pass.judgement.outcome.warm {
+                tally.records.consider(pass);
+            }
+            if !pass.test.is_compared(problem) {
+                tally.keep_unanswered(pass);
+            }
         }
     }
 }
 
 impl Tally {
-    fn consider(&mut self, trial: &JudgedTest) {
-        if trial.judgement.passed() {
-            self.records.consider(trial);
-        } else {
-            let failure = Failure { test: trial.test.clone(), judgement: trial.judgement.clone() };
-            self.find(trial.position, Finding::Failure(failure));
-        }
+    pub fn starting_at(position: u64) -> Self {
+        let mut tally = Self::default();
+        tally.coverage.next = position;
+        tally
     }
 
     fn find(&mut self, position: u64, finding: Finding) {
@@ -155,6 +131,64 @@ impl Tally {
             self.found = Some((position, finding));
         }
     }
+
+    /// A longer input takes the place of the shortest once there are enough.
+    fn keep_unanswered(&mut self, pass: &JudgedTest) {
+        let length = |record: &Record| record.test.input.len();
+        let record =
+            || Record { position: pass.position, test: pass.test.clone(), usage: pass.judgement.outcome.usage };
+        let is_full = self.unanswered.len() == MOST_UNANSWERED;
+        if is_full && pass.test.input.len() <= length(&self.unanswered[MOST_UNANSWERED / 2]) {
+            return;
+        }
+        if self.unanswered.iter().map(length).sum::<usize>() < MOST_UNANSWERED_BYTES {
+            self.unanswered.push(record());
+            // The shorter half stays as it is, for the faults that show on short inputs.
+            self.unanswered.sort_by_key(length);
+            if is_full {
+                self.unanswered.remove(MOST_UNANSWERED / 2);
+            }
+        }
+    }
+
+    /// Fills in what the search has covered.
+    pub fn conclude(
+        self,
+        problem: &Problem,
+        plan: &Plan,
+        may_repeat: bool,
+        result: &mut StressResult,
+    ) -> Option<Counterexample> {
+        let Self { coverage: Coverage { next, counts, seen, .. }, records, found, notes, .. } = self;
+        let shard = plan.shard;
+        let end = found.as_ref().map_or(next, |&(position, _)| position);
+        let failure = found.as_ref().and_then(|(_, finding)| finding.failure());
+        // Only a rerun of an earlier input fails behind `next`.
+        result.runs = counts.runs.min(end - shard.share_of(plan.from)) + u64::from(failure.is_some());
+        result.compared = result
+            .runs
+            .min(counts.compared + u64::from(failure.is_some_and(|failure| failure.test.is_compared(problem))));
+        result.skipped = counts.skipped;
+        let distinct = seen.values().filter(|&&position| position < end).count() as u64 + u64::from(failure.is_some());
+        result.distinct = if may_repeat { distinct.min(result.runs) } else { result.runs };
+        result.distinct_is_floor = seen.len() >= MOST_DISTINCT;
+        if shard.count > 1 && seen.len() <= MOST_FINGERPRINTS {
+            result.fingerprints = seen.into_iter().map(|(hash, position)| (shard.item(position), hash)).collect();
+            result.fingerprints.sort();
+        }
+        result.next = shard.item(next.min(end));
+        result.compared_up_to = counts.longest_compared.map(|input| size_of(problem, &input));
+        result.tried_up_to = counts.longest.map(|input| size_of(problem, &input));
+        result.slowest = records.slowest.map(|record| result_of(record, shard));
+        result.largest = records.most_memory.map(|record| result_of(record, shard));
+        result.notes = notes;
+        found.map(|(position, finding)| Counterexample::new(shard.item(position), finding))
+    }
+}
+
+fn size_of(problem: &Problem, input: &[u8]) -> InputSize {
+    let parsed = problem.inputs.format.as_ref().and_then(|format| format.read(input).ok());
+    InputSize { bytes: input.len() as u64, greatest: parsed.and_then(|parsed| parsed.greatest_size()) }
 }
 
 fn result_of(Record { position, test, usage }: Record, shard: Shard) -> RecordResult {
@@ -165,9 +199,4 @@ fn result_of(Record { position, test, usage }: Record, shard: Shard) -> RecordRe
         input_bytes: test.input.len(),
         input: Excerpt::new(&test.input, None),
     }
-}
-
-/// The same on every machine, and short enough for any JSON reader to hold exactly.
-pub(super) fn fingerprint(input: &[u8]) -> u64 {
-    blake3::hash(input).as_bytes()[..6].iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte))
 }

@@ -5,13 +5,18 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::GeneratedInputs;
-use crate::format::{self, shrink_text};
-use crate::judge::{Failure, Judge, Prepared, ProblemPrograms, Spelling, Test, validate_input};
+use crate::format::{Trial, shrink_text};
+use crate::judge::{Failure, Judge, Prepared, ProblemPrograms, Test, run_validators};
 use crate::model::{Note, Verdict};
+use crate::run::{Blob, interrupt};
 
 /// So many other inputs are tried, or for this long.
 const OTHER_INPUTS: u64 = 500;
 const OTHER_INPUTS_TIME: Duration = Duration::from_secs(3);
+
+/// Checkpoints take at most one part in so many of the time.
+const CHECKPOINT_SHARE: u32 = 5;
+const CHECKPOINT_PAUSE: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
 pub struct FailureShrinker<'a> {
@@ -23,46 +28,85 @@ pub struct FailureShrinker<'a> {
     pub others: Option<(&'a GeneratedInputs<'a>, u64)>,
 }
 
+/// What became of one input.
+pub enum Attempt {
+    Fails(Box<Failure>),
+    Passes,
+    /// It is invalid, or the reference has no answer.
+    Rejected,
+}
+
+/// The best input so far. It is confirmed cold now and then, so that an interrupt loses little.
+struct Checkpoint {
+    confirmed: Option<Failure>,
+    unconfirmed: Option<Blob>,
+    due: Instant,
+}
+
 impl<'a> FailureShrinker<'a> {
     /// A smaller failure, confirmed cold, if there is one. What the user should know goes to `notes`.
     pub fn shrink(&self, failure: &Failure, notes: &mut Vec<Note>) -> Result<Option<Failure>> {
         let (began, start) = (Instant::now(), &failure.test.input);
         let mut judge = Judge::new(self.programs, self.warm);
         // Without stderr a warm run cannot tell all failures apart, so it is compared with itself.
-        let model = if self.warm { self.attempt(&mut judge, start)? } else { Some(failure.clone()) };
-        let Some(model) = model else {
-            notes.push(Note::ShrunkCold);
-            return Self { warm: false, ..*self }.shrink(failure, notes);
+        let model = match self.warm.then(|| self.attempt(&mut judge, start, failure)).transpose()? {
+            None => failure.clone(),
+            Some(Attempt::Fails(model)) => *model,
+            Some(_) => {
+                notes.push(Note::ShrunkCold);
+                return Self { warm: false, ..*self }.shrink(failure, notes);
+            }
         };
 
-        let mut error = None;
-        let mut fails = |candidate: &[u8]| {
+        let mut best = Checkpoint { confirmed: None, unconfirmed: None, due: began + CHECKPOINT_PAUSE };
+        let mut try_one = |candidate: &[u8]| {
+            if Instant::now() >= best.due {
+                self.confirm(&mut best, failure)?;
+            }
             if began.elapsed() >= self.time {
                 notes.push(Note::ShrinkingStopped(self.time));
-                return format::Trial::Stop;
+                return Ok(Trial::Stop);
             }
-            match self.attempt(&mut judge, candidate) {
-                Ok(Some(found)) if are_alike(&found, &model) => format::Trial::Fails,
-                Ok(_) => format::Trial::Passes,
-                Err(cause) => {
-                    error = Some(cause);
-                    format::Trial::Stop
+            anyhow::Ok(match self.attempt(&mut judge, candidate, failure)? {
+                Attempt::Fails(found) if are_alike(&found, &model) => {
+                    best.unconfirmed = self.warm.then(|| found.test.input.clone());
+                    best.confirmed = if self.warm { best.confirmed.take() } else { Some(*found) };
+                    Trial::Fails
                 }
-            }
+                Attempt::Rejected => Trial::Rejected,
+                _ => Trial::Passes,
+            })
         };
-        let smallest = match (self.others, &self.programs.problem.inputs.format) {
+        let mut error = None;
+        let mut fails =
+            |candidate: &[u8]| try_one(candidate).map_err(|cause| error = Some(cause)).unwrap_or(Trial::Stop);
+        match (self.others, &self.programs.problem.inputs.format) {
             (Some((inputs, from)), _) => self.shortest_other(inputs, from, start, &mut fails)?,
             (None, Some(format)) => format.shrink(start, &mut fails),
             (None, None) => shrink_text(start, &mut fails),
         };
-        error.map_or(Ok(()), Err)?;
-        if smallest == **start {
-            return Ok(None);
+        match error.map_or_else(|| self.confirm(&mut best, failure), Err) {
+            Ok(false) => {
+                let from = best.confirmed.as_ref().unwrap_or(failure);
+                Ok(Self { warm: false, ..*self }.shrink(from, notes)?.or(best.confirmed))
+            }
+            Err(error) if !interrupt::raised() => Err(error),
+            _ => Ok(best.confirmed),
         }
-        match self.attempt(&mut Judge::cold(self.programs), &smallest)?.filter(|found| are_alike(found, failure)) {
-            None if self.warm => Self { warm: false, ..*self }.shrink(failure, notes),
-            confirmed => Ok(confirmed),
+    }
+
+    /// False if the latest input that failed warm does not fail like that cold.
+    fn confirm(&self, best: &mut Checkpoint, original: &Failure) -> Result<bool> {
+        let (Some(input), began) = (&best.unconfirmed, Instant::now()) else { return Ok(true) };
+        let attempt = self.attempt(&mut Judge::cold(self.programs), input, original)?;
+        best.due = Instant::now() + CHECKPOINT_PAUSE.max(began.elapsed() * CHECKPOINT_SHARE);
+        match attempt {
+            Attempt::Fails(found) if are_alike(&found, original) => {
+                (best.confirmed, best.unconfirmed) = (Some(*found), None)
+            }
+            _ => return Ok(false),
         }
+        Ok(true)
     }
 
     fn shortest_other(
@@ -70,28 +114,28 @@ impl<'a> FailureShrinker<'a> {
         inputs: &GeneratedInputs,
         from: u64,
         start: &[u8],
-        fails: &mut dyn FnMut(&[u8]) -> format::Trial,
+        fails: &mut dyn FnMut(&[u8]) -> Trial,
     ) -> Result<Vec<u8>> {
         let (began, mut judge, mut shortest) = (Instant::now(), Judge::new(self.programs, self.warm), start.to_vec());
         for index in (from..from + OTHER_INPUTS).take_while(|_| began.elapsed() < OTHER_INPUTS_TIME) {
             let Some(Ok(printed)) = inputs.printed(&mut judge, &[index])?.pop() else { break };
             let other = crate::util::files::clean_input(printed.to_vec());
-            if other.len() < shortest.len() && matches!(fails(&other), format::Trial::Fails) {
+            if other.len() < shortest.len() && matches!(fails(&other), Trial::Fails) {
                 shortest = other;
             }
         }
         Ok(shortest)
     }
 
-    /// `None` if the input is invalid, the reference has no answer, or the submission passes.
-    fn attempt(&self, judge: &mut Judge<'a>, input: &[u8]) -> Result<Option<Failure>> {
-        let test = Test::of(input.into());
-        if validate_input(judge, &test, Spelling::Forgiving)?.is_some() {
-            return Ok(None);
+    /// The reference is asked only if it answered `original`.
+    pub fn attempt(&self, judge: &mut Judge<'a>, input: &[u8], original: &Failure) -> Result<Attempt> {
+        let test = Test { lacks_answer: original.test.lacks_answer, ..Test::of(input.into()) };
+        if run_validators(judge, std::slice::from_ref(&test))?[0].is_some() {
+            return Ok(Attempt::Rejected);
         }
-        let Ok(test) = judge.answer_one(test)? else { return Ok(None) };
+        let Ok(test) = judge.answer_one(test)? else { return Ok(Attempt::Rejected) };
         let judgement = judge.judge_one(self.submission, &test)?;
-        Ok((!judgement.passed()).then_some(Failure { test, judgement }))
+        Ok(if judgement.passed() { Attempt::Passes } else { Attempt::Fails(Failure { test, judgement }.into()) })
     }
 }
 

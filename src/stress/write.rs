@@ -8,7 +8,8 @@ use std::sync::Mutex;
 use anyhow::{Result, bail, ensure};
 
 use super::GeneratedInputs;
-use super::search::fingerprint;
+use super::coverage::fingerprint;
+use super::described::Order;
 use crate::engine::{Engine, Event, Job, JobSize};
 use crate::judge::{Judge, Loaded, ProblemPrograms};
 use crate::model::units::show_count;
@@ -41,7 +42,8 @@ impl CaseWriter<'_> {
             let size = space(seed).size();
             ensure!(self.count <= size, "this problem has only {} different inputs", show_count(size));
         }
-        let mut inputs = GeneratedInputs::new(programs, seed, false)?;
+        ensure!(programs.problem.can_answer(), "this problem has no reference; pass --reference");
+        let mut inputs = GeneratedInputs::new(programs, seed, None)?;
         if let Some(error) = inputs.vet_generators(Some(self.count), jobs)? {
             bail!("{error}");
         }
@@ -73,7 +75,7 @@ impl CaseWriter<'_> {
 
 impl Job for WritingJob<'_> {
     fn load(&self, judge: &mut Judge, positions: Range<u64>) -> Result<Vec<Loaded>> {
-        self.inputs.tests(judge, &[self.writer.shard.item(positions.start)])
+        self.inputs.tests(judge, &[self.writer.shard.item(positions.start)], Order::Answered)
     }
 
     fn observe(&self, event: Event) -> Result<()> {

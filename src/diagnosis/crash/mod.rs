@@ -46,6 +46,10 @@ pub fn explain(diagnosis: &Diagnosis, failure: &Failure) -> Option<Hint> {
     objection.or_else(|| read_stderr(built, &outcome.stderr, "")).or_else(unexplained)
 }
 
+pub fn harmless(built: &Built, stderr: &[u8]) -> Option<Hint> {
+    read_stderr(built, stderr, " Sanitizers say this on an input whose answer is right, so it may be meant.")
+}
+
 /// What sanitizers say about a run that passed.
 pub fn second_opinion(diagnosis: &Diagnosis, test: &Test) -> Option<Hint> {
     let (finding, again) = sanitize(diagnosis, test, Verdict::AC)?;

@@ -18,6 +18,17 @@ pub struct StressResult {
     pub verdict: Verdict,
     pub seed: u64,
     pub runs: u64,
+    /// The runs whose answer was checked.
+    #[serde(default)]
+    pub compared: u64,
+    /// The inputs on which it did not run, because they break a rule.
+    #[serde(default)]
+    pub skipped: u64,
+    pub compared_up_to: Option<InputSize>,
+    pub tried_up_to: Option<InputSize>,
+    /// What the other runs were checked for.
+    #[serde(default)]
+    pub checked_for: Vec<CheckedFor>,
     pub distinct: u64,
     pub distinct_is_floor: bool,
     /// A shard's distinct inputs, each as its first index and a hash, so that `merge` can count them.
@@ -48,6 +59,23 @@ pub struct StressResult {
     pub resume: Option<String>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InputSize {
+    pub bytes: u64,
+    /// Its greatest size or value, such as `n = 18`.
+    pub greatest: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckedFor {
+    Crashes,
+    Limits,
+    UnstableOutput,
+    StateBetweenTests,
+    SanitizerFindings,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RecordResult {
     pub index: u64,
@@ -66,6 +94,12 @@ pub struct CounterexampleResult {
     pub truncated: bool,
     pub index: u64,
     pub repeats: bool,
+    /// No answer could be had, so `expected` is empty.
+    #[serde(default)]
+    pub lacks_answer: bool,
+    /// Only a build with sanitizers fails.
+    #[serde(default)]
+    pub sanitized: bool,
     pub input_bytes: usize,
     pub shrunk_from_bytes: Option<usize>,
     pub run: CaseResult,

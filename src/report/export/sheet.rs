@@ -115,7 +115,7 @@ impl Export for StressResult {
             submissions: vec![submission].into(),
             pending: &[],
             skipped: &[],
-            notes: shrinking.into_iter().chain(self.notes.iter().map(Note::to_string)).collect(),
+            notes: self.coverage().into_iter().chain(shrinking).chain(self.notes.iter().map(Note::to_string)).collect(),
             interrupted: self.interrupted,
             command: replay.or(self.resume.as_ref().map(|resume| ("To carry on", resume))),
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
 use super::{FAINT, NOTICE, PLAIN, Page, STRONG, Show};
-use crate::model::results::{CounterexampleResult, RecordResult, StressResult};
+use crate::model::results::{CheckedFor, CounterexampleResult, InputSize, RecordResult, StressResult};
 use crate::model::units::{counted, show_count, show_size, show_time};
 use crate::model::{Shard, Verdict};
 
@@ -30,6 +30,10 @@ impl Show for StressResult {
         }
         if let Some(resume) = &self.resume {
             show_command(page, "To carry on from here:", resume);
+        }
+        if let Some(coverage) = self.coverage() {
+            page.gap();
+            page.paragraph((PLAIN, ""), &coverage);
         }
         self.show_verdict(page);
     }
@@ -74,10 +78,44 @@ impl StressResult {
                 (FAINT, input),
             ]
         };
-        let slowest =
-            self.slowest.iter().map(|record| row("slowest", show_time(Duration::from_micros(record.cpu_us)), record));
-        let largest = self.largest.iter().map(|record| row("most memory", kibibytes(record.memory_kib), record));
+        let limits = self.submission_limits.unwrap_or(self.heading.limits);
+        let slowest = self.slowest.iter().map(|record| {
+            let time = show_time(Duration::from_micros(record.cpu_us));
+            row("slowest", format!("{time} of {}", milliseconds(limits.time_ms)), record)
+        });
+        let largest = self.largest.iter().map(|record| {
+            row("most memory", format!("{} of {}", kibibytes(record.memory_kib), kibibytes(limits.memory_kib)), record)
+        });
         page.table(&[Left, Right, Left, Left], &slowest.chain(largest).collect::<Vec<_>>());
+    }
+
+    /// How far a pass went.
+    pub(in crate::report) fn coverage(&self) -> Option<String> {
+        let up_to = |size: &InputSize| size.greatest.clone().unwrap_or_else(|| show_size(size.bytes));
+        let longest = self.tried_up_to.as_ref().filter(|_| self.verdict == Verdict::AC)?;
+        let (compared, others) = match &self.compared_up_to {
+            Some(size) => {
+                (format!("Compared {}, up to {}.", counted(self.compared, "answer"), up_to(size)), "Other inputs")
+            }
+            None => ("No answer was compared.".into(), "Inputs"),
+        };
+        let name = |check: &CheckedFor| match check {
+            CheckedFor::Crashes => "crashes",
+            CheckedFor::Limits => "limits",
+            CheckedFor::UnstableOutput => "unstable output",
+            CheckedFor::StateBetweenTests => "state kept between tests",
+            CheckedFor::SanitizerFindings => "sanitizer findings",
+        };
+        Some(match self.checked_for.iter().map(name).collect::<Vec<_>>().split_last() {
+            Some((last, rest)) => {
+                format!(
+                    "{compared} {others}, up to {}, were checked only for {} and {last}.",
+                    up_to(longest),
+                    rest.join(", ")
+                )
+            }
+            None => compared,
+        })
     }
 
     fn show_verdict(&self, page: &mut Page) {

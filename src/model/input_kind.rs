@@ -1,0 +1,19 @@
+//! Where an input came from, as far as a search under a budget of time tells them apart.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum InputKind {
+    Tiny,
+    Small,
+    /// Short, with large values.
+    Wide,
+    /// An edit of a stored case.
+    NearCase,
+    Medium,
+    Large,
+    /// Of the greatest size, and made to be slow.
+    Worst,
+    /// An edit of the slowest or hungriest input so far.
+    Climb,
+    #[default]
+    Other,
+}

@@ -1,0 +1,81 @@
+//! Counts what a search has covered, up to its earliest failure and whatever order the runs end in.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use crate::engine::JudgedTest;
+use crate::problem::Problem;
+use crate::run::Blob;
+
+/// Distinct inputs are counted up to here, in about 20 MB.
+pub const MOST_DISTINCT: usize = 900_000;
+
+#[derive(Default)]
+pub struct Coverage {
+    /// Every position before this one has passed or was skipped.
+    pub next: u64,
+    pub counts: Counts,
+    /// Stretches past `next`, by their starts, each with its end.
+    ahead: BTreeMap<u64, (u64, Counts)>,
+    /// Of each input's hash, the earliest position.
+    pub seen: HashMap<u64, u64>,
+}
+
+#[derive(Default)]
+pub struct Counts {
+    pub runs: u64,
+    pub compared: u64,
+    pub skipped: u64,
+    pub longest_compared: Option<Blob>,
+    pub longest: Option<Blob>,
+}
+
+impl Counts {
+    pub fn of(problem: &Problem, positions: &Range<u64>, passes: &[JudgedTest]) -> Self {
+        let inputs = |only_compared: bool| {
+            passes.iter().map(|pass| &pass.test).filter(move |test| !only_compared || test.is_compared(problem))
+        };
+        // The first among equals, as in `add`.
+        let longest = |only_compared| {
+            inputs(only_compared).rev().max_by_key(|test| test.input.len()).map(|test| test.input.clone())
+        };
+        Self {
+            runs: passes.len() as u64,
+            compared: inputs(true).count() as u64,
+            skipped: positions.end - positions.start - passes.len() as u64,
+            longest_compared: longest(true),
+            longest: longest(false),
+        }
+    }
+
+    fn add(&mut self, later: Self) {
+        let longer =
+            |one: Option<Blob>, later: Option<Blob>| later.into_iter().chain(one).max_by_key(|input| input.len());
+        self.runs += later.runs;
+        self.compared += later.compared;
+        self.skipped += later.skipped;
+        self.longest_compared = longer(self.longest_compared.take(), later.longest_compared);
+        self.longest = longer(self.longest.take(), later.longest);
+    }
+}
+
+impl Coverage {
+    pub fn add(&mut self, positions: Range<u64>, counts: Counts) {
+        self.ahead.insert(positions.start, (positions.end, counts));
+        while let Some((end, counts)) = self.ahead.remove(&self.next) {
+            self.counts.add(counts);
+            self.next = end;
+        }
+    }
+
+    pub fn see(&mut self, fingerprints: Vec<(u64, u64)>) {
+        for (hash, position) in fingerprints.into_iter().take(MOST_DISTINCT.saturating_sub(self.seen.len())) {
+            self.seen.entry(hash).and_modify(|earliest| *earliest = position.min(*earliest)).or_insert(position);
+        }
+    }
+}
+
+/// The same on every machine, and short enough for any JSON reader to hold exactly.
+pub fn fingerprint(input: &[u8]) -> u64 {
+    blake3::hash(input).as_bytes()[..6].iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+}

@@ -1,0 +1,80 @@
+//! What the programs' sources suggest trying: their own numbers and words, and attacks on what they use.
+
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
+
+use crate::format::{Clues, SourceFamily, Vocabulary};
+use crate::judge::{Prepared, ProblemPrograms, Role};
+use crate::language::{Code, Source};
+
+/// Of each kind, from each source. A longer list is a table, whose entries mean little.
+const MOST_LITERALS: usize = 200;
+
+pub fn read(programs: &ProblemPrograms, submission: Option<(&Source, &Prepared)>) -> (Vocabulary, Clues) {
+    let code_of = |(source, program): (&Source, &Prepared)| {
+        Code::read(source, &program.built.language, &programs.workspace.builder.table)
+    };
+    let reference =
+        programs.with_role(Role::Reference).find_map(|own| code_of((own.source, programs.prepared(own).ok()?)));
+    let submission = submission.and_then(code_of);
+    let text_of = |code: &Code| code.lines().map(|(_, line)| line).collect::<Vec<_>>().join("\n");
+    let texts: Vec<_> = submission.iter().chain(&reference).map(text_of).collect();
+    let vocabulary =
+        Vocabulary::new(texts.iter().flat_map(|text| numbers(text)), texts.iter().flat_map(|text| words(text)));
+    (vocabulary, submission.map(|code| clues(&code, &texts[0])).unwrap_or_default())
+}
+
+fn numbers(text: &str) -> impl Iterator<Item = i64> {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\b(\d[\d_']*)[uUlL]*(?:(?:\s*(\*\*|<<)\s*|(\.0*)?[eE])(\d{1,2}))?(?:\)?\s*\+\s*(\d{1,3})\b)?")
+            .unwrap()
+    });
+    let value = |found: Captures| {
+        let part = |group| found.get(group).and_then(|part| part.as_str().replace(['_', '\''], "").parse::<i64>().ok());
+        let (base, power) = (part(1)?, part(4).map(|power| power as u32));
+        let value = match (found.get(2).map(|operator| operator.as_str()), power) {
+            (_, None) => base,
+            (Some("**"), Some(power)) => base.checked_pow(power)?,
+            (Some(_), Some(power)) => base.checked_mul(2i64.checked_pow(power)?)?,
+            (None, Some(power)) => base.checked_mul(10i64.checked_pow(power)?)?,
+        };
+        value.checked_add(part(5).unwrap_or(0))
+    };
+    // The smallest ones come often anyway.
+    NUMBER.captures_iter(text).filter_map(value).filter(|&value| value > 3).take(MOST_LITERALS)
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""([^"\n]*)"|'([^'\n]*)'"#).unwrap());
+    let quoted = WORD.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
+    quoted.flat_map(str::split_whitespace).filter(|word| word.len() > 1).map(Into::into).take(MOST_LITERALS)
+}
+
+fn clues(code: &Code, text: &str) -> Clues {
+    let mentions = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    let family = match () {
+        () if code.is("python") => SourceFamily::Python,
+        () if code.is("c") => SourceFamily::Cpp,
+        () => SourceFamily::Other,
+    };
+    let has_dict = family == SourceFamily::Python && mentions(&["dict", "set(", "Counter", "{}"]);
+    Clues {
+        family,
+        hash_table: has_dict || mentions(&["unordered_", "gp_hash_table"]),
+        sort: mentions(&["pivot", "partition", "uick", "Arrays.sort", "left", "Node"]),
+        shortest_path: mentions(&["dist", "spfa", "SPFA", "ijkstra", "priority_queue", "PriorityQueue", "heapq"]),
+        string_hash: mentions(&["hash", "Hash", "unsigned long long", "uint64_t"]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_as_programs_spell_them() {
+        let text = "a[200005], 1e9+7, 10**9 + 9, 1LL<<40, 998_244_353, 1'000, x2, 1, 1<<70";
+        assert_eq!(Vec::from_iter(numbers(text)), [200005, 1000000007, 1000000009, 1 << 40, 998244353, 1000]);
+    }
+}

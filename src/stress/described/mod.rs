@@ -1,0 +1,193 @@
+//! The tests of a description: drawn, filtered by the validators, and answered as far as the reference reaches.
+
+mod clues;
+mod listing;
+mod reach;
+mod seeded;
+mod timed;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+pub use listing::Listing;
+
+use crate::engine::JudgedTest;
+use crate::format::{Clues, Format, InputPlan, MAX_LEVEL, Vocabulary};
+use crate::judge::{self, Judge, JudgeError, Loaded, Objection, Prepared, ProblemPrograms, Test};
+use crate::language::Source;
+use crate::model::{InputKind, Note};
+use reach::{Levels, Reach};
+use timed::TimeShares;
+
+/// A batch ends once it holds this much, so that large inputs come one at a time.
+const BATCH_BYTES: usize = 256 << 10;
+/// How often an input is drawn again where it must be valid and have an answer.
+const REDRAWS: u64 = 400;
+
+/// Which input an index stands for.
+#[derive(Clone, Copy)]
+pub enum Order<'l> {
+    /// The same on any machine.
+    Seeded,
+    /// As `Seeded`, but an input that is rejected or has no answer gives way to another.
+    Answered,
+    /// Whatever has had the least of its share of the time.
+    Timed,
+    Listed(&'l Listing<'l>),
+}
+
+pub struct DescribedInputs<'a> {
+    programs: &'a ProblemPrograms<'a>,
+    format: &'a Format,
+    seed: u64,
+    vocabulary: Vocabulary,
+    clues: Clues,
+    reach: Reach<'a>,
+    shares: TimeShares,
+    filtered: AtomicU64,
+    rejected: AtomicU64,
+}
+
+struct Drawn {
+    /// `None` for an empty place in a listing.
+    input: Option<Vec<u8>>,
+    levels: Levels,
+    kind: InputKind,
+}
+
+impl<'a> DescribedInputs<'a> {
+    pub fn new(
+        programs: &'a ProblemPrograms<'a>,
+        format: &'a Format,
+        seed: u64,
+        submission: Option<(&Source, &Prepared)>,
+    ) -> Self {
+        let (vocabulary, clues) = clues::read(programs, submission);
+        let shares = TimeShares::new(programs, format);
+        Self {
+            programs,
+            format,
+            seed,
+            vocabulary,
+            clues,
+            reach: Reach::new(programs, format),
+            shares,
+            filtered: 0.into(),
+            rejected: 0.into(),
+        }
+    }
+
+    /// Tests for a non-empty prefix of `indices`.
+    pub fn tests(&self, judge: &mut Judge, indices: &[u64], order: Order) -> Result<Vec<Loaded>> {
+        match order {
+            Order::Seeded => self.batch(judge, indices.iter().map(|&index| self.seeded(self.seed, index, Levels::ALL))),
+            Order::Listed(listing) => self.batch(judge, indices.iter().map(|&index| Ok(listing.drawn(index)))),
+            Order::Answered => Ok(vec![self.answered(judge, indices[0])?]),
+            Order::Timed => {
+                let (kind, turns) = self.shares.take_turns(indices.len() as u64);
+                self.reach.prepare_for(kind)?;
+                let (began, failures) = (Instant::now(), self.reach.failures());
+                let tests = self.batch(judge, turns.map(|turn| self.timed(kind, turn)))?;
+                // Finding where the reference gives out is no cost of the kind that happened to meet it.
+                self.shares.charge_loading(kind, &tests, (self.reach.failures() == failures).then(|| began.elapsed()));
+                Ok(tests)
+            }
+        }
+    }
+
+    /// Tells a timed order what its inputs have cost.
+    pub fn observe(&self, trials: &[JudgedTest]) {
+        self.shares.charge_runs(trials);
+    }
+
+    pub fn notes(&self) -> Vec<Note> {
+        let (drawn, rejected) = (self.filtered.load(Relaxed), self.rejected.load(Relaxed));
+        let is_wasteful = drawn >= 20 && rejected * 10 >= drawn * 9;
+        self.reach
+            .notes()
+            .into_iter()
+            .chain(is_wasteful.then_some(Note::MostInputsRejected { rejected, drawn }))
+            .collect()
+    }
+
+    fn planned(&self, plan: InputPlan, vocabulary: &Vocabulary, kind: InputKind) -> Result<Drawn> {
+        let input = self.format.generate_planned(&plan, vocabulary).context("the input description")?;
+        Ok(Drawn { input: Some(input), levels: Levels { size: plan.size_level, value: plan.value_level }, kind })
+    }
+
+    fn hostile(&self, seed: u64, turn: u64, clues: Clues) -> Result<Drawn> {
+        let input = self.format.hostile(seed, turn, clues).context("the input description")?;
+        Ok(Drawn { input: Some(input), levels: Levels::ALL, kind: InputKind::Worst })
+    }
+
+    fn answered(&self, judge: &mut Judge, index: u64) -> Result<Loaded> {
+        for redraw in 0..REDRAWS {
+            // A filter may pass small inputs only.
+            let size = if redraw < 4 { MAX_LEVEL } else { MAX_LEVEL.saturating_sub(redraw as u32).max(2) };
+            let ceiling = self.reach.ceiling().min(Levels { size, value: MAX_LEVEL });
+            let drawn = self.seeded(self.seed.wrapping_add(redraw << 32), index + redraw / 32, ceiling);
+            match self.batch(judge, [drawn].into_iter())?.remove(0) {
+                Ok(test) if test.lacks_answer && self.programs.problem.reference.is_some() => {}
+                Err(error) if error.is_skip() => {}
+                loaded => return Ok(loaded),
+            }
+        }
+        let detail = format!("none of {REDRAWS} inputs in a row was valid and had an answer");
+        Ok(Err(JudgeError::new(detail, None)))
+    }
+
+    fn batch(&self, judge: &mut Judge, draws: impl Iterator<Item = Result<Drawn>>) -> Result<Vec<Loaded>> {
+        let (mut tests, mut levels, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for drawn in draws {
+            let drawn = drawn?;
+            bytes += drawn.input.as_ref().map_or(0, Vec::len);
+            tests.push(
+                drawn
+                    .input
+                    .map(|input| Test { kind: drawn.kind, ..Test::of(input.into()) })
+                    .ok_or_else(JudgeError::skipped),
+            );
+            levels.push(drawn.levels);
+            if bytes >= BATCH_BYTES {
+                break;
+            }
+        }
+        self.filter(judge, &mut tests)?;
+
+        let mut open = Vec::new();
+        for (at, test) in tests.iter_mut().enumerate() {
+            let Ok(test) = test else { continue };
+            test.lacks_answer = !self.reach.includes(&test.input, levels[at]);
+            open.extend((!test.lacks_answer).then_some(at));
+        }
+        let asked: Vec<_> = open.iter().filter_map(|&at| tests[at].clone().ok()).collect();
+        let answers = if asked.is_empty() { Vec::new() } else { judge.answer(asked.clone())? };
+        // The reference may have stopped early.
+        tests.truncate(open.get(answers.len()).copied().unwrap_or(tests.len()));
+        for ((answer, test), at) in answers.into_iter().zip(asked).zip(open) {
+            tests[at] = self.reach.settle(test, answer, levels[at])?;
+        }
+        Ok(tests)
+    }
+
+    /// Skips the inputs that a validator rejects.
+    fn filter(&self, judge: &mut Judge, tests: &mut [Loaded]) -> Result<()> {
+        if judge.programs.problem.inputs.validators.is_empty() {
+            return Ok(());
+        }
+        let drawn: Vec<_> = tests.iter().flatten().cloned().collect();
+        let objections = judge::run_validators(judge, &drawn)?;
+        self.filtered.fetch_add(drawn.len() as u64, Relaxed);
+        self.rejected.fetch_add(objections.iter().flatten().count() as u64, Relaxed);
+        for ((test, drawn), objection) in tests.iter_mut().filter(|test| test.is_ok()).zip(drawn).zip(objections) {
+            match objection {
+                Some(Objection::Invalid(_)) => *test = Err(JudgeError::skipped()),
+                Some(Objection::ValidatorFailed(cause)) => *test = Err(JudgeError::new(cause, Some(drawn.input))),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,273 @@
+//! Which inputs the reference can answer. It is often a brute force, which gives out at some size or value.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, RwLock};
+use std::time::Duration;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use crate::format::{Format, InputPlan, MAX_LEVEL, Vocabulary};
+use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
+use crate::model::{InputKind, Note};
+use crate::problem::Reference;
+use crate::run::{Blob, Ending};
+use crate::util::parallel::lock;
+
+/// A level is quick if so many of its inputs end within an eighth of the reference's time.
+const PROBES: u64 = 3;
+const PROBE_SHARE: u32 = 8;
+/// Sizes nearly double with each level, so the reference's whole time reaches this much further.
+const MARGIN: u32 = 2;
+/// Any reference can do these.
+const LOW: u32 = 2;
+/// A crash on an input this long, or with these words, may only mean that it is too much.
+const LONG_INPUT: usize = 1024;
+const OUT_OF_ROOM: [&str; 4] = ["RecursionError", "StackOverflowError", "OverflowError", "Maximum call stack"];
+/// After so many crashes that meant an invalid input, the rest are taken for the same.
+const MOST_EXAMINED: u64 = 10;
+const SHOWN_BYTES: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Levels {
+    pub size: u32,
+    pub value: u32,
+}
+
+impl Levels {
+    pub const ALL: Self = Self { size: MAX_LEVEL, value: MAX_LEVEL };
+
+    pub fn min(self, other: Self) -> Self {
+        Self { size: self.size.min(other.size), value: self.value.min(other.value) }
+    }
+
+    pub fn cap(self, mut plan: InputPlan) -> InputPlan {
+        plan.size_level = plan.size_level.min(self.size);
+        plan.value_level = plan.value_level.min(self.value);
+        plan
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Dimension {
+    Size,
+    Value,
+}
+
+pub(super) struct Reach<'a> {
+    programs: &'a ProblemPrograms<'a>,
+    format: &'a Format,
+    known: RwLock<Known>,
+    /// Held while probing, so that no two threads look for the same ceiling.
+    scouted: Mutex<[bool; 2]>,
+    start_up: OnceLock<Duration>,
+    failures: AtomicU64,
+}
+
+struct Known {
+    quick: Levels,
+    /// Beyond it the reference is not asked.
+    ceiling: Levels,
+    hangs: HashSet<blake3::Hash>,
+    first_hang: Option<Blob>,
+    first_crash: Option<String>,
+    probably_invalid: u64,
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
+        let known = Known {
+            quick: Levels::ALL,
+            ceiling: Levels::ALL,
+            hangs: HashSet::new(),
+            first_hang: None,
+            first_crash: None,
+            probably_invalid: 0,
+        };
+        Self {
+            programs,
+            format,
+            known: known.into(),
+            scouted: Mutex::default(),
+            start_up: OnceLock::new(),
+            failures: 0.into(),
+        }
+    }
+
+    fn known(&self) -> std::sync::RwLockReadGuard<'_, Known> {
+        self.known.read().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Known)) {
+        change(&mut self.known.write().unwrap_or_else(std::sync::PoisonError::into_inner));
+    }
+
+    pub fn ceiling(&self) -> Levels {
+        self.known().ceiling
+    }
+
+    pub fn quick_ceiling(&self) -> Levels {
+        self.known().quick
+    }
+
+    /// How often the reference has failed so far.
+    pub fn failures(&self) -> u64 {
+        self.failures.load(Relaxed)
+    }
+
+    pub fn includes(&self, input: &[u8], levels: Levels) -> bool {
+        let known = self.known();
+        levels.min(known.ceiling) == levels && (known.hangs.is_empty() || !known.hangs.contains(&blake3::hash(input)))
+    }
+
+    /// Before the first input with large values or sizes, a few short runs spare a brute force a long one.
+    pub fn prepare_for(&self, kind: InputKind) -> Result<()> {
+        let (dimension, tried) = match kind {
+            InputKind::Tiny | InputKind::Small | InputKind::NearCase => return Ok(()),
+            InputKind::Wide => (Dimension::Value, MAX_LEVEL),
+            _ => (Dimension::Size, 12),
+        };
+        let mut scouted = lock(&self.scouted);
+        if !std::mem::replace(&mut scouted[dimension as usize], true) && !self.is_quick_in(dimension, tried)? {
+            self.lower(dimension, tried, MARGIN)?;
+        }
+        Ok(())
+    }
+
+    /// The test as it is to be run, given what the reference made of it.
+    pub fn settle(&self, test: Test, answer: Loaded, levels: Levels) -> Result<Loaded> {
+        let mut error = match answer {
+            Ok(answered) => {
+                self.start_up.get_or_init(|| answered.reference_time);
+                return Ok(Ok(answered));
+            }
+            Err(error) if error.input.is_none() => return Ok(Err(error)),
+            Err(error) => error,
+        };
+        let is_crash = error.kind != JudgeErrorKind::TooHeavy;
+        // A warm run has no stderr.
+        if is_crash
+            && self.known().probably_invalid < MOST_EXAMINED
+            && let Err(cold) = Judge::cold(self.programs).answer_one(test.clone())?
+        {
+            error = cold;
+        }
+        let may_be_too_much =
+            !is_crash || test.input.len() >= LONG_INPUT || OUT_OF_ROOM.iter().any(|words| error.stderr.contains(words));
+        if may_be_too_much {
+            self.failures.fetch_add(1, Relaxed);
+            let _probing = lock(&self.scouted);
+            if self.includes(&test.input, levels) {
+                self.learn_from(&test.input, levels, &error)?;
+            }
+        }
+        Ok(if may_be_too_much && !self.includes(&test.input, levels) {
+            Ok(Test { lacks_answer: true, ..test })
+        } else if self.programs.problem.inputs.is_guessed {
+            self.update(|known| known.probably_invalid += 1);
+            Err(JudgeError::skipped())
+        } else {
+            Err(error)
+        })
+    }
+
+    /// Tells a failure on this one input from one on all that are so large.
+    fn learn_from(&self, input: &Blob, levels: Levels, error: &JudgeError) -> Result<()> {
+        let raised = |level: u32| (level + MARGIN).clamp(LOW + MARGIN, MAX_LEVEL);
+        if self.is_quick(Levels { size: raised(levels.size), value: raised(levels.value) }, input)? {
+            if error.kind == JudgeErrorKind::TooHeavy {
+                self.update(|known| {
+                    known.hangs.insert(blake3::hash(input));
+                    known.first_hang.get_or_insert_with(|| input.clone());
+                });
+            }
+            return Ok(());
+        }
+        if error.kind != JudgeErrorKind::TooHeavy {
+            self.update(|known| known.first_crash = known.first_crash.take().or(Some(error.detail.clone())));
+        }
+        match self.is_quick_in(Dimension::Size, levels.size)? {
+            true if levels.value > LOW => self.lower(Dimension::Value, levels.value, 0),
+            _ if levels.size > 0 => self.lower(Dimension::Size, levels.size, 0),
+            _ => Ok(()),
+        }
+    }
+
+    /// Finds the highest quick level below `slow`, and lets the reference go `margin` levels past it.
+    fn lower(&self, dimension: Dimension, mut slow: u32, margin: u32) -> Result<()> {
+        let mut quick = 0;
+        while slow - quick > 1 {
+            let middle = quick.midpoint(slow);
+            *if self.is_quick_in(dimension, middle)? { &mut quick } else { &mut slow } = middle;
+        }
+        let only = |level| match dimension {
+            Dimension::Size => Levels { size: level, ..Levels::ALL },
+            Dimension::Value => Levels { value: level, ..Levels::ALL },
+        };
+        self.update(|known| {
+            known.quick = known.quick.min(only(quick));
+            known.ceiling = known.ceiling.min(only(quick + margin));
+        });
+        Ok(())
+    }
+
+    fn is_quick_in(&self, dimension: Dimension, level: u32) -> Result<bool> {
+        let levels = match dimension {
+            Dimension::Size => Levels { size: level, value: LOW },
+            Dimension::Value => Levels { size: LOW, value: level },
+        };
+        self.is_quick(levels, &[])
+    }
+
+    /// Tries the longest of some draws, since a level only bounds an input. None is `except`.
+    fn is_quick(&self, levels: Levels, except: &[u8]) -> Result<bool> {
+        let (programs, problem) = (self.programs, self.programs.problem);
+        let Some(Reference::Program(source)) = &problem.reference else { return Ok(true) };
+        if problem.mode.interactor().is_some() {
+            return Ok(except.is_empty());
+        }
+        let mut hurried = programs.build_reference(source)?;
+        let limit = &mut hurried.program.limits.time;
+        *limit = (*limit).min(*limit / PROBE_SHARE + self.start_up.get().copied().unwrap_or(*limit / PROBE_SHARE) * 2);
+        let mut inputs = Vec::new();
+        for index in 0..PROBES * if levels.size > 14 { 1 } else { 4 } {
+            let mut plan = self.format.plan_at(0, index, levels.size);
+            plan.value_level = levels.value;
+            inputs.push(self.format.generate_planned(&plan, &Vocabulary::default())?);
+        }
+        inputs.retain(|input| input != except);
+        inputs.sort_by_key(|input| std::cmp::Reverse(input.len()));
+        for input in inputs.into_iter().take(PROBES as usize) {
+            let is_long = input.len() >= LONG_INPUT;
+            let outcome = programs.cold_runner(&hurried).run_one(&Test::of(input.into()).call(problem))?;
+            // These inputs have passed no filter, so an ordinary crash says nothing.
+            let lacked_room = is_long && !problem.inputs.may_be_loose()
+                || OUT_OF_ROOM.iter().any(|words| outcome.stderr.contains_str(words));
+            match outcome.ending {
+                Ending::Exited(0) => {}
+                Ending::Exited(_) | Ending::Signaled(_) if !lacked_room => {}
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn notes(&self) -> Vec<Note> {
+        let (known, mut notes) = (self.known(), Vec::new());
+        if let Some(cause) = &known.first_crash {
+            notes.push(Note::ReferenceFailsWhenLarge(cause.clone()));
+        } else if known.ceiling != Levels::ALL
+            && let Ok(reference) = self.programs.reference()
+        {
+            notes.push(Note::ReferenceIsTooSlow { limit: reference.program.limits.time });
+        }
+        if let Some(first) = &known.first_hang {
+            let start = first[..first.len().min(SHOWN_BYTES)].trim_ascii_end().to_str_lossy().replace('\n', " / ");
+            let dots = if first.len() > SHOWN_BYTES { "…" } else { "" };
+            notes.push(Note::ReferenceHangs { count: known.hangs.len() as u64, first: format!("{start}{dots}") });
+        }
+        notes.extend((known.probably_invalid > 0).then_some(Note::InputsProbablyInvalid(known.probably_invalid)));
+        notes
+    }
+}

@@ -1,0 +1,65 @@
+//! The order that a seed fixes: the description's own, with worst cases put in between.
+
+use anyhow::Result;
+
+use super::reach::Levels;
+use super::{DescribedInputs, Drawn};
+use crate::format::{Clues, Vocabulary};
+use crate::model::InputKind;
+
+/// The first inputs span the sizes, and no worst case comes among them.
+const OPENING: u64 = 20;
+/// One input in so many is a worst case: at first often, and after `OFTEN_UNTIL` of them rarely.
+const OFTEN: u64 = 25;
+const OFTEN_UNTIL: u64 = 18;
+const RARELY: u64 = 1000;
+/// Before this index no input depends on a program's source, so `generate` writes what `stress` tries.
+const VOCABULARY_FROM: u64 = 200;
+
+#[derive(Debug, PartialEq)]
+enum Turn {
+    Ordinary(u64),
+    Worst(u64),
+}
+
+fn turn_of(index: u64) -> Turn {
+    let Some(after) = index.checked_sub(OPENING) else { return Turn::Ordinary(index) };
+    let (worst_before, is_worst) = match after.checked_sub(OFTEN * OFTEN_UNTIL) {
+        None => (after.div_ceil(OFTEN), after % OFTEN == 0),
+        Some(late) => (OFTEN_UNTIL + late.div_ceil(RARELY), late % RARELY == 0),
+    };
+    if is_worst { Turn::Worst(worst_before) } else { Turn::Ordinary(index - worst_before) }
+}
+
+impl DescribedInputs<'_> {
+    pub(super) fn seeded(&self, seed: u64, index: u64, ceiling: Levels) -> Result<Drawn> {
+        let plan = match turn_of(index) {
+            Turn::Worst(turn) if ceiling == Levels::ALL => return self.hostile(seed, turn, Clues::default()),
+            Turn::Worst(_) => self.format.plan_at(seed, index, ceiling.size),
+            Turn::Ordinary(turn) => self.format.plan(seed, turn),
+        };
+        let none = Vocabulary::default();
+        self.planned(
+            ceiling.cap(plan),
+            if index < VOCABULARY_FROM { &none } else { &self.vocabulary },
+            InputKind::Other,
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_series_are_taken_in_order_and_whole() {
+        let (mut ordinary, mut worst) = (0.., 0..);
+        for index in 0..5000 {
+            match turn_of(index) {
+                Turn::Ordinary(turn) => assert_eq!(Some(turn), ordinary.next()),
+                Turn::Worst(turn) => assert_eq!(Some(turn), worst.next()),
+            }
+        }
+        assert_eq!(worst.next(), Some(OFTEN_UNTIL + 5));
+    }
+}

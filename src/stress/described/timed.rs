@@ -1,0 +1,221 @@
+//! Spends a budget of time by measured cost: each kind of input gets its share, however quick or slow it is.
+
+use std::ops::{Range, RangeInclusive};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::engine::{JudgedTest, Records};
+use crate::format::{Format, MAX_LEVEL};
+use crate::judge::{Loaded, ProblemPrograms};
+use crate::model::InputKind::{Climb, Large, Medium, NearCase, Small, Tiny, Wide, Worst, self};
+use crate::problem::{Content};
+use crate::run::{Blob};
+use super::{DescribedInputs, Drawn};
+use super::reach::{Levels};
+use crate::util::{files};
+use crate::util::parallel::{lock};
+
+/// Each kind with its percent of the time, and how many inputs come before its first. Most bugs show
+/// on the first few small inputs, and should not wait behind a large one.
+const SHARES: [(InputKind, u32, u64); 8] = [
+    (Tiny, 12, 0),
+    (Small, 16, 0),
+    (Wide, 14, 12),
+    (NearCase, 4, 12),
+    (Medium, 10, 40),
+    (Large, 18, 40),
+    (Worst, 20, 40),
+    (Climb, 6, 60),
+];
+/// A program that is slow to start does not wait for those counts longer than this.
+const LONGEST_HEAD_START: Duration = Duration::from_millis(700);
+/// Where most draws are invalid, a neighbour of a valid input is the best guess.
+const NEAR_SHARE_OF_FILTERED: u32 = 100;
+const BATCH_TIME: Duration = Duration::from_millis(10);
+const MOST_CASES: usize = 50;
+const LARGEST_CASE: u64 = 64 << 10;
+
+pub(super) struct TimeShares {
+    ledger: Mutex<Ledger>,
+}
+
+#[derive(Default)]
+struct Ledger {
+    accounts: [Account; SHARES.len()],
+    runs: u64,
+    skipped: u64,
+    /// Inputs to vary: the stored ones that the description reads, and the few that a strict filter let through.
+    cases: Vec<Blob>,
+    run_time: Duration,
+    /// What the climb starts from.
+    heaviest: Records,
+}
+
+#[derive(Default)]
+struct Account {
+    turns: u64,
+    /// Inputs whose cost is known, and those that are under way.
+    settled: u64,
+    pending: u64,
+    spent: Duration,
+}
+
+impl Account {
+    /// Until it is known, high enough that one thread tries a new kind at a time.
+    fn cost_each(&self) -> Duration {
+        if self.settled == 0 { LONGEST_HEAD_START } else { self.spent.div_f64(self.settled as f64) }
+    }
+}
+
+impl Ledger {
+    fn skips_most(&self) -> bool {
+        self.skipped * 2 > self.runs
+    }
+
+    /// Once there are enough, it takes the place of a shorter one, so that valid inputs grow step by step.
+    fn keep(&mut self, input: &Blob) {
+        if input.len() as u64 > LARGEST_CASE || self.cases.iter().any(|case| case[..] == input[..]) {
+            return;
+        }
+        if self.cases.len() < MOST_CASES {
+            return self.cases.push(input.clone());
+        }
+        let other = &mut self.cases[self.runs as usize % MOST_CASES];
+        if other.len() <= input.len() {
+            *other = input.clone();
+        }
+    }
+
+    fn account(&mut self, kind: InputKind) -> Option<&mut Account> {
+        SHARES.iter().zip(&mut self.accounts).find_map(|(share, account)| (share.0 == kind).then_some(account))
+    }
+}
+
+impl TimeShares {
+    pub fn new(programs: &ProblemPrograms, format: &Format) -> Self {
+        let read = |content: &Content| match content {
+            Content::File(path) if !files::is_special(path) => files::read(path, LARGEST_CASE).ok(),
+            Content::Held(bytes) => Some(bytes.to_vec()),
+            _ => None,
+        };
+        let stored = programs.problem.cases.iter().take(MOST_CASES).filter_map(|case| read(&case.input));
+        let cases = stored.filter_map(|input| format.normalize(&files::clean_input(input)).ok());
+        let cases = cases.filter(|input| format.is_within_ranges(input)).map(Blob::from).collect();
+        Self { ledger: Ledger { cases, ..Ledger::default() }.into() }
+    }
+
+    /// The kind that is furthest behind, with at most `most` of its turns.
+    pub fn take_turns(&self, most: u64) -> (InputKind, Range<u64>) {
+        let ledger = &mut *lock(&self.ledger);
+        let may_start = |&(kind, _, after): &(InputKind, u32, u64)| {
+            let has_source =
+                (kind != NearCase || !ledger.cases.is_empty()) && (kind != Climb || ledger.heaviest.slowest.is_some());
+            has_source && (ledger.runs >= after || ledger.run_time >= LONGEST_HEAD_START)
+        };
+        let open = (0..SHARES.len()).filter(|&at| may_start(&SHARES[at]));
+        let behind = open.min_by_key(|&at| {
+            let account = &ledger.accounts[at];
+            let share = if SHARES[at].0 == NearCase && ledger.skips_most() { NEAR_SHARE_OF_FILTERED } else { SHARES[at].1 };
+            (account.spent + account.cost_each().mul_f64(account.pending as f64)) / share
+        });
+        let at = behind.unwrap_or(0);
+        let account = &mut ledger.accounts[at];
+        let count = (BATCH_TIME.div_duration_f64(account.cost_each()) as u64).min(account.settled).clamp(1, most);
+        account.turns += count;
+        account.pending += 1;
+        (SHARES[at].0, account.turns - count..account.turns)
+    }
+
+    pub fn charge_loading(&self, kind: InputKind, tests: &[Loaded], time: Option<Duration>) {
+        let ledger = &mut *lock(&self.ledger);
+        let to_run = tests.iter().flatten().count() as u64;
+        ledger.runs += tests.len() as u64 - to_run;
+        ledger.skipped += tests.len() as u64 - to_run;
+        if ledger.skips_most() {
+            tests.iter().flatten().for_each(|test| ledger.keep(&test.input));
+        }
+        let Some(account) = ledger.account(kind) else { return };
+        account.pending = account.pending + to_run - 1;
+        account.settled += tests.len() as u64 - to_run;
+        account.spent += time.unwrap_or_default();
+    }
+
+    pub fn charge_runs(&self, trials: &[JudgedTest]) {
+        let ledger = &mut *lock(&self.ledger);
+        for trial in trials {
+            let (cpu, kind) = (trial.judgement.outcome.usage.cpu, trial.test.kind);
+            let Some(account) = ledger.account(kind) else { continue };
+            account.pending = account.pending.saturating_sub(1);
+            account.settled += 1;
+            account.spent += cpu;
+            ledger.runs += 1;
+            ledger.run_time += cpu + trial.test.reference_time;
+            if matches!(kind, Large | Worst | Climb) {
+                ledger.heaviest.consider(trial);
+            }
+        }
+    }
+}
+
+impl DescribedInputs<'_> {
+    pub(super) fn timed(&self, kind: InputKind, turn: u64) -> Result<Drawn> {
+        let seed = self.seed.wrapping_add((kind as u64) << 40);
+        let reach = self.reach.quick_ceiling();
+        let among = |sizes: RangeInclusive<u32>, ceiling: Levels| {
+            let level = sizes.start() + (turn % u64::from(sizes.end() - sizes.start() + 1)) as u32;
+            ceiling.cap(self.format.plan_at(seed, turn, level.min(ceiling.size)))
+        };
+        let plan = match kind {
+            Tiny if turn == 0 => self.format.plan(self.seed, 0),
+            Tiny => among(1..=3, reach.min(Levels { size: 3, value: 4 })),
+            Small => among(2..=6, reach.min(Levels { size: 6, value: 7 })),
+            Wide => {
+                let mut plan = among(1..=6, reach);
+                plan.value_level = if turn % 4 == 3 { 8 + (turn / 4 % 12) as u32 } else { MAX_LEVEL }.min(reach.value);
+                plan
+            }
+            Medium => among(7..=13, reach),
+            Large if turn % 3 == 2 => among(14..=18, self.reach.ceiling()),
+            Large if self.reach.ceiling() != Levels::ALL => among(MAX_LEVEL..=MAX_LEVEL, self.reach.ceiling()),
+            Large => self.format.plan_at(seed, turn - turn / 3, MAX_LEVEL),
+            // What the reference cannot answer still needs its extremes crossed.
+            Worst if self.reach.ceiling() != Levels::ALL && turn % 3 == 2 => {
+                self.format.plan_at(seed, turn / 3, MAX_LEVEL)
+            }
+            Worst if self.reach.ceiling() != Levels::ALL => {
+                return self.hostile(self.seed, turn - turn / 3, self.clues);
+            }
+            Worst => return self.hostile(self.seed, turn, self.clues),
+            Climb => {
+                let record = |records: &Records| {
+                    if turn % 4 == 3 { records.most_memory.clone() } else { records.slowest.clone() }
+                };
+                let heaviest = record(&lock(&self.shares.ledger).heaviest);
+                match heaviest.and_then(|heaviest| self.mutant(&heaviest.test.input, turn)) {
+                    Some(input) => return Ok(Drawn { input: Some(input), levels: Levels::ALL, kind }),
+                    None => among(MAX_LEVEL..=MAX_LEVEL, Levels::ALL),
+                }
+            }
+            NearCase | InputKind::Other => {
+                let case = {
+                    let cases = &lock(&self.shares.ledger).cases;
+                    cases[turn as usize % cases.len()].clone()
+                };
+                // One that has grown may be far beyond a brute force.
+                match self.mutant(&case, turn).filter(|mutant| mutant.len() <= 2 * case.len() + 8) {
+                    Some(input) if reach.value == MAX_LEVEL => {
+                        return Ok(Drawn { input: Some(input), levels: Levels { size: 6, ..reach }, kind });
+                    }
+                    _ => among(2..=6, reach),
+                }
+            }
+        };
+        self.planned(plan, &self.vocabulary, kind)
+    }
+
+    fn mutant(&self, input: &[u8], turn: u64) -> Option<Vec<u8>> {
+        Some(self.format.read(input).ok()?.mutate(self.seed.wrapping_add(turn << 32))?.bytes().to_vec())
+    }
+}

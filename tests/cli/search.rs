@@ -1,0 +1,122 @@
+//! How far the search of a description reaches, and what it does with a failure.
+
+use rustix::process::Signal;
+use serde_json::Value;
+
+use crate::support::{Desk, json_of, signal, wait_for_program};
+
+const READ: &str = r#"static long a[200001]; int n; scanf("%d", &n); long sum = 0;
+    for (int i = 0; i < n; i++) scanf("%ld", a + i), sum += a[i];"#;
+const PRINT: &str = r#"printf("%ld\n", sum);"#;
+
+/// The problem is to print the sum of an array. `fault` runs before `wrong.c` prints it.
+fn desk(fault: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("sum.fmt", "n: 1..200000\na[n]: 1..1e9\n");
+    desk.c("right.c", &format!("{READ} {PRINT}")).c("wrong.c", &format!("{READ} {fault} {PRINT}"));
+    desk
+}
+
+fn found(report: &Value) -> &str {
+    report["counterexample"]["input"].as_str().unwrap_or_else(|| panic!("nothing was found: {report:#}"))
+}
+
+#[test]
+fn the_greatest_size_comes_within_twenty_inputs_of_any_seed() {
+    let desk = desk("if (n == 200000) sum++;");
+    for seed in [1, 77, 4242] {
+        let report = desk.json(&format!("stress wrong.c -r right.c -f sum.fmt -n 20 -s {seed} --shrink-for 1ms"));
+        assert!(found(&report).starts_with("200000\n"));
+    }
+}
+
+#[test]
+fn a_number_from_the_source_is_tried() {
+    let desk = desk("if (a[0] == 731592046) sum++;");
+    let report = desk.json("stress wrong.c -r right.c -f sum.fmt --range n=1..9 -n 20000 -s 1");
+    assert_eq!(found(&report), "1\n731592046\n");
+}
+
+#[test]
+fn a_small_space_is_listed_once_and_the_search_ends() {
+    let desk = desk("if (n == 3 && a[0] == 2 && a[1] == 4 && a[2] == 1) sum++;");
+    desk.write("few.fmt", "n: 1..3\na[n]: 1..4\n");
+    for budget in ["--for 100s", "--exhaustive", "-n 500"] {
+        let report = desk.json(&format!("stress right.c -r right.c -f few.fmt {budget}"));
+        assert_eq!([&report["runs"], &report["distinct"]], [84, 84], "{budget}");
+        assert_eq!(report["exhaustive"], true);
+        assert_eq!(found(&desk.json(&format!("stress wrong.c -r right.c -f few.fmt {budget}"))), "3\n2 4 1\n");
+    }
+    desk.assert_refused("stress right.c -r right.c -f sum.fmt --exhaustive", "--range may narrow");
+    let narrowed = desk.json("stress right.c -r right.c -f sum.fmt --exhaustive --range n=2 --range a=1..70");
+    assert_eq!([&narrowed["runs"], &narrowed["distinct"]], [4900, 4900]);
+}
+
+#[test]
+fn a_seeded_search_is_the_same_for_any_jobs_and_in_shards() {
+    let desk = desk("if (n > 6 && sum % 97 == 5) sum++;");
+    let search = "stress wrong.c -r right.c -f sum.fmt --range n=1..300 -n 3000 -s 5";
+    let outcome = |more: &str| {
+        let report = desk.json(&format!("{search} {more}"));
+        (report["counterexample"]["index"].as_u64().unwrap(), found(&report).to_owned())
+    };
+    let first = outcome("-j 1");
+    assert_eq!([outcome("-j 3"), outcome("--cold")], [first.clone(), first.clone()]);
+    assert_eq!(outcome(&format!("--from {}", first.0)), first);
+    assert_eq!(outcome(&format!("--shard {}/3", first.0 % 3 + 1)), first);
+}
+
+#[test]
+fn a_hash_table_is_attacked_and_the_input_is_saved() {
+    let desk = desk("");
+    desk.write(
+        "table.cpp",
+        "#include <cstdio>\n#include <unordered_map>\nint main() { int n; long x; scanf(\"%d\", &n);\n\
+         std::unordered_map<long, int> seen; while (n--) { scanf(\"%ld\", &x); seen[x]++;\n\
+         // Counting the steps keeps the test free of timing.\n\
+         if (seen.bucket_size(seen.bucket(x)) > 3000) for (volatile long i = 0; i < 2e10; i = i + 1); }\n\
+         printf(\"%zu\\n\", seen.size()); }\n",
+    );
+    let report = desk.json("stress table.cpp -f sum.fmt -n 200 -s 1 -t 0.5s");
+    assert_eq!(report["verdict"], "TLE");
+    let saved = report["counterexample"]["saved"].as_str().unwrap();
+    assert_eq!(desk.json(&format!("validate right.c -r right.c -f sum.fmt -c {saved}"))["verdict"], "AC");
+}
+
+#[test]
+fn a_validator_filters_the_search_and_the_shrinking() {
+    let desk = desk("if (n >= 2) sum++;");
+    desk.c("odd.c", &format!("{READ} return n % 2 == 0 || sum % 5 != 0;"));
+    let loose = "-r right.c -f sum.fmt --range n=1..30 -s 1";
+    let report = desk.json(&format!("stress wrong.c {loose} --validator odd.c -n 500"));
+    let numbers: Vec<u64> = found(&report).split_whitespace().map(|word| word.parse().unwrap()).collect();
+    assert!(numbers[0] % 2 == 1 && numbers[1..].iter().sum::<u64>() % 5 == 0, "{numbers:?}");
+    let report = desk.json(&format!("stress right.c {loose} --validator odd.c -n 500"));
+    let [runs, skipped] = ["runs", "skipped"].map(|field| report[field].as_u64().unwrap());
+    assert!(report["verdict"] == "AC" && runs > 0 && runs + skipped == 500, "{report:#}");
+
+    desk.c("rare.c", &format!("{READ} return n != 1 || sum > 2;")).c("never.c", "return 1;");
+    let report = desk.json(&format!("stress right.c {loose} --validator rare.c -n 500"));
+    assert!(report["notes"].to_string().contains("rejected"), "{report:#}");
+    let report = desk.json(&format!("stress right.c {loose} --validator never.c -n 50"));
+    assert!(report["verdict"] == "JE" && report.to_string().contains("rejected every input"), "{report:#}");
+}
+
+#[test]
+fn shrinking_ends_at_its_bound() {
+    let desk = desk("if (n > 40 && sum % 1009 == 7) sum++;");
+    let report = desk.json("stress wrong.c -r right.c -f sum.fmt --range n=41..300 -n 50000 -s 1 --shrink-for 1ms");
+    assert!(report["verdict"] == "WA" && report["notes"].to_string().contains("--shrink-for"), "{report:#}");
+}
+
+#[test]
+fn ctrl_c_keeps_what_shrinking_has_reached() {
+    let desk =
+        desk(r#"extern int prctl(int, ...); if (n == 500) { prctl(15, "waiting"); sleep(60); } sum += n > 500;"#);
+    let child = desk.spawn("stress wrong.c -r right.c -f sum.fmt --range n=1..4000 -n 20 -s 1 -t 60s --cold --json");
+    wait_for_program(&desk, "waiting");
+    signal(&child, Signal::INT);
+    let report = json_of(&child.wait_with_output().unwrap());
+    let found = &report["counterexample"];
+    assert!(found["input_bytes"].as_u64() < found["shrunk_from_bytes"].as_u64(), "{report:#}");
+}
