@@ -98,7 +98,7 @@ pub struct StoredCases<'a> {
 
 /// What a command does with cases that it was not given.
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
+enum CaseUse {
     Judging,
     /// They are only samples.
     Searching,
@@ -127,20 +127,20 @@ impl ProblemArgs {
 
     /// With `stored`, those cases replace the problem's own.
     pub fn load(&self, stored: Option<StoredCases>) -> Result<Problem> {
-        self.load_with(stored.unwrap_or_default(), Purpose::Judging, Table::built_in(), |_| Ok(()))
+        self.load_with(stored.unwrap_or_default(), CaseUse::Judging, Table::built_in(), |_| Ok(()))
     }
 
     /// As `load`, with the time limit of a package that leaves it to be measured.
     pub fn load_for_judging(&self, stored: Option<StoredCases>, machine: &MachineArgs) -> Result<Problem> {
-        self.load_measured(stored.unwrap_or_default(), Purpose::Judging, machine)
+        self.load_measured(stored.unwrap_or_default(), CaseUse::Judging, machine)
     }
 
     /// As `load_for_judging`, but saved counterexamples are no part of its cases.
     pub fn load_for_search(&self, stored: StoredCases, machine: &MachineArgs) -> Result<Problem> {
-        self.load_measured(stored, Purpose::Searching, machine)
+        self.load_measured(stored, CaseUse::Searching, machine)
     }
 
-    fn load_measured(&self, stored: StoredCases, purpose: Purpose, machine: &MachineArgs) -> Result<Problem> {
+    fn load_measured(&self, stored: StoredCases, purpose: CaseUse, machine: &MachineArgs) -> Result<Problem> {
         let problem = self.load_with(stored, purpose, &machine.table()?, |problem| {
             let Some(timing) = problem.expectations.timing.as_ref().filter(|timing| timing.is_derived) else {
                 return Ok(());
@@ -161,14 +161,14 @@ impl ProblemArgs {
     fn load_with(
         &self,
         stored: StoredCases,
-        purpose: Purpose,
+        purpose: CaseUse,
         table: &Table,
         measure: impl FnOnce(&mut Problem) -> Result<()>,
     ) -> Result<Problem> {
         let folder = if self.problem.is_some() { None } else { nearby::problem_folder(stored.submissions)? };
         let is_open = self.problem.is_none() && stored.paths.is_empty();
         let saved = match stored.submissions {
-            [source] if is_open && purpose == Purpose::Judging => Regressions::of(source),
+            [source] if is_open && purpose == CaseUse::Judging => Regressions::of(source),
             _ => Regressions::default(),
         };
         let saved_alone = Some(saved.standing_alone()).filter(|cases| !cases.is_empty());
@@ -223,8 +223,8 @@ impl ProblemArgs {
         Ok(problem)
     }
 
-    fn cases_beside(&self, submissions: &[PathBuf], purpose: Purpose, has_saved_cases: bool) -> Result<Option<Found>> {
-        let can_do_without = purpose == Purpose::Searching && (self.format.is_some() || !self.generator.is_empty());
+    fn cases_beside(&self, submissions: &[PathBuf], purpose: CaseUse, has_saved_cases: bool) -> Result<Option<Found>> {
+        let can_do_without = purpose == CaseUse::Searching && (self.format.is_some() || !self.generator.is_empty());
         match nearby::cases(submissions) {
             Ok(Nearby::Cases(found)) => Ok(Some(found)),
             Ok(Nearby::OnlyOthers) if !can_do_without && !has_saved_cases => bail!(

@@ -20,7 +20,7 @@ pub struct Define {
 /// How a language's commands spell a define.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Spelling {
+pub(super) struct DefineSyntax {
     bare: String,
     valued: String,
 }
@@ -50,7 +50,7 @@ impl TryFrom<String> for Define {
     }
 }
 
-impl Spelling {
+impl DefineSyntax {
     pub fn of(&self, Define { name, value }: &Define) -> String {
         match value {
             None => self.bare.replace("{name}", name),

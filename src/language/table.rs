@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
-use super::defines::Spelling;
+use super::defines::DefineSyntax;
 use super::judges::Setup;
 use super::{JudgeSettings, OnlineJudge, Source};
 use crate::model::{Limits, MIB};
@@ -49,7 +49,7 @@ pub struct Language {
     pub(super) run: Vec<String>,
     pub(super) flags: Vec<String>,
     pub sanitizer_flags: Vec<String>,
-    pub(super) define: Option<Spelling>,
+    pub(super) define: Option<DefineSyntax>,
     /// Laid beside the sources, unless they bring their own.
     pub(super) files: BTreeMap<String, String>,
     /// Environment variables of a run.

@@ -15,11 +15,11 @@ use crate::problem::{Checker, Mode, Problem};
 use crate::util::files::{self, LARGEST_CASE, LARGEST_SOURCE};
 
 pub const USUAL_FOLDER: &str = "counterexamples";
-/// Lies among the saved cases, with one `Record` in JSON on each line.
+/// Lies among the saved cases, with one `SavedCase` in JSON on each line.
 pub(super) const INDEX: &str = ".sources";
 
 #[derive(Deserialize, Serialize)]
-struct Record {
+struct SavedCase {
     /// The input's file name.
     input: String,
     /// From the folder of saved cases, so that both can move together.
@@ -31,7 +31,7 @@ struct Record {
 
 /// The saved counterexamples of one source.
 #[derive(Default)]
-pub struct Regressions(Vec<(Case, Record)>);
+pub struct Regressions(Vec<(Case, SavedCase)>);
 
 /// An input that was saved without an answer is no case.
 pub fn record(input: &Path, source: &Path, problem: &Problem) -> Result<()> {
@@ -39,7 +39,7 @@ pub fn record(input: &Path, source: &Path, problem: &Problem) -> Result<()> {
     let Some(source) = path_from(folder, source).filter(|_| input.with_extension("out").exists()) else {
         return Ok(());
     };
-    let record = Record {
+    let record = SavedCase {
         input: input.file_name().unwrap_or_default().to_string_lossy().into(),
         source,
         first_case: problem.cases.first().map(digest),
@@ -66,7 +66,7 @@ impl Regressions {
             let wanted = path_from(&folder, source);
             // The latest record of a case counts. A line that an interruption cut short is passed over.
             for record in
-                files::decode(&text).lines().rev().filter_map(|line| serde_json::from_str::<Record>(line).ok())
+                files::decode(&text).lines().rev().filter_map(|line| serde_json::from_str::<SavedCase>(line).ok())
             {
                 let input = folder.join(Path::new(&record.input).file_name().unwrap_or_default());
                 let answer = input.with_extension("out");

@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::reach::Levels;
+use super::{DescribedInputs, Drawn};
 use crate::engine::{JudgedTest, Records};
 use crate::format::{Format, MAX_LEVEL};
 use crate::judge::{Loaded, ProblemPrograms};
-use crate::model::InputKind::{Climb, Large, Medium, NearCase, Small, Tiny, Wide, Worst, self};
-use crate::problem::{Content};
-use crate::run::{Blob};
-use super::{DescribedInputs, Drawn};
-use super::reach::{Levels};
-use crate::util::{files};
-use crate::util::parallel::{lock};
+use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Wide, Worst};
+use crate::problem::Content;
+use crate::run::Blob;
+use crate::util::files;
+use crate::util::parallel::lock;
 
 /// Each kind with its percent of the time, and how many inputs come before its first. Most bugs show
 /// on the first few small inputs, and should not wait behind a large one.
@@ -117,7 +117,8 @@ impl TimeShares {
         let open = (0..SHARES.len()).filter(|&at| may_start(&SHARES[at]));
         let behind = open.min_by_key(|&at| {
             let account = &ledger.accounts[at];
-            let share = if SHARES[at].0 == NearCase && ledger.skips_most() { NEAR_SHARE_OF_FILTERED } else { SHARES[at].1 };
+            let share =
+                if SHARES[at].0 == NearCase && ledger.skips_most() { NEAR_SHARE_OF_FILTERED } else { SHARES[at].1 };
             (account.spent + account.cost_each().mul_f64(account.pending as f64)) / share
         });
         let at = behind.unwrap_or(0);
