@@ -4,8 +4,12 @@ mod compilation;
 mod crash;
 mod known_mistakes;
 mod local_files;
+mod neighbours;
 mod output;
+mod overflow;
+mod state;
 mod timeout;
+mod trials;
 
 use anyhow::Result;
 
@@ -104,13 +108,35 @@ impl Diagnosis<'_> {
         match failure.verdict() {
             Verdict::TLE => hints.extend(timeout::explain(self, failure)),
             Verdict::WA | Verdict::PE | Verdict::OLE if self.programs.problem.mode.interactor().is_none() => {
-                hints.extend(output::explain(self.programs.problem, failure));
-                hints.extend(known_mistakes::explain(self, failure, is_shrunk));
+                hints.extend(self.of_wrong_output(failure, is_shrunk));
             }
+            Verdict::WA => hints.extend(overflow::explain(self, failure, is_shrunk, None)),
             _ => {}
         }
         let mut hints: Vec<_> = crash.into_iter().chain(hints).collect();
         hints.dedup_by(|one, other| one.id == other.id);
+        hints
+    }
+
+    fn of_wrong_output(&self, failure: &Failure, is_shrunk: bool) -> Vec<Hint> {
+        let problem = self.programs.problem;
+        let near_miss = output::near_miss(problem, failure);
+        let is_unexplained = near_miss.is_none() && failure.verdict() == Verdict::WA;
+        let state = is_unexplained.then(|| state::explain(self, failure)).flatten();
+        let explores = is_unexplained && is_shrunk && state.is_none() && problem.knowledge.is_none();
+        let neighbours = explores.then(|| neighbours::explore(self, failure)).flatten().unwrap_or_default();
+        let overflow = (is_unexplained || self.effort.depth == Depth::Full)
+            .then(|| overflow::explain(self, failure, is_shrunk, neighbours.passing.as_ref()))
+            .flatten();
+
+        let mut hints: Vec<_> = [overflow, state, near_miss].into_iter().flatten().collect();
+        if hints.is_empty() {
+            hints.extend(output::another_answer(problem, failure));
+        }
+        hints.extend(neighbours.hints);
+        if !failure.test.lacks_answer {
+            hints.extend(known_mistakes::explain(self, failure, is_shrunk));
+        }
         hints
     }
 

@@ -10,25 +10,32 @@ const LETTER_CASE: &str = "letter-case";
 /// The tolerances that statements commonly give, the tightest first.
 const FLOAT_CHECKERS: [&str; 3] = ["float", "float:1e-4", "float:1e-2"];
 
-pub fn explain(problem: &Problem, failure: &Failure) -> Option<Hint> {
+pub fn near_miss(problem: &Problem, failure: &Failure) -> Option<Hint> {
     if failure.verdict() == Verdict::OLE {
         let text = "Look for debug prints, and for a loop that prints and never ends.";
         return (!failure.judgement.outcome.output.is_empty()).then(|| Hint::new("too-much-output", text));
     }
+    if failure.test.lacks_answer {
+        return None;
+    }
     let (expected, actual) = (&failure.test.answer, &failure.judgement.outcome.output);
     let hint = compare(expected, actual);
-    // Another checker is advice only where the user has not chosen one.
-    let is_default = matches!(problem.mode, Mode::Batch { checker: Checker::BuiltIn(Comparison::Lines), .. });
-    if !is_default || problem.rules.is_settled {
+    if has_chosen_checker(problem) {
         return hint;
     }
     match hint {
         Some(Hint { id, text, .. }) if id == LETTER_CASE => {
             Some(Hint::new(&id, format!("{text} If the judge takes either, pass --checker ignore-case.")))
         }
-        None => close_numbers(expected, actual).or_else(|| other_answer(expected, actual)),
+        None => close_numbers(expected, actual),
         hint => hint,
     }
+}
+
+/// Another checker is advice only where the user has not chosen one.
+fn has_chosen_checker(problem: &Problem) -> bool {
+    let is_default = matches!(problem.mode, Mode::Batch { checker: Checker::BuiltIn(Comparison::Lines), .. });
+    !is_default || problem.rules.is_settled
 }
 
 fn close_numbers(expected: &[u8], actual: &[u8]) -> Option<Hint> {
@@ -46,6 +53,13 @@ fn close_numbers(expected: &[u8], actual: &[u8]) -> Option<Hint> {
 }
 
 /// Many wrong answers look like this too, so it only names the possibility.
+pub fn another_answer(problem: &Problem, failure: &Failure) -> Option<Hint> {
+    if failure.test.lacks_answer || failure.verdict() == Verdict::OLE || has_chosen_checker(problem) {
+        return None;
+    }
+    other_answer(&failure.test.answer, &failure.judgement.outcome.output)
+}
+
 fn other_answer(expected: &[u8], actual: &[u8]) -> Option<Hint> {
     let tally = |text| {
         let mut counts = [0usize; 256];
@@ -54,11 +68,15 @@ fn other_answer(expected: &[u8], actual: &[u8]) -> Option<Hint> {
     };
     let widths = |text| <[u8]>::trim_ascii(text).lines().map(|line| tokens(line).count());
     let starts_alike = tokens(expected).next() == tokens(actual).next() && widths(expected).next() == Some(1);
-    let mut differing = tokens(expected).zip(tokens(actual)).filter(|(wanted, got)| wanted != got);
+    let differing = tokens(expected).zip(tokens(actual)).filter(|(wanted, got)| wanted != got).count();
+    // A few wrong values among right ones are more likely wrong replies to queries.
+    let mostly_differs = differing > 1 && differing * 2 >= tokens(expected).count();
     let has_list = widths(expected).any(|width| width > 1);
-    let seen = if tally(expected) == tally(actual) && tokens(expected).count() > 1 {
+    let is_yes_or_no = |token: &[u8]| token.eq_ignore_ascii_case(b"yes") || token.eq_ignore_ascii_case(b"no");
+    let has_order = tokens(expected).count() > 1 && !tokens(expected).all(is_yes_or_no);
+    let seen = if has_order && tally(expected) == tally(actual) {
         "The output has what the answer has, in another order"
-    } else if has_list && differing.nth(1).is_some() && (starts_alike || widths(expected).eq(widths(actual))) {
+    } else if has_list && mostly_differs && (starts_alike || widths(expected).eq(widths(actual))) {
         "The output has the answer's form, with other values"
     } else {
         return None;
@@ -134,7 +152,19 @@ fn ends_lines_in_order(expected: &[u8], actual: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::compare;
+    use super::{compare, other_answer};
+
+    #[test]
+    fn wrong_replies_to_queries_are_not_another_answer() {
+        for (expected, actual, is_named) in [
+            ("1 2 3\n", "3 1 2\n", true),
+            ("2\n1 4\n", "2\n2 3\n", true),
+            ("Yes\nNo\n", "No\nYes\n", false),
+            ("1 0\n2 0\n3 0\n", "1 0\n2 0\n4 1\n", false),
+        ] {
+            assert_eq!(other_answer(expected.as_bytes(), actual.as_bytes()).is_some(), is_named, "{actual:?}");
+        }
+    }
 
     #[test]
     fn only_near_misses_get_a_hint() {

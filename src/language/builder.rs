@@ -46,6 +46,9 @@ impl Builder {
         if let Some(language) = &source.stand_in {
             sources.language = language.clone();
         }
+        if source.checked {
+            sources.language = sources.language.checked().map_or(sources.language, Arc::new);
+        }
         let (language, digest) = (sources.language.clone(), sources.digest.clone());
         match self.build_sources(sources, source) {
             Err(BuildError::Compile(error)) => {

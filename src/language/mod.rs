@@ -5,6 +5,7 @@ mod build_error;
 mod builder;
 mod built;
 mod cache;
+mod checked;
 mod code;
 mod companions;
 mod compile;

@@ -34,6 +34,8 @@ pub struct Source {
     pub defines: Vec<Define>,
     /// It belongs to the problem, and so is no part of the digest.
     pub judge: OnlineJudge,
+    /// Whether it is built as `Language::checked` says.
+    pub checked: bool,
     pub constants: Arc<Constants>,
     pub included: Arc<Included>,
     /// The real paths of files and subfolders beside it that are someone else's.

@@ -39,3 +39,4 @@ mod unanswered;
 mod verdicts;
 mod warm;
 mod watch;
+mod wrong_answer_hints;

@@ -27,7 +27,8 @@ pub fn explain(diagnosis: &Diagnosis, failure: &Failure) -> Option<Hint> {
     let deserves_rebuild = match diagnosis.effort.depth {
         Depth::Brief => false,
         Depth::Short => has_crashed,
-        Depth::Full => true,
+        // A wrong answer gets the checked build.
+        Depth::Full => failure.verdict() != Verdict::WA,
     };
     let rerun = deserves_rebuild.then(|| sanitize(diagnosis, &failure.test, failure.verdict())).flatten();
     let unexplained = || match (exit_status, &rerun) {
@@ -89,7 +90,7 @@ fn sanitize(diagnosis: &Diagnosis, test: &Test, verdict: Verdict) -> Option<(Opt
     Some((read_stderr(&sanitized.built, &again.outcome.stderr, origin), again))
 }
 
-fn read_stderr(built: &Built, stderr: &[u8], origin: &str) -> Option<Hint> {
+pub(super) fn read_stderr(built: &Built, stderr: &[u8], origin: &str) -> Option<Hint> {
     let Trace { message, frames } = Trace::parse(&String::from_utf8_lossy(stderr))?;
     let message = built.restore_names(message.as_bytes());
     let (id, cause) = causes::of(&message);

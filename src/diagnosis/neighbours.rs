@@ -1,0 +1,135 @@
+//! What the inputs around a shrunk wrong answer show: one that passes, and values that do not matter.
+
+use std::time::{Duration, Instant};
+
+use bstr::ByteSlice;
+
+use super::Diagnosis;
+use super::trials::Trials;
+use crate::format::{InputChange, IrrelevantValue, NamedValue, Trial};
+use crate::judge::{Failure, Judge, Test};
+use crate::model::{Figure, Hint, Verdict};
+
+/// For each of the two questions, from the end of its first trial, which may have started a host.
+const TIME_EACH: Duration = Duration::from_millis(25);
+const MOST_TRIALS: usize = 100;
+/// So many are made for a passing input, however long each takes, within `LONGEST`.
+const FEWEST_TRIALS: usize = 6;
+/// No trial begins later than this.
+const LONGEST: Duration = Duration::from_millis(500);
+/// Nobody compares longer inputs value by value.
+const LARGEST_INPUT: usize = 4096;
+const MOST_NAMED: usize = 6;
+const SHOWN_LINES: usize = 10;
+const SHOWN_WIDTH: usize = 70;
+
+#[derive(Default)]
+pub struct Neighbours {
+    pub hints: Vec<Hint>,
+    /// It passed cold.
+    pub passing: Option<Test>,
+}
+
+pub fn explore(diagnosis: &Diagnosis, failure: &Failure) -> Option<Neighbours> {
+    let (programs, began) = (diagnosis.programs, Instant::now());
+    let format = programs.problem.inputs.format.as_ref().filter(|_| failure.test.input.len() <= LARGEST_INPUT)?;
+    let input = format.read(&failure.test.input).ok()?;
+    let trials = Trials::like(diagnosis, failure)?;
+    let is_warm = diagnosis.effort.warm && !trials.needs_jvm();
+    let mut judge = Judge::new(programs, is_warm);
+    let mut last = None;
+    let mut try_one = |input: &[u8], budget: &mut Budget| {
+        if budget.is_spent() || began.elapsed() > LONGEST {
+            return Trial::Stop;
+        }
+        last = trials.run(&mut judge, input);
+        budget.count_trial();
+        match last.as_ref().map(|tried| tried.judgement.ruling.verdict) {
+            Some(Verdict::AC) => Trial::Passes,
+            Some(Verdict::WA) => Trial::Fails,
+            _ => Trial::Rejected,
+        }
+    };
+
+    let mut irrelevant = Vec::new();
+    if !trials.needs_jvm() {
+        let mut budget = Budget::of_at_least(1);
+        irrelevant = input.irrelevant_values(MOST_TRIALS, &mut |input| try_one(input, &mut budget));
+    }
+    let mut budget = Budget::of_at_least(FEWEST_TRIALS);
+    let nearest = input.nearest_passing(MOST_TRIALS, &mut |input| try_one(input, &mut budget));
+
+    let mut found = Neighbours::default();
+    if let Some(nearest) = nearest {
+        let cold = if is_warm { trials.run(&mut Judge::cold(programs), &nearest.input) } else { last };
+        found.passing = cold.filter(|tried| tried.judgement.passed()).map(|tried| tried.test);
+        found.hints.extend(found.passing.as_ref().map(|test| nearest_passing(&nearest.change, test)));
+    }
+    // One other value shows little.
+    irrelevant.retain(|value| value.tried.len() > 1);
+    found.hints.extend(irrelevant_values(&irrelevant));
+    Some(found)
+}
+
+struct Budget {
+    owed_trials: usize,
+    end: Option<Instant>,
+}
+
+impl Budget {
+    fn of_at_least(trials: usize) -> Self {
+        Self { owed_trials: trials, end: None }
+    }
+
+    fn count_trial(&mut self) {
+        self.owed_trials = self.owed_trials.saturating_sub(1);
+        self.end.get_or_insert_with(|| Instant::now() + TIME_EACH);
+    }
+
+    fn is_spent(&self) -> bool {
+        self.owed_trials == 0 && self.end.is_some_and(|end| Instant::now() >= end)
+    }
+}
+
+fn nearest_passing(change: &InputChange, test: &Test) -> Hint {
+    let text = match change {
+        InputChange::Stepped { old, new } => format!("It passes when {} is {new} instead of {}.", name(old), old.text),
+        InputChange::Removed(values) => {
+            format!("It passes without {}.", listed(values.iter().map(|it| format!("{} = {}", name(it), it.text))))
+        }
+    };
+    let hint = Hint::new("nearest-passing", text);
+    let lines: Vec<_> = test.input.lines().map(|line| line.to_str_lossy().into_owned()).collect();
+    // The text has said all about an input of one value.
+    let is_shown = test.input.fields().nth(1).is_some()
+        && lines.len() <= SHOWN_LINES
+        && lines.iter().all(|line| line.len() <= SHOWN_WIDTH);
+    if is_shown { hint.with_figure(Figure { caption: String::new(), panels: vec![lines] }) } else { hint }
+}
+
+fn irrelevant_values(values: &[IrrelevantValue]) -> Option<Hint> {
+    let text = match values {
+        [] => return None,
+        [IrrelevantValue { value, tried }] => {
+            format!("It still fails with each other value tried for {}: {}.", name(value), tried.join(", "))
+        }
+        _ => format!(
+            "It still fails when one of {} changes, to its least, its greatest or any other value tried.",
+            listed(values.iter().map(|it| name(&it.value)))
+        ),
+    };
+    Some(Hint::new("irrelevant-values", text))
+}
+
+fn name(value: &NamedValue) -> String {
+    match value.test {
+        Some(test) => format!("{} of test {test}", value.name),
+        None => value.name.clone(),
+    }
+}
+
+fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(MOST_NAMED);
+    let named = items.take(MOST_NAMED).collect::<Vec<_>>().join(", ");
+    if more == 0 { named } else { format!("{named} and {more} more") }
+}
