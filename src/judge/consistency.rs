@@ -66,11 +66,13 @@ fn first_changed(comparison: Comparison, alone: &[Blob], together: &[u8]) -> Opt
     for (number, output) in (1..).zip(alone) {
         // Such as the `#1:` of `Case #1:`.
         let is_renumbered = |wanted: &[u8], got: &[u8]| wanted.replacen("1", number.to_string(), 1) == got;
+        let length = output.fields().count();
         for (place, wanted) in output.fields().enumerate() {
             let is_separator = |got: &&[u8]| *got != wanted && !got.iter().any(u8::is_ascii_alphanumeric);
             while place == 0 && printed.next_if(is_separator).is_some() {}
             let got = printed.next().unwrap_or(b"nothing");
-            if is_renumbered(wanted, got) || compare(comparison, wanted, got).verdict == Verdict::AC {
+            let is_label = place + 1 < length;
+            if is_label && is_renumbered(wanted, got) || compare(comparison, wanted, got).verdict == Verdict::AC {
                 continue;
             }
             // If the first test has another output too, these are no separate tests.
@@ -94,6 +96,7 @@ mod tests {
             (["3\n", "4\n"], "3\n", Some(2)),
             (["Case #1: 3\n", "Case #1: 4\n"], "Case #1: 3\nCase #2: 4\n", None),
             (["Case #1: 3\n", "Case #1: 4\n"], "Case #1: 3\nCase #2: 7\n", Some(2)),
+            (["1\n", "1\n"], "1\n2\n", Some(2)),
             (["3\n", "4\n"], "3\n---\n4\n", None),
             (["3\nEnd\n", "4\nEnd\n"], "3\n4\nEnd\n", None),
             (["3\n", "4\n"], "7\n", None),

@@ -32,6 +32,7 @@ pub enum Note {
     MostInputsRejected {
         rejected: u64,
         drawn: u64,
+        first: String,
     },
     InputsProbablyInvalid(u64),
     ReferenceIsTooSlow {

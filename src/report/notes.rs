@@ -37,10 +37,10 @@ fn words(note: &Note) -> String {
             show_time(limit)
         ),
         Note::ReferenceFailsWhenLarge(cause) => format!("on large inputs {cause}, so it answered only smaller ones"),
-        &Note::MostInputsRejected { rejected, drawn } => format!(
-            "the validator rejected {} of {}; a tighter description would waste fewer",
-            show_count(rejected),
-            counted(drawn, "input")
+        Note::MostInputsRejected { rejected, drawn, first } => format!(
+            "{} of {} were rejected, and a tighter description would waste fewer. The first: {first}",
+            show_count(*rejected),
+            counted(*drawn, "input")
         ),
         &Note::InputsProbablyInvalid(count) => format!(
             "the reference failed on {}, which probably break a rule that the description lacks, and were skipped",

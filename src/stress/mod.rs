@@ -19,7 +19,7 @@ use anyhow::{Result, ensure};
 pub use counterexample::{Counterexample, Finding};
 pub use described::Order;
 pub use generated::GeneratedInputs;
-pub use shrink::{Attempt, FailureShrinker};
+pub use shrink::FailureShrinker;
 pub use write::CaseWriter;
 
 use crate::engine::Record;

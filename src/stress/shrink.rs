@@ -29,7 +29,7 @@ pub struct FailureShrinker<'a> {
 }
 
 /// What became of one input.
-pub enum Attempt {
+enum Attempt {
     Fails(Box<Failure>),
     Passes,
     /// It is invalid, or the reference has no answer.
@@ -128,7 +128,7 @@ impl<'a> FailureShrinker<'a> {
     }
 
     /// The reference is asked only if it answered `original`.
-    pub fn attempt(&self, judge: &mut Judge<'a>, input: &[u8], original: &Failure) -> Result<Attempt> {
+    fn attempt(&self, judge: &mut Judge<'a>, input: &[u8], original: &Failure) -> Result<Attempt> {
         let test = Test { lacks_answer: original.test.lacks_answer, ..Test::of(input.into()) };
         if run_validators(judge, std::slice::from_ref(&test))?[0].is_some() {
             return Ok(Attempt::Rejected);

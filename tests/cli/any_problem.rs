@@ -145,14 +145,14 @@ fn what_another_problem_lacks_is_named() {
         ("validate sum.c -c t", "t/1.in has no answer"),
         ("explain sum.c t/1.in", "t/1.in has no answer"),
         ("solve t/1.in", "not a board of the built-in problem; for another problem, pass --reference"),
-        ("stress sum.c -f sum.fmt", "no reference; pass --reference"),
         ("validate sum.c -f sum.fmt", "no cases; pass --cases"),
         ("generate -f sum.fmt --count 1 --out u", "pass --reference"),
-        ("stress sum.c -g gen.py", "gen.py prints no board"),
         ("validate sum.c --checker sum.py", "--checker needs inputs and answers"),
     ] {
         desk.assert_refused(words, cause);
     }
+    let report = desk.json("stress sum.c -g gen.py -n 5");
+    assert!(report["problem"] == "custom" && report["runs"] == 5 && report["compared"] == 0, "{report:#}");
 }
 
 #[test]

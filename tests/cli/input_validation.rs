@@ -64,7 +64,8 @@ fn a_validator_that_crashes_is_at_fault_but_one_that_asserts_rejects() {
 
         let report = desk.c("zero.c", r#"puts("0");"#).json("stress zero.c -p p -f p/n.txt --range n=1..5 -n 5");
         assert_eq!(report["verdict"], "JE");
-        let cause = if id == "judge-error" { format!("the validator {name} failed") } else { "invalid input".into() };
+        let cause =
+            if id == "judge-error" { format!("the validator {name} failed") } else { format!("The first: {name}") };
         assert_says(&report, &cause);
     }
 }

@@ -77,7 +77,7 @@ fn a_search_is_reported_in_every_format() {
     assert!(desk.read("r.html").contains("<mark>6</mark>"));
     assert!(!report["counterexample"]["replay"].as_str().unwrap().contains("--report"));
     desk.run(&format!("stress right {words}")).success();
-    assert_eq!((junit(&desk), &*rows(&desk)[1][9]), (json!([["right", "generated inputs"]]), "30"));
+    assert_eq!((junit(&desk), &*rows(&desk)[1][9]), (json!([["right", "generated inputs"]]), "9"));
 }
 
 #[test]

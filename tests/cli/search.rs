@@ -77,7 +77,7 @@ fn a_hash_table_is_attacked_and_the_input_is_saved() {
          if (seen.bucket_size(seen.bucket(x)) > 3000) for (volatile long i = 0; i < 2e10; i = i + 1); }\n\
          printf(\"%zu\\n\", seen.size()); }\n",
     );
-    let report = desk.json("stress table.cpp -f sum.fmt -n 200 -s 1 -t 0.5s");
+    let report = desk.json("stress table.cpp -f sum.fmt --for 120s -s 1 -t 0.5s");
     assert_eq!(report["verdict"], "TLE");
     let saved = report["counterexample"]["saved"].as_str().unwrap();
     assert_eq!(desk.json(&format!("validate right.c -r right.c -f sum.fmt -c {saved}"))["verdict"], "AC");

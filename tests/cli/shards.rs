@@ -85,7 +85,9 @@ fn a_search_merges_to_the_unsharded_result() {
     let desk = desk();
     desk.write("rare", "#!/bin/sh\nread n\necho $((n == 6 ? 0 : 2 * n))\n").write("ce.c", "?");
     desk.write("gen", "#!/bin/sh\necho $(($1 % 4))\n");
-    assert_eq!(assert_merges_to_the_whole(&desk, &format!("stress right {SEARCH} --runs 20"), 3)["runs"], 20);
+    assert_eq!(assert_merges_to_the_whole(&desk, &format!("stress right {SEARCH} --runs 20"), 3)["runs"], 9);
+    desk.write("wide.fmt", "n: 1..1e9");
+    assert_eq!(assert_merges_to_the_whole(&desk, "stress right -r right -f wide.fmt -s 7 --runs 20", 3)["runs"], 20);
     assert!(
         assert_merges_to_the_whole(&desk, &format!("stress rare {SEARCH} --runs 200"), 3)["runs"].as_u64() > Some(3)
     );
@@ -113,10 +115,10 @@ fn an_exhaustive_pass_says_so() {
 fn an_interrupted_search_is_refused_until_it_is_carried_on() {
     let desk = desk();
     gated(&desk, "a.c");
-    // The gate holds it up at the input 6.
+    // The gate holds it up at the third input of the first shard.
     desk.write(
         "a.c",
-        desk.read("a.c").replace(r#"prctl(15, "gated");"#, r#"if (n == 6) prctl(15, "gated"); if (n == 6)"#),
+        desk.read("a.c").replace(r#"prctl(15, "gated");"#, r#"if (n == 3) prctl(15, "gated"); if (n == 3)"#),
     );
     let words = format!("stress a.c {SEARCH} --runs 60 --cold -j1 {GATE_OPTIONS}");
     let child = start_until_gate(&desk, &format!("{words} --shard 1/2 --report 1.json --json"));

@@ -47,7 +47,7 @@ fn a_crash_past_the_reference_is_found_shrunk_and_replayable() {
         let found = &report["counterexample"];
         assert!(report["verdict"] == "RE" && found["lacks_answer"] == true, "{report:#}");
         assert!(found["input"].as_str().unwrap().starts_with("5001\n"));
-        assert!(found["replay"].as_str().unwrap().starts_with("tribunal run short.c"));
+        assert!(found["replay"].as_str().unwrap().contains("tribunal run short.c"));
     }
 }
 

@@ -6,6 +6,7 @@ mod reach;
 mod seeded;
 mod timed;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -48,6 +49,7 @@ pub struct DescribedInputs<'a> {
     shares: TimeShares,
     filtered: AtomicU64,
     rejected: AtomicU64,
+    first_objection: OnceLock<String>,
 }
 
 struct Drawn {
@@ -76,6 +78,7 @@ impl<'a> DescribedInputs<'a> {
             shares,
             filtered: 0.into(),
             rejected: 0.into(),
+            first_objection: OnceLock::new(),
         }
     }
 
@@ -104,12 +107,10 @@ impl<'a> DescribedInputs<'a> {
 
     pub fn notes(&self) -> Vec<Note> {
         let (drawn, rejected) = (self.filtered.load(Relaxed), self.rejected.load(Relaxed));
-        let is_wasteful = drawn >= 20 && rejected * 10 >= drawn * 9;
-        self.reach
-            .notes()
-            .into_iter()
-            .chain(is_wasteful.then_some(Note::MostInputsRejected { rejected, drawn }))
-            .collect()
+        let is_wasteful = rejected == drawn || drawn >= 20 && rejected * 10 >= drawn * 9;
+        let first = self.first_objection.get().filter(|_| is_wasteful).cloned();
+        let waste = first.map(|first| Note::MostInputsRejected { rejected, drawn, first });
+        self.reach.notes().into_iter().chain(waste).collect()
     }
 
     fn planned(&self, plan: InputPlan, vocabulary: &Vocabulary, kind: InputKind) -> Result<Drawn> {
@@ -183,7 +184,10 @@ impl<'a> DescribedInputs<'a> {
         self.rejected.fetch_add(objections.iter().flatten().count() as u64, Relaxed);
         for ((test, drawn), objection) in tests.iter_mut().filter(|test| test.is_ok()).zip(drawn).zip(objections) {
             match objection {
-                Some(Objection::Invalid(_)) => *test = Err(JudgeError::skipped()),
+                Some(Objection::Invalid(cause)) => {
+                    self.first_objection.get_or_init(|| cause);
+                    *test = Err(JudgeError::skipped());
+                }
                 Some(Objection::ValidatorFailed(cause)) => *test = Err(JudgeError::new(cause, Some(drawn.input))),
                 None => {}
             }
