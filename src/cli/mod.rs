@@ -32,11 +32,11 @@ const EXIT_STATUS: &str = "Exit status: 0 if nothing failed, 1 if a submission d
 #[command(name = "tribunal", version, after_help = EXIT_STATUS, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Action,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum CliCommand {
     /// Build a submission and run it once, under the limits
     Run(run::RunArgs),
     /// Judge submissions on stored cases
@@ -89,20 +89,20 @@ impl From<Verdict> for Status {
 impl Cli {
     pub fn run(self) -> Result<Status> {
         match self.command {
-            Action::Run(args) => args.run(),
-            Action::Validate(args) => args.run(),
-            Action::Stress(args) => args.run(),
-            Action::Explain(args) => args.run(),
-            Action::Generate(args) => args.run(),
-            Action::Solve(args) => args.run(),
-            Action::Check(args) => args.run(),
-            Action::Init(args) => args.run(),
-            Action::Listen(args) => args.run(),
-            Action::Merge(args) => args.run(),
-            Action::Doctor(args) => args.run(),
-            Action::Completions(args) => args.run(),
-            Action::Man(args) => args.run(),
-            Action::Precompile(args) => args.run(),
+            CliCommand::Run(args) => args.run(),
+            CliCommand::Validate(args) => args.run(),
+            CliCommand::Stress(args) => args.run(),
+            CliCommand::Explain(args) => args.run(),
+            CliCommand::Generate(args) => args.run(),
+            CliCommand::Solve(args) => args.run(),
+            CliCommand::Check(args) => args.run(),
+            CliCommand::Init(args) => args.run(),
+            CliCommand::Listen(args) => args.run(),
+            CliCommand::Merge(args) => args.run(),
+            CliCommand::Doctor(args) => args.run(),
+            CliCommand::Completions(args) => args.run(),
+            CliCommand::Man(args) => args.run(),
+            CliCommand::Precompile(args) => args.run(),
         }
     }
 }

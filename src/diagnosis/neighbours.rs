@@ -38,7 +38,7 @@ pub fn explore(diagnosis: &Diagnosis, failure: &Failure) -> Option<Neighbours> {
     let is_warm = diagnosis.effort.warm && !trials.needs_jvm();
     let mut judge = Judge::new(programs, is_warm);
     let mut last = None;
-    let mut try_one = |input: &[u8], budget: &mut Budget| {
+    let mut try_one = |input: &[u8], budget: &mut TrialBudget| {
         if budget.is_spent() || began.elapsed() > LONGEST {
             return Trial::Stop;
         }
@@ -53,10 +53,10 @@ pub fn explore(diagnosis: &Diagnosis, failure: &Failure) -> Option<Neighbours> {
 
     let mut irrelevant = Vec::new();
     if !trials.needs_jvm() {
-        let mut budget = Budget::of_at_least(1);
+        let mut budget = TrialBudget::of_at_least(1);
         irrelevant = input.irrelevant_values(MOST_TRIALS, &mut |input| try_one(input, &mut budget));
     }
-    let mut budget = Budget::of_at_least(FEWEST_TRIALS);
+    let mut budget = TrialBudget::of_at_least(FEWEST_TRIALS);
     let nearest = input.nearest_passing(MOST_TRIALS, &mut |input| try_one(input, &mut budget));
 
     let mut found = Neighbours::default();
@@ -71,12 +71,12 @@ pub fn explore(diagnosis: &Diagnosis, failure: &Failure) -> Option<Neighbours> {
     Some(found)
 }
 
-struct Budget {
+struct TrialBudget {
     owed_trials: usize,
     end: Option<Instant>,
 }
 
-impl Budget {
+impl TrialBudget {
     fn of_at_least(trials: usize) -> Self {
         Self { owed_trials: trials, end: None }
     }

@@ -50,11 +50,11 @@ pub fn explain(diagnosis: &Diagnosis, failure: &Failure, is_shrunk: bool, passin
     let stored = stored.filter_map(|case| judge::load_case(programs, case).ok()?.ok()).filter(passes);
     let harmless = passing.cloned().into_iter().chain(stored).filter_map(|test| reports_on(&test)).flatten();
     let harmless: BTreeSet<_> = harmless.filter_map(|report| report.place).collect();
-    let is_harmless = |report: &Report| report.place.as_ref().is_some_and(|place| harmless.contains(place));
+    let is_harmless = |report: &OverflowReport| report.place.as_ref().is_some_and(|place| harmless.contains(place));
 
     let origin = if checked.built.sanitized { "with sanitizers" } else { "with checked arithmetic" };
     let (everywhere, only_here): (Vec<_>, Vec<_>) = found.into_iter().partition(is_harmless);
-    let hint = |report: &Report, caution: &str| {
+    let hint = |report: &OverflowReport, caution: &str| {
         crash::read_stderr(&checked.built, report.text.as_bytes(), &format!(" Found by a rebuild {origin}.{caution}"))
     };
     let caution = " It also happens on an input that passes, so it may be meant.";
@@ -63,7 +63,7 @@ pub fn explain(diagnosis: &Diagnosis, failure: &Failure, is_shrunk: bool, passin
 }
 
 /// The first overflow need not be the one that matters.
-fn other_places(shown: &Report, all: &[Report], built: &Built) -> String {
+fn other_places(shown: &OverflowReport, all: &[OverflowReport], built: &Built) -> String {
     let mut places: Vec<_> = all.iter().filter_map(|report| report.place.as_deref()).collect();
     places.retain(|&place| Some(place) != shown.place.as_deref() && !place.starts_with('/'));
     places.dedup();
@@ -90,22 +90,22 @@ fn suggest_overflow(expected: &[u8], actual: &[u8]) -> bool {
     })
 }
 
-struct Report {
+struct OverflowReport {
     /// Such as `Main.java:7`.
     place: Option<String>,
     text: String,
 }
 
 /// Each report after which the program carried on, and then the one that ended it.
-fn reports(stderr: &[u8]) -> Vec<Report> {
+fn reports(stderr: &[u8]) -> Vec<OverflowReport> {
     static REPORT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"([^\s:]+:\d+)(?::\d+)?: runtime error: .*\n(?: +#\d.*\n)*").unwrap());
     let stderr = stderr.to_str_lossy();
-    let report = |found: regex_lite::Captures| Report { place: Some(found[1].into()), text: found[0].into() };
+    let report = |found: regex_lite::Captures| OverflowReport { place: Some(found[1].into()), text: found[0].into() };
     let mut reports: Vec<_> = REPORT.captures_iter(&stderr).map(report).collect();
     let rest = REPORT.replace_all(&stderr, "");
     if judge::sanitizer_place(rest.as_bytes()).is_some() {
-        reports.push(Report { place: None, text: rest.into_owned() });
+        reports.push(OverflowReport { place: None, text: rest.into_owned() });
     }
     reports
 }

@@ -52,7 +52,7 @@ pub fn join(parts: &[StressResult]) -> StressResult {
     let from = parts.iter().map(|part| part.from).min().unwrap_or(0);
     let skipped = parts.iter().map(|part| part.skipped).sum();
     let longest = |size: fn(&StressResult) -> &Option<InputSize>| {
-        parts.iter().rev().flat_map(size).max_by_key(|size| size.bytes).cloned()
+        parts.iter().rev().flat_map(size).max_by_key(|&size| (size.bytes, &size.start)).cloned()
     };
     StressResult {
         shard: Shard::WHOLE,

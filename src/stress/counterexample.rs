@@ -117,7 +117,7 @@ impl Counterexample {
             truncated: texts.iter().any(|text| text.len() > TEXT_BYTES),
             index: self.index,
             repeats: self.repeats,
-            lacks_answer: self.finding.failure().is_some_and(|failure| failure.test.lacks_answer),
+            lacks_answer: self.finding.failure().is_some_and(|failure| !failure.test.is_compared(problem)),
             sanitized: submission.built.sanitized,
             input_bytes: texts[0].len(),
             shrunk_from_bytes: self.shrunk_from,

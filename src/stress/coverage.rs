@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use crate::engine::JudgedTest;
+use crate::model::results::InputSize;
 use crate::problem::Problem;
 use crate::run::Blob;
 
@@ -35,10 +36,7 @@ impl Counts {
         let inputs = |only_compared: bool| {
             passes.iter().map(|pass| &pass.test).filter(move |test| !only_compared || test.is_compared(problem))
         };
-        // The first among equals, as in `add`.
-        let longest = |only_compared| {
-            inputs(only_compared).rev().max_by_key(|test| test.input.len()).map(|test| test.input.clone())
-        };
+        let longest = |only_compared| longest(inputs(only_compared).map(|test| &test.input));
         Self {
             runs: passes.len() as u64,
             compared: inputs(true).count() as u64,
@@ -49,14 +47,17 @@ impl Counts {
     }
 
     fn add(&mut self, later: Self) {
-        let longer =
-            |one: Option<Blob>, later: Option<Blob>| later.into_iter().chain(one).max_by_key(|input| input.len());
         self.runs += later.runs;
         self.compared += later.compared;
         self.skipped += later.skipped;
-        self.longest_compared = longer(self.longest_compared.take(), later.longest_compared);
-        self.longest = longer(self.longest.take(), later.longest);
+        self.longest_compared = longest(self.longest_compared.iter().chain(&later.longest_compared));
+        self.longest = longest(self.longest.iter().chain(&later.longest));
     }
+}
+
+/// Among equals, the one with the greatest first number.
+fn longest<'a>(inputs: impl Iterator<Item = &'a Blob>) -> Option<Blob> {
+    inputs.max_by_key(|&input| (input.len(), InputSize::start_of(input))).cloned()
 }
 
 impl Coverage {

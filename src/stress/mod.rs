@@ -31,9 +31,9 @@ use crate::model::{Listener, Progress, Shard, Stage, Verdict};
 use crate::problem::{Checker, Generator, Mode, Problem};
 use crate::run::interrupt;
 
-use described::Listing;
+use described::ListedInputs;
 use sanitizers::SanitizerResult;
-use search::Tally;
+use search::SearchState;
 
 /// No search lists more inputs than this.
 const MOST_LISTED: u64 = 1 << 40;
@@ -83,9 +83,9 @@ impl Plan {
     }
 
     /// Of a description whose inputs are very few, or no more than the budget asks for.
-    fn listing<'p>(&self, problem: &'p Problem) -> Option<Listing<'p>> {
+    fn listing<'p>(&self, problem: &'p Problem) -> Option<ListedInputs<'p>> {
         let Ok(Generator::Format(format)) = problem.inputs.generator() else { return None };
-        Listing::new(format, if self.time.is_some() { 0 } else { self.until.unwrap_or(MOST_LISTED) })
+        ListedInputs::new(format, if self.time.is_some() { 0 } else { self.until.unwrap_or(MOST_LISTED) })
     }
 
     fn is_whole(&self) -> bool {
@@ -212,19 +212,19 @@ impl Stress<'_> {
         let first = plan.shard.share_of(plan.from);
         let count = plan.shard.share_of(plan.until.unwrap_or(0)).saturating_sub(first);
         (self.listener)(Progress::Began(plan.time.map_or(Stage::Inputs(count), Stage::InputsFor)));
-        let mut tally = Tally::starting_at(first);
+        let mut tally = SearchState::starting_at(first);
         let mut listing = plan.size.and_then(|_| plan.listing(problem));
         let usual = if plan.time.is_some() && plan.is_whole() { Order::Timed } else { Order::Seeded };
 
         if let (Order::Timed, None, Ok(Generator::Format(format)), Some(time)) =
             (usual, &listing, problem.inputs.generator(), plan.time)
-            && let Some(all) = Listing::new(format, MOST_LISTED_IN_TIME)
+            && let Some(all) = ListedInputs::new(format, MOST_LISTED_IN_TIME)
         {
             tally = search::run(self, inputs, usual, program, tally, None, Some(PACE_TIME.min(time / 10)))?;
             let needed = began.elapsed().as_secs_f64() * all.size() as f64 / tally.coverage.next.max(1) as f64;
             if tally.found.is_none() && needed < time.as_secs_f64() * 0.7 {
                 (result.possible_inputs, result.until) = (Some(all.size()), Some(all.size()));
-                (tally, listing) = (Tally::default(), Some(all));
+                (tally, listing) = (SearchState::default(), Some(all));
             }
         }
         let order = listing.as_ref().map_or(usual, Order::Listed);

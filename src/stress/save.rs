@@ -19,8 +19,7 @@ impl Conclusion {
                 None
             }
         };
-        let answer =
-            found.finding.failure().filter(|failure| !failure.test.lacks_answer).map(|failure| &*failure.test.answer);
+        let answer = found.finding.failure().filter(|_| !shown.lacks_answer).map(|failure| &*failure.test.answer);
         shown.saved = found.input().and_then(|input| save(input, answer));
         shown.original_saved =
             found.original.as_ref().and_then(|test| save(&test.input, (!test.lacks_answer).then_some(&test.answer)));

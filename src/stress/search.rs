@@ -29,11 +29,11 @@ struct SearchJob<'a> {
     inputs: &'a GeneratedInputs<'a>,
     order: Order<'a>,
     submission: &'a Prepared,
-    tally: Mutex<Tally>,
+    tally: Mutex<SearchState>,
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct SearchState {
     pub coverage: Coverage,
     /// From cold runs only.
     records: Records,
@@ -48,10 +48,10 @@ pub fn run(
     inputs: &GeneratedInputs,
     order: Order,
     submission: &Prepared,
-    tally: Tally,
+    tally: SearchState,
     until: Option<u64>,
     time: Option<Duration>,
-) -> Result<Tally> {
+) -> Result<SearchState> {
     let positions = tally.coverage.next..stress.plan.shard.share_of(until.unwrap_or(u64::MAX / 2));
     let job = SearchJob { stress, inputs, order, submission, tally: tally.into() };
     let engine = Engine { programs: stress.programs, jobs: stress.jobs, warm: stress.warm };
@@ -119,7 +119,7 @@ impl SearchJob<'_> {
     }
 }
 
-impl Tally {
+impl SearchState {
     pub fn starting_at(position: u64) -> Self {
         let mut tally = Self::default();
         tally.coverage.next = position;
@@ -188,7 +188,11 @@ impl Tally {
 
 fn size_of(problem: &Problem, input: &[u8]) -> InputSize {
     let parsed = problem.inputs.format.as_ref().and_then(|format| format.read(input).ok());
-    InputSize { bytes: input.len() as u64, greatest: parsed.and_then(|parsed| parsed.greatest_size()) }
+    InputSize {
+        bytes: input.len() as u64,
+        start: String::from_utf8_lossy(InputSize::start_of(input)).into(),
+        greatest: parsed.and_then(|parsed| parsed.greatest_size()),
+    }
 }
 
 fn result_of(Record { position, test, usage }: Record, shard: Shard) -> RecordResult {

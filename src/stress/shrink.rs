@@ -37,7 +37,7 @@ enum Attempt {
 }
 
 /// The best input so far. It is confirmed cold now and then, so that an interrupt loses little.
-struct Checkpoint {
+struct BestSoFar {
     confirmed: Option<Failure>,
     unconfirmed: Option<Blob>,
     due: Instant,
@@ -58,7 +58,7 @@ impl<'a> FailureShrinker<'a> {
             }
         };
 
-        let mut best = Checkpoint { confirmed: None, unconfirmed: None, due: began + CHECKPOINT_PAUSE };
+        let mut best = BestSoFar { confirmed: None, unconfirmed: None, due: began + CHECKPOINT_PAUSE };
         let mut try_one = |candidate: &[u8]| {
             if Instant::now() >= best.due {
                 self.confirm(&mut best, failure)?;
@@ -96,7 +96,7 @@ impl<'a> FailureShrinker<'a> {
     }
 
     /// False if the latest input that failed warm does not fail like that cold.
-    fn confirm(&self, best: &mut Checkpoint, original: &Failure) -> Result<bool> {
+    fn confirm(&self, best: &mut BestSoFar, original: &Failure) -> Result<bool> {
         let (Some(input), began) = (&best.unconfirmed, Instant::now()) else { return Ok(true) };
         let attempt = self.attempt(&mut Judge::cold(self.programs), input, original)?;
         best.due = Instant::now() + CHECKPOINT_PAUSE.max(began.elapsed() * CHECKPOINT_SHARE);

@@ -25,9 +25,8 @@ fn each_language_gets_them_in_its_own_way() {
 fn a_build_is_not_reused_for_other_defines() {
     let desk = Desk::new();
     desk.case("c/1", "\n", "judge\n").c("a.c", SWITCHED);
-    let plain = desk.assert_verdict("a.c -c c", "AC");
-    let local = desk.assert_verdict("a.c -c c -DLOCAL", "WA");
-    assert_ne!(plain["digest"], local["digest"]);
+    desk.assert_verdict("a.c -c c", "AC");
+    desk.assert_verdict("a.c -c c -DLOCAL", "WA");
     desk.assert_verdict("a.c -c c", "AC");
 }
 

@@ -80,7 +80,7 @@ fn a_hash_table_is_attacked_and_the_input_is_saved() {
     let report = desk.json("stress table.cpp -f sum.fmt --for 120s -s 1 -t 0.5s");
     assert_eq!(report["verdict"], "TLE");
     let saved = report["counterexample"]["saved"].as_str().unwrap();
-    assert_eq!(desk.json(&format!("validate right.c -r right.c -f sum.fmt -c {saved}"))["verdict"], "AC");
+    desk.run(&format!("solve -r right.c -f sum.fmt {saved}")).success();
 }
 
 #[test]

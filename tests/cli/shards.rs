@@ -208,6 +208,21 @@ fn a_shard_of_another_run_is_named() {
 }
 
 #[test]
+fn a_description_is_compared_by_what_it_says() {
+    let desk = desk();
+    let shard = |index: u32, options: &str| {
+        desk.run(&format!("stress right {SEARCH} --runs 6 --shard {index}/2 --report {index}.json {options}"))
+            .success();
+    };
+    shard(1, "");
+    desk.write("n.fmt", "# The number to double.\r\nn :  1 .. 9\r\n");
+    shard(2, "");
+    desk.run("merge 1.json 2.json").success();
+    shard(2, "--range n=1..8");
+    desk.run("merge 1.json 2.json").code(2).stderr(contains("description"));
+}
+
+#[test]
 fn other_paths_and_machines_are_no_mismatch() {
     let (desk, elsewhere) = (desk(), desk());
     let source = "print(2 * int(input()))\n";

@@ -105,4 +105,11 @@ fn a_checker_alone_judges_a_constructive_problem() {
     assert!(report["verdict"] == "AC" && report["compared"] == 30, "{report:#}");
     let report = desk.json("stress halves.c -f n.fmt --checker check.py -n 30 -s 1");
     assert!(report["verdict"] == "WA" && report["counterexample"]["input"] == "3\n", "{report:#}");
+    let replay = report["counterexample"]["replay"].as_str().unwrap().split_once(" validate ").unwrap().1;
+    desk.assert_verdict(replay, "WA");
+    desk.assert_verdict(&replay.replace("halves.c", "split.c"), "AC");
+
+    desk.write("same.py", "import sys\nsys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())\n");
+    let report = desk.json("stress halves.c -f n.fmt --checker same.py -n 30 -s 1");
+    assert!(report["verdict"] == "JE" && report.to_string().contains("pass --reference"), "{report:#}");
 }

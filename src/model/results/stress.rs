@@ -64,6 +64,14 @@ pub struct InputSize {
     pub bytes: u64,
     /// Its greatest size or value, such as `n = 18`.
     pub greatest: Option<String>,
+    /// Its first bytes, which rank inputs of one length.
+    pub start: String,
+}
+
+impl InputSize {
+    pub fn start_of(input: &[u8]) -> &[u8] {
+        &input[..input.len().min(24)]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

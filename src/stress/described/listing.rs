@@ -10,14 +10,14 @@ const MOST_SIFTED: u64 = 4096;
 /// So many of the least inputs take every other one of the first places.
 const LEAST_FIRST: u64 = 64;
 
-pub struct Listing<'a> {
+pub struct ListedInputs<'a> {
     space: Enumeration<'a>,
     filled: Option<Vec<u64>>,
     /// Steps through the rest from the greatest down, and spreads even a few steps over all sizes.
     stride: u64,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> ListedInputs<'a> {
     /// `None` if the inputs need more than `most` places, unless they are very few anyway.
     pub fn new(format: &'a Format, most: u64) -> Option<Self> {
         let space = format.space(most.max(MOST_SIFTED))?;
@@ -69,7 +69,7 @@ mod tests {
     fn each_input_comes_once_with_the_least_and_the_greatest_first() {
         for most in [1, 2, 3, 7, 128, 129, 1000, 5000] {
             let format = Format::parse(&format!("n: 1..{most}")).unwrap();
-            let listing = Listing::new(&format, 5000).unwrap();
+            let listing = ListedInputs::new(&format, 5000).unwrap();
             let mut ranks: Vec<_> = (0..listing.size()).map(|index| listing.rank(index)).collect();
             assert!(ranks[0] == 0 && ranks.get(1).is_none_or(|&second| second == most - 1));
             ranks.sort();

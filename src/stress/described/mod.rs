@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-pub use listing::Listing;
+pub use listing::ListedInputs;
 
 use crate::engine::JudgedTest;
 use crate::format::{Clues, Format, InputPlan, MAX_LEVEL, Vocabulary};
@@ -36,7 +36,7 @@ pub enum Order<'l> {
     Answered,
     /// Whatever has had the least of its share of the time.
     Timed,
-    Listed(&'l Listing<'l>),
+    Listed(&'l ListedInputs<'l>),
 }
 
 pub struct DescribedInputs<'a> {

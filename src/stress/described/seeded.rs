@@ -17,26 +17,26 @@ const RARELY: u64 = 1000;
 const VOCABULARY_FROM: u64 = 200;
 
 #[derive(Debug, PartialEq)]
-enum Turn {
+enum SeededTurn {
     Ordinary(u64),
     Worst(u64),
 }
 
-fn turn_of(index: u64) -> Turn {
-    let Some(after) = index.checked_sub(OPENING) else { return Turn::Ordinary(index) };
+fn turn_of(index: u64) -> SeededTurn {
+    let Some(after) = index.checked_sub(OPENING) else { return SeededTurn::Ordinary(index) };
     let (worst_before, is_worst) = match after.checked_sub(OFTEN * OFTEN_UNTIL) {
         None => (after.div_ceil(OFTEN), after % OFTEN == 0),
         Some(late) => (OFTEN_UNTIL + late.div_ceil(RARELY), late % RARELY == 0),
     };
-    if is_worst { Turn::Worst(worst_before) } else { Turn::Ordinary(index - worst_before) }
+    if is_worst { SeededTurn::Worst(worst_before) } else { SeededTurn::Ordinary(index - worst_before) }
 }
 
 impl DescribedInputs<'_> {
     pub(super) fn seeded(&self, seed: u64, index: u64, ceiling: Levels) -> Result<Drawn> {
         let plan = match turn_of(index) {
-            Turn::Worst(turn) if ceiling == Levels::ALL => return self.hostile(seed, turn, Clues::default()),
-            Turn::Worst(_) => self.format.plan_at(seed, index, ceiling.size),
-            Turn::Ordinary(turn) => self.format.plan(seed, turn),
+            SeededTurn::Worst(turn) if ceiling == Levels::ALL => return self.hostile(seed, turn, Clues::default()),
+            SeededTurn::Worst(_) => self.format.plan_at(seed, index, ceiling.size),
+            SeededTurn::Ordinary(turn) => self.format.plan(seed, turn),
         };
         let none = Vocabulary::default();
         self.planned(
@@ -56,8 +56,8 @@ mod tests {
         let (mut ordinary, mut worst) = (0.., 0..);
         for index in 0..5000 {
             match turn_of(index) {
-                Turn::Ordinary(turn) => assert_eq!(Some(turn), ordinary.next()),
-                Turn::Worst(turn) => assert_eq!(Some(turn), worst.next()),
+                SeededTurn::Ordinary(turn) => assert_eq!(Some(turn), ordinary.next()),
+                SeededTurn::Worst(turn) => assert_eq!(Some(turn), worst.next()),
             }
         }
         assert_eq!(worst.next(), Some(OFTEN_UNTIL + 5));

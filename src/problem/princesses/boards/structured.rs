@@ -23,7 +23,7 @@ pub fn structured(rng: &mut Generator) -> Board {
 }
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum BoardShape {
     Line,
     Stripes,
     Cross,
@@ -37,7 +37,7 @@ enum Shape {
 
 /// A pattern of `S` around a random cell, turned at random.
 fn shape(rng: &mut Generator) -> Board {
-    use Shape::*;
+    use BoardShape::*;
     let shapes = [Line, Stripes, Cross, Diagonals, Ring, Block, Border, SideBorders, Checkerboard];
     let shape = shapes[rng.random_range(0..shapes.len())];
     let centre = [(); 2].map(|()| rng.random_range(0..SIDE));
