@@ -11,6 +11,7 @@ pub mod cli;
 mod diagnosis;
 mod engine;
 pub mod format;
+pub mod infer;
 mod judge;
 mod language;
 mod listen;

@@ -1,0 +1,91 @@
+//! What a statement says about how answers are judged.
+
+use std::time::Duration;
+
+use regex_lite::Regex;
+
+use super::page::Sections;
+use super::phrases::{JUDGES, Meaning};
+use super::term::Term;
+use super::text::Sentence;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JudgeSite {
+    AtCoder,
+    Codeforces,
+    Baekjoon,
+    Kattis,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Judging {
+    pub time_limit: Option<Duration>,
+    /// In bytes. A judge's megabyte is 2^20 of them.
+    pub memory_limit: Option<u64>,
+    /// Absolute or relative.
+    pub tolerance: Option<f64>,
+    pub any_case: bool,
+    pub several_answers: bool,
+    pub interactive: bool,
+    pub site: Option<JudgeSite>,
+}
+
+/// The limit is the first amount with its unit that follows the heading closely.
+const TIME: &str =
+    r"(?is)(?:time limit|시간 제한|実行時間制限).{0,90}?(\d{1,5}(?:\.\d+)?)[ $]*(ms\b|milli|s\b|sec|초|秒)";
+const MEMORY: &str =
+    r"(?is)(?:memory limit|메모리 제한|メモリ制限).{0,120}?(\d{1,7})[ $]*(?:([kmg])i?b\b|([kmg])[a-z]+byte)";
+/// Polygon's TeX: `\begin{problem}{Name}{input}{output}{2 seconds}{256 megabytes}`.
+const TEX_LIMITS: &str = r"\{([\d.]+ seconds?)\}\{(\d+ megabytes)\}";
+
+impl Judging {
+    pub(super) fn of(statement: &str, sections: &Sections, legend: &[Sentence], output: &[Sentence]) -> Judging {
+        let pattern = |text| Regex::new(text).expect("a fixed pattern");
+        let mut header = sections.legend.clone();
+        if statement.contains("\\begin{problem}")
+            && let Some(found) = pattern(TEX_LIMITS).captures(statement)
+        {
+            header = format!("time limit {} memory limit {}", &found[1], &found[2]);
+        }
+        let time_limit = pattern(TIME).captures(&header).and_then(|found| {
+            let unit = if found[2].starts_with(['m', 'M']) { 1e-3 } else { 1.0 };
+            Some(Duration::from_secs_f64(found[1].parse::<f64>().ok().filter(|time| *time > 0.0)? * unit))
+        });
+        let memory_limit = pattern(MEMORY).captures(&header).and_then(|found| {
+            let unit = "kmg".find(&found.get(2).or(found.get(3))?.as_str().to_lowercase())?;
+            Some(found[1].parse::<u64>().ok().filter(|size| *size > 0)? << (10 * (unit + 1)))
+        });
+        let all = || output.iter().chain(legend);
+        let is_about_form = |sentence: &&Sentence| sentence.says(Meaning::AnyCase) || sentence.says(Meaning::Tolerance);
+        Judging {
+            time_limit,
+            memory_limit,
+            tolerance: all().filter(|sentence| sentence.says(Meaning::Tolerance)).find_map(tolerance),
+            any_case: output.iter().any(|sentence| sentence.says(Meaning::AnyCase)),
+            several_answers: output
+                .iter()
+                .filter(|sentence| !is_about_form(sentence))
+                .any(|sentence| sentence.says(Meaning::SeveralAnswers) || sentence.says(Meaning::AnyChoice))
+                || legend.iter().any(|sentence| sentence.says(Meaning::SeveralAnswers)),
+            interactive: sections.has_interaction || all().any(|sentence| sentence.says(Meaning::Interactive)),
+            site: JUDGES
+                .iter()
+                .find(|(_, marks)| marks.split('|').any(|mark| statement.contains(mark)))
+                .map(|(site, _)| *site),
+        }
+    }
+}
+
+/// The first small number in the sentence. A pasted `10^{-6}` arrives as `10-6`.
+fn tolerance(sentence: &Sentence) -> Option<f64> {
+    sentence.pieces.iter().find_map(|piece| match piece.term()? {
+        Term::Decimal { scaled, digits } => {
+            Some(*scaled as f64 / 10f64.powi(*digits as i32)).filter(|size| (0.0..1.0).contains(size))
+        }
+        _ => {
+            let text = sentence.text[piece.at.clone()].replace(' ', "");
+            let digits: u8 = text.strip_prefix("10-").or(text.strip_prefix("1e-"))?.parse().ok()?;
+            Some(1.0 / 10f64.powi(digits.into()))
+        }
+    })
+}

@@ -1,0 +1,263 @@
+//! Matches the values of each layout with the variables that the statement introduces, in order.
+
+use super::block::{self, stretch};
+use super::{Count, MAX_SLOTS, Observed, SampleLines, Sketch, SlotSite};
+use crate::infer::phrases::Meaning;
+use crate::infer::term::{Function, Op, Symbol, Term};
+use crate::infer::text::{Content, Piece, Sentence};
+
+/// Costs, on the scale of the search's.
+const UNNAMED_VALUE: i32 = 5;
+const UNUSED_BOUNDED_NAME: i32 = 7;
+const UNUSED_NAME: i32 = 2;
+const WRONG_SHAPE: i32 = 5;
+const OUT_OF_BOUNDS: i32 = 11;
+const MIXED_COLUMN: i32 = 5;
+const STATED_COUNT: i32 = -5;
+
+struct Mention {
+    symbol: Symbol,
+    /// The length of `a_1, …, a_n`.
+    length: Option<Term>,
+    offset: i128,
+    bounds: Option<[i128; 2]>,
+    /// Whether the text goes on to count lines or values with it.
+    counts: bool,
+    /// Where it is introduced, by sentence and byte, and how sure that is.
+    at: (usize, usize),
+    strength: u32,
+}
+
+/// The layouts with their names, the best match first.
+pub fn rank(layouts: Vec<(u32, Sketch)>, input: &[Sentence], samples: &[SampleLines]) -> Vec<Sketch> {
+    let mentions = mentions(input);
+    let counted = input.iter().flat_map(|sentence| {
+        sentence
+            .free_terms()
+            .filter(|(piece, _)| sentence.is_followed_by(piece, Meaning::Counted))
+            .map(|(_, term)| term)
+    });
+    let counted: Vec<_> = counted.collect();
+    let mut ranked: Vec<_> = layouts
+        .into_iter()
+        .filter_map(|(cost, mut sketch)| {
+            let observed = sketch.observe(samples)?;
+            let (mismatch, names) = align(&sketch.sites(), &observed, &mentions);
+            for (label, mention) in sketch.labels.iter_mut().zip(&names) {
+                label.symbol = mention.map(|mention| mention.symbol.clone());
+                label.offset = mention.map_or(0, |mention| mention.offset);
+            }
+            let is_mixed =
+                |seen: &&Observed| seen.tokens.windows(2).any(|pair| is_numeric(pair[0]) != is_numeric(pair[1]));
+            let mixed = observed.iter().filter(is_mixed).count() as i32;
+            let stated = stated_counts(&sketch, &names, &counted);
+            Some((cost as i32 + mismatch + MIXED_COLUMN * mixed + STATED_COUNT * stated, sketch))
+        })
+        .collect();
+    ranked.sort_by_key(|(cost, _)| *cost);
+    ranked.into_iter().map(|(_, sketch)| sketch).collect()
+}
+
+fn is_numeric(token: &str) -> bool {
+    token.bytes().all(|c| c.is_ascii_digit() || c == b'-' || c == b'.') && token.bytes().any(|c| c.is_ascii_digit())
+}
+
+/// How many of the layout's counts the text confirms.
+fn stated_counts(sketch: &Sketch, names: &[Option<&Mention>], counted: &[&Term]) -> i32 {
+    let mut unused = counted.to_vec();
+    let mut confirmed = 0;
+    for (site, name) in sketch.sites().iter().zip(names) {
+        let Some(Count::Stated(count)) = site.count else { continue };
+        let mention = |term: &Term| if let Term::Slot(slot) = term { names[*slot] } else { None };
+        let is_written = |written: &Term| {
+            let mut slots = count.parts().into_iter().filter_map(mention);
+            let symbols = written.symbols();
+            symbols.iter().all(|symbol| slots.next().is_some_and(|slot| slot.symbol.base == symbol.base))
+                && written.rewrite(&|term| term.symbol().map(|_| Term::Dots))
+                    == count.rewrite(&|term| mention(term).map(|_| Term::Dots))
+        };
+        let found = unused.iter().position(|term| is_written(term)).map(|at| unused.swap_remove(at));
+        let is_run = name.and_then(|name| name.length.as_ref()).is_some_and(is_written);
+        confirmed += i32::from(found.is_some() || is_run || mention(count).is_some_and(|mention| mention.counts));
+    }
+    confirmed
+}
+
+/// The cheapest way to pair values and mentions in order, and each slot's mention.
+fn align<'a>(sites: &[SlotSite], observed: &[Observed], mentions: &'a [Mention]) -> (i32, Vec<Option<&'a Mention>>) {
+    let skip_slot = |slot: usize| if sites[slot].body.is_some() || mentions.is_empty() { 0 } else { UNNAMED_VALUE };
+    let skip_mention = |at: usize| if mentions[at].bounds.is_some() { UNUSED_BOUNDED_NAME } else { UNUSED_NAME };
+    let spans: Vec<_> = observed.iter().map(span).collect();
+    let pair = |slot: usize, at: usize| mismatch(&sites[slot], spans[slot], &mentions[at]);
+    // `rest[slot][at]` is the cost of everything from there on.
+    let mut rest = vec![vec![0; mentions.len() + 1]; sites.len() + 1];
+    for slot in (0..=sites.len()).rev() {
+        for at in (0..=mentions.len()).rev() {
+            let (has_slot, has_mention) = (slot < sites.len(), at < mentions.len());
+            let choices = [
+                has_slot.then(|| skip_slot(slot) + rest[slot + 1][at]),
+                has_mention.then(|| skip_mention(at) + rest[slot][at + 1]),
+                (has_slot && has_mention).then(|| pair(slot, at) + rest[slot + 1][at + 1]),
+            ];
+            rest[slot][at] = choices.into_iter().flatten().min().unwrap_or(0);
+        }
+    }
+    let (mut names, mut slot, mut at) = (vec![None; sites.len()], 0, 0);
+    while slot < sites.len() && at < mentions.len() {
+        if rest[slot][at] == pair(slot, at) + rest[slot + 1][at + 1] {
+            names[slot] = Some(&mentions[at]);
+            (slot, at) = (slot + 1, at + 1);
+        } else if rest[slot][at] == skip_mention(at) + rest[slot][at + 1] {
+            at += 1;
+        } else {
+            slot += 1;
+        }
+    }
+    (rest[0][0], names)
+}
+
+/// The least and greatest value, if all are integers.
+fn span(observed: &Observed) -> Option<[i128; 2]> {
+    observed.tokens.iter().try_fold([i128::MAX, i128::MIN], |[low, high], token| {
+        let value: i128 = token.parse().ok()?;
+        Some([low.min(value), high.max(value)])
+    })
+}
+
+fn mismatch(site: &SlotSite, seen: Option<[i128; 2]>, mention: &Mention) -> i32 {
+    if site.body.is_some() {
+        return 100 * UNNAMED_VALUE;
+    }
+    let shape = match (site.count.is_some(), mention.length.is_some(), mention.symbol.is_general()) {
+        (true, false, false) => WRONG_SHAPE,
+        (false, true, _) | (false, _, true) if site.scope.is_empty() => WRONG_SHAPE,
+        (false, true, _) => 2,
+        _ => 0,
+    };
+    let fits =
+        |[low, high]: [i128; 2]| seen.map_or(high > i64::MAX.into(), |[least, most]| low <= least && most <= high);
+    shape
+        + mention.bounds.map_or(1, |bounds| {
+            if fits(bounds) {
+                0
+            } else if seen.is_some() {
+                OUT_OF_BOUNDS
+            } else {
+                WRONG_SHAPE
+            }
+        })
+}
+
+/// Each variable once, where the text most clearly introduces it.
+fn mentions(input: &[Sentence]) -> Vec<Mention> {
+    let has_block = !block::blocks(input).is_empty();
+    let mut mentions: Vec<Mention> = Vec::new();
+    for (number, sentence) in input.iter().enumerate() {
+        let dash =
+            [" — ", "—", " – ", " - "].iter().filter_map(|dash| sentence.text.find(dash)).min().unwrap_or(usize::MAX);
+        let is_block_row = has_block && !block::blocks(std::slice::from_ref(sentence)).is_empty();
+        for (index, piece) in sentence.pieces.iter().enumerate() {
+            let is_length =
+                |term: &&Term| matches!(term, Term::Symbol(_) | Term::Call(Function::Abs | Function::Tuple, _));
+            for symbol in piece.term().filter(is_length).into_iter().flat_map(Term::symbols) {
+                let run = run_from(symbol, &sentence.pieces[index + 1..]);
+                let bounds = bounds(symbol, sentence);
+                let is_free = !sentence.is_in_chain(piece);
+                let is_count = is_free && sentence.is_followed_by(piece, Meaning::Counted)
+                    || sentence.text[piece.at.end..].trim_start_matches('$').starts_with("-th");
+                if symbol.is_index() && (bounds.is_none_or(|[_, high]| high == i128::MAX) || !is_free)
+                    || is_count && bounds.is_none()
+                {
+                    continue;
+                }
+                let strength = 8 * u32::from(is_block_row)
+                    + 4 * u32::from(is_free)
+                    + 2 * u32::from(bounds.is_some() || run.is_some())
+                    + u32::from(piece.at.start < dash);
+                let mut mention = Mention {
+                    symbol: symbol.clone(),
+                    length: None,
+                    offset: 0,
+                    bounds,
+                    counts: false,
+                    at: (number, piece.at.start),
+                    strength,
+                };
+                if let Some(run) = run {
+                    mention.symbol.subscripts[run.position] = Term::Symbol(Symbol::bare("i"));
+                    (mention.length, mention.offset) = (Some(run.length), run.offset);
+                }
+                mention.counts =
+                    sentence.find(Meaning::Tests).any(|tests| tests.at.start > piece.at.start) && mentions.is_empty();
+                merge(&mut mentions, mention);
+            }
+        }
+    }
+    // A name that only an aside uses is no value of the input.
+    mentions.retain(|mention| mention.strength % 2 == 1 || mention.bounds.is_some() || mention.length.is_some());
+    mentions.sort_by_key(|mention| mention.at);
+    mentions
+}
+
+fn merge(mentions: &mut Vec<Mention>, new: Mention) {
+    let is_list = |mention: &Mention| mention.symbol.is_general();
+    let is_same = |old: &Mention| {
+        let is_family = |a: &Mention, b: &Mention| {
+            is_list(a) && (a.length.is_some() || is_list(b) || b.symbol.subscripts.is_empty())
+        };
+        old.symbol.base == new.symbol.base && (old.symbol == new.symbol || is_family(old, &new) || is_family(&new, old))
+    };
+    if let Some(old) = mentions.iter_mut().find(|old| is_same(old)) {
+        if is_list(&new) && !is_list(old) {
+            old.symbol = new.symbol;
+        }
+        if new.strength > old.strength {
+            (old.at, old.strength) = (new.at, new.strength);
+        }
+        if old.length.is_none() {
+            (old.length, old.offset) = (new.length, new.offset);
+        }
+        old.bounds = old.bounds.or(new.bounds);
+    } else if is_list(&new) && mentions.iter().filter(|old| old.symbol.base == new.symbol.base).count() > 1 {
+        // `m_i` after `m_1, m_2, m_3` stands for each of those.
+        for old in mentions.iter_mut().filter(|old| old.symbol.base == new.symbol.base) {
+            old.bounds = old.bounds.or(new.bounds);
+        }
+    } else if mentions.len() < MAX_SLOTS {
+        mentions.push(new);
+    }
+}
+
+/// The run `a_1, a_2, …, a_n` that starts with `first`.
+fn run_from(first: &Symbol, rest: &[Piece]) -> Option<block::Stretch> {
+    let mut has_dots = false;
+    for piece in rest {
+        match &piece.content {
+            Content::Term(Term::Dots) => has_dots = true,
+            Content::Term(Term::Symbol(last)) if last.base == first.base && has_dots => return stretch(first, last),
+            Content::Term(Term::Symbol(next)) if next.base == first.base => {}
+            Content::Sign(',') | Content::Relation(_) => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// The constants on both sides of a symbol that stands inside an inequality.
+fn bounds(symbol: &Symbol, sentence: &Sentence) -> Option<[i128; 2]> {
+    sentence
+        .chains
+        .iter()
+        .filter(|chain| chain.relations.iter().all(|op| matches!(op, Op::AtMost | Op::Less)))
+        .find_map(|chain| {
+            let is_it = |term: &Term| {
+                term.symbol().is_some_and(|other| other == symbol || other.base == symbol.base && other.is_general())
+            };
+            let at = chain.groups.iter().position(|group| group.iter().any(is_it))?;
+            let constant = |group: &Vec<Term>| if let [Term::Number(value)] = group[..] { Some(value) } else { None };
+            let (low, high) =
+                (chain.groups[..at].iter().find_map(constant), chain.groups[at..].iter().find_map(constant));
+            let is_inside = at + 1 < chain.groups.len() && at > 0;
+            (is_inside || high.is_some()).then_some([low.unwrap_or(i128::MIN), high.unwrap_or(i128::MAX)])
+        })
+}

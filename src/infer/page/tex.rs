@@ -1,0 +1,165 @@
+//! TeX to plain text.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::PageLine;
+
+/// What commands stand for. Any other command of letters is kept as a word.
+const COMMANDS: [(&str, &str); 19] = [
+    ("le leq leqq leqslant", "≤"),
+    ("ge geq geqq geqslant", "≥"),
+    ("lt", "<"),
+    ("gt", ">"),
+    ("ne neq", "≠"),
+    ("times cdot ast", "×"),
+    ("dots ldots cdots vdots ddots dotsc dotsb", "…"),
+    ("lvert rvert vert mid", "|"),
+    ("lbrace", "{"),
+    ("rbrace", "}"),
+    ("lfloor", "("),
+    ("rfloor", ")"),
+    ("sum Sigma", "∑"),
+    ("in", "∈"),
+    ("implies Rightarrow Longrightarrow rightarrow iff", "⇒"),
+    ("quad qquad space item", " "),
+    ("prime", "'"),
+    ("ell", "l"),
+    ("left right big bigl bigr Big displaystyle limits rm it bf tt", ""),
+];
+/// Commands that only set the font of their argument.
+const FONTS: &str = "mathrm text textrm mathit textit mathbf textbf emph operatorname mathsf boldsymbol underline";
+const CODE_FONTS: &str = "texttt mathtt t";
+const SPACERS: &str = "hspace vspace phantom begin end color";
+const LOOKALIKES: [(&str, &str); 12] = [
+    ("≦⩽", "≤"),
+    ("≧⩾", "≥"),
+    ("·⋅∗", "×"),
+    ("−", "-"),
+    ("⋯⋮︙‥", "…"),
+    ("∣", "|"),
+    ("“”«»", "\""),
+    ("‘’′", "'"),
+    ("、", ","),
+    ("ℎ", "h"),
+    ("⟹", "⇒"),
+    ("\u{200b}\u{2061}\u{2062}\u{ad}", ""),
+];
+const DIGRAPHS: [(&str, &str); 12] = [
+    ("$$$", "$"),
+    ("&lt;", "<"),
+    ("&gt;", ">"),
+    ("<=", "≤"),
+    (">=", "≥"),
+    ("!=", "≠"),
+    ("\\not=", "≠"),
+    ("...", "…"),
+    ("---", "—"),
+    ("{,}", ","),
+    ("``", "\""),
+    ("''", "\""),
+];
+const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
+const SUBSCRIPTS: &str = "₀₁₂₃₄₅₆₇₈₉ᵢⱼₙ";
+/// Arguments nested deeper than this are left as they are.
+const MAX_DEPTH: usize = 16;
+
+/// The lines of a plain text or a TeX file, with TeX's headings and examples as a browser would show them.
+pub fn lines(text: &str) -> Vec<PageLine> {
+    static REWRITES: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+        [
+            (r"(?m)^%.*\n|\\(begin|end)\{(verbatim|example|lstlisting)\}", ""),
+            (r"\\(?:(?:sub)?section|paragraph)\*?\{([^}\n]*)\}", "\n$1\n"),
+            (r"\\(Input|Output|Example|Note|Constraints|Interaction)(?:File|s)?\b", "\n$1\n"),
+            (r"\\exmp\{([^}]*)\}%?\s*\{([^}]*)\}%?", "\nSample Input\n$1\nSample Output\n$2\n\n"),
+            // TeX wraps its paragraphs.
+            (r"([a-z,$]) *\n([a-z]{2}|\(\$)", "$1 $2"),
+        ]
+        .map(|(pattern, replacement)| (Regex::new(pattern).expect("a fixed pattern"), replacement))
+    });
+    let mut text = text.to_owned();
+    if ["\\section", "\\subsection", "\\InputFile", "\\begin{"].iter().any(|command| text.contains(command)) {
+        let (samples, wrapping) = REWRITES.split_at(4);
+        for (pattern, replacement) in samples {
+            text = pattern.replace_all(&text, *replacement).into_owned();
+        }
+        let end = ["\nSample", "\nExample"].iter().filter_map(|heading| text.find(heading)).min().unwrap_or(text.len());
+        text = wrapping[0].0.replace_all(&text[..end], wrapping[0].1).into_owned() + &text[end..];
+    }
+    text.lines().map(|line| PageLine { text: line.to_owned(), block: None }).collect()
+}
+
+/// One line, with one spelling for each sign.
+pub fn plain(line: &str) -> String {
+    let line = DIGRAPHS.iter().fold(line.to_owned(), |line, (from, to)| line.replace(from, to));
+    let mut text = String::new();
+    let mut script = None;
+    for c in expand(&line, 0).chars() {
+        let raised = SUPERSCRIPTS.chars().zip("0123456789-".chars()).map(|pair| ('^', pair));
+        let lowered = SUBSCRIPTS.chars().zip("0123456789ijn".chars()).map(|pair| ('_', pair));
+        let found = if c.is_ascii() { None } else { raised.chain(lowered).find(|(_, (small, _))| *small == c) };
+        let sign = found.map(|(sign, _)| sign);
+        if sign != script {
+            text.extend(script.map(|_| '}').into_iter().chain(sign).chain(sign.map(|_| '{')));
+            script = sign;
+        }
+        match c {
+            _ if let Some((_, (_, normal))) = found => text.push(normal),
+            _ if c.is_whitespace() || c == '~' && line.contains('$') => {
+                text.extend((!text.ends_with(' ')).then_some(' '))
+            }
+            _ if c.is_ascii() => text.push(c),
+            '！'..='～' => text.push(char::from((c as u32 - 0xfee0) as u8)),
+            '𝐴'..='𝑍' => text.push(char::from(b'A' + (c as u32 - '𝐴' as u32) as u8)),
+            '𝑎'..='𝑧' => text.push(char::from(b'a' + (c as u32 - '𝑎' as u32) as u8)),
+            _ if let Some((_, sign)) = LOOKALIKES.iter().find(|(signs, _)| signs.contains(c)) => text.push_str(sign),
+            _ => text.push(c),
+        }
+    }
+    text.extend(script.map(|_| '}'));
+    text.trim().to_owned()
+}
+
+fn expand(mut rest: &str, depth: usize) -> String {
+    if depth > MAX_DEPTH {
+        return rest.to_owned();
+    }
+    let mut text = String::new();
+    while let Some((before, after)) = rest.split_once('\\') {
+        text += before;
+        let letters = after.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(after.len());
+        let name;
+        (name, rest) =
+            after.split_at(if letters > 0 { letters } else { after.chars().next().map_or(0, char::len_utf8) });
+        let is_in = |names: &str| names.split(' ').any(|known| known == name);
+        let mut next = || expand(argument(&mut rest), depth + 1);
+        match name {
+            "(" | ")" | "[" | "]" => text.push('$'),
+            "," | ";" | ":" | "\\" => text.push(' '),
+            "!" => {}
+            "frac" | "dfrac" | "tfrac" => text += &format!("(({})/({}))", next(), next()),
+            _ if is_in(FONTS) => text += &next(),
+            _ if is_in(CODE_FONTS) => text += &format!("`{}`", next()),
+            _ if is_in(SPACERS) => text += &format!("{:.0} ", next()),
+            _ if let Some((_, sign)) = COMMANDS.iter().find(|(names, _)| is_in(names)) => text += sign,
+            _ if letters > 0 => text += &format!(" {name}"),
+            _ => text += name,
+        }
+    }
+    text + rest
+}
+
+/// Takes a group in braces, or else one character.
+fn argument<'a>(rest: &mut &'a str) -> &'a str {
+    let text = rest.trim_start();
+    let mut depth = 0;
+    for (at, c) in text.char_indices() {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        if depth <= 0 {
+            *rest = &text[at + c.len_utf8()..];
+            return if at == 0 { &text[..c.len_utf8()] } else { &text[1..at] };
+        }
+    }
+    std::mem::take(rest)
+}

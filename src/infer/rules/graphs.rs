@@ -1,0 +1,121 @@
+//! Finds the repeats that list the edges of a tree or a graph.
+
+use super::kinds::ValueKind;
+use super::{Demand, Outline, SectionName};
+use crate::infer::phrases::Meaning;
+use crate::infer::term::{Op, Term};
+
+impl Outline<'_> {
+    pub(super) fn apply_graphs(&mut self) {
+        let mut has_graph = false;
+        for repeat in 0..self.sites.len() {
+            let columns = self.columns(repeat);
+            let is_end = |slot: &usize| self.kinds[*slot] == ValueKind::Integer;
+            let pairs: Vec<_> = columns
+                .windows(2)
+                .filter(|pair| pair.iter().all(is_end) && pair[1] == pair[0] + 1)
+                .map(|pair| pair[0])
+                .take(2)
+                .collect();
+            has_graph |= pairs.into_iter().any(|first_end| self.try_edges(repeat, first_end, has_graph));
+        }
+    }
+
+    /// The first clause with this phrase.
+    fn clause_saying(&self, meaning: Meaning) -> Option<usize> {
+        self.clauses.iter().position(|clause| clause.sentence.says(meaning))
+    }
+
+    /// After the first graph, pairs of vertices are likelier to be queries, so only a tree is looked for.
+    fn try_edges(&mut self, repeat: usize, first_end: usize, only_tree: bool) -> bool {
+        let second = first_end + 1;
+        let is_limit =
+            |slot: usize| self.demands(second).any(|demand| matches!(demand, Demand::AtMost(term) if term.uses(slot)));
+        let sizes: Vec<_> =
+            self.integers_before(repeat).into_iter().filter(|slot| is_limit(*slot) || !self.has_high(second)).collect();
+        let from_zero = [first_end, second].iter().any(|end| self.observed[*end].tokens.contains(&"0"));
+        let edges = |size: usize, is_tree| Demand::Edges { vertices: Term::Slot(size), first_end, is_tree, from_zero };
+        let count = self.stated_count(repeat);
+        let source = self.clause_saying(Meaning::Tree).or(self.clause_saying(Meaning::Graph));
+        if let Some(&size) = sizes.iter().find(|size| count == Some(&Term::Slot(**size).plus(-1)))
+            && self.try_rule(repeat, edges(size, true), source)
+        {
+            self.mark_applied(&[Meaning::Tree, Meaning::Connected, Meaning::Simple]);
+            return true;
+        }
+        let is_guess = !self.has_statement();
+        let Some(&size) = sizes.iter().find(|size| !is_guess || count != Some(&Term::Slot(**size))) else {
+            return false;
+        };
+        if only_tree
+            || count.is_none()
+            || !is_guess && source.is_none()
+            || is_guess && self.try_ordered(first_end, second) && self.has_loop(first_end)
+        {
+            return false;
+        }
+        let known = self.rules.len();
+        if !self.try_rule(repeat, edges(size, false), source) {
+            return self
+                .clause_saying(Meaning::Simple)
+                .is_some_and(|clause| self.try_rule(repeat, Demand::Distinct, Some(clause)));
+        }
+        let distinct_rows = self
+            .rules
+            .iter()
+            .find(|rule| rule.slot == repeat && rule.demand == Demand::Distinct)
+            .and_then(|rule| rule.source);
+        let simple = self.clause_saying(Meaning::Simple).filter(|_| self.clause_saying(Meaning::NotSimple).is_none());
+        let directed = self.clause_saying(Meaning::Directed);
+        let unequal = Demand::Where(Term::Binary(Op::Unequal, Box::new([Term::Slot(first_end), Term::Slot(second)])));
+        let options = [
+            (
+                "simple",
+                simple.or(distinct_rows.filter(|_| {
+                    self.demands(second).any(|demand| {
+                        *demand == unequal || matches!(demand, Demand::AtLeast(low) if low.uses(first_end))
+                    })
+                })),
+                Meaning::Simple,
+            ),
+            ("connected", self.clause_saying(Meaning::Connected), Meaning::Connected),
+            ("dag", self.clause_saying(Meaning::Acyclic).filter(|_| directed.is_some()), Meaning::Acyclic),
+        ];
+        if directed.is_some() {
+            self.try_rule(repeat, Demand::EdgeOption("directed"), directed);
+        }
+        let mut has_option = false;
+        for (option, source, meaning) in options {
+            if (source.is_some() || is_guess && option != "dag")
+                && self.try_rule(repeat, Demand::EdgeOption(option), source)
+            {
+                self.mark_applied(&[meaning]);
+                has_option = true;
+            }
+        }
+        let is_simple = self.demands(repeat).any(|demand| *demand == Demand::EdgeOption("simple"));
+        if let Some(clause) = distinct_rows.filter(|_| is_simple) {
+            self.clauses[clause].has_failed = false;
+        } else if !has_option || distinct_rows.is_some() {
+            // A plain repeat says as much, and can have distinct rows.
+            self.rules.truncate(known);
+        }
+        true
+    }
+
+    fn has_loop(&self, first_end: usize) -> bool {
+        self.observed[first_end].tokens.iter().zip(&self.observed[first_end + 1].tokens).any(|(u, v)| u == v)
+    }
+
+    fn mark_applied(&mut self, meanings: &[Meaning]) {
+        for clause in self.clauses.iter_mut().filter(|clause| clause.section != SectionName::Legend) {
+            clause.is_applied |= meanings.iter().any(|meaning| clause.sentence.says(*meaning));
+        }
+    }
+
+    /// The repeat of edges that this slot is an end of.
+    pub(super) fn edges_of(&self, slot: usize) -> Option<usize> {
+        let has_end = |demand: &Demand| matches!(demand, Demand::Edges { first_end, .. } if (*first_end..first_end + 2).contains(&slot));
+        self.column_of(slot).filter(|repeat| self.demands(*repeat).any(has_end))
+    }
+}

@@ -1,0 +1,368 @@
+//! Rules from a statement's mathematics.
+
+use super::kinds::ValueKind;
+use super::{Demand, Outline, SectionName};
+use crate::infer::phrases::Meaning;
+use crate::infer::term::{Function, Op, Symbol, Term};
+use crate::infer::text::Chain;
+
+/// Larger bounds are cut to this, which leaves room to add to a value.
+const LARGEST: i128 = 10i128.pow(18);
+
+/// `left op right`, where `op` is `AtMost`, `Equal` or `Unequal`; `gap` counts the `<` signs between the sides.
+#[derive(Clone)]
+pub struct Inequality {
+    pub left: Term,
+    pub op: Op,
+    pub right: Term,
+    pub gap: i128,
+}
+
+/// How far to trust a rule.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    Full,
+    /// Only to give a bound to a value that has none on that side.
+    FillsGaps,
+}
+
+impl Outline<'_> {
+    pub(super) fn apply_inequalities(&mut self) {
+        for trust in [Trust::Full, Trust::FillsGaps] {
+            for clause in 0..self.clauses.len() {
+                let (sentence, section) = (self.clauses[clause].sentence, self.clauses[clause].section);
+                // "If i ≠ j" is how statements say that elements differ.
+                let is_test = |chain: &Chain| matches!(chain.relations[..], [_]) && !is_about_indices(chain);
+                let is_conditional = sentence.says(Meaning::Conditional)
+                    && sentence.chains.iter().filter(|chain| !is_about_indices(chain)).count() > 1
+                    && sentence.chains.iter().any(is_test);
+                if section == SectionName::Legend || is_conditional != (trust == Trust::FillsGaps) {
+                    continue;
+                }
+                for chain in sentence.chains.iter().filter(|chain| !is_about_indices(chain)) {
+                    let is_applied = !(is_conditional && is_test(chain)) && self.apply_chain(chain, clause, trust);
+                    self.clauses[clause].has_failed |= !is_applied;
+                }
+            }
+        }
+    }
+
+    /// For values that still lack a bound: the legend's inequalities, and limits on sums and products.
+    pub(super) fn apply_hints_of_bounds(&mut self) {
+        for clause in 0..self.clauses.len() {
+            let (sentence, section) = (self.clauses[clause].sentence, self.clauses[clause].section);
+            for chain in sentence
+                .chains
+                .iter()
+                .filter(|chain| chain.relations.iter().all(|op| matches!(op, Op::AtMost | Op::Less)))
+            {
+                if section != SectionName::Legend {
+                    self.bound_parts(chain, clause);
+                } else if chain.groups.len() > 2 && chain.groups.last().is_some_and(|group| group[0].is_constant()) {
+                    self.apply_chain(chain, clause, Trust::FillsGaps);
+                }
+            }
+        }
+        for rule in self.rules.clone() {
+            if let Demand::Total { term, limit } = rule.demand {
+                for slot in self.values().into_iter().filter(|slot| term.uses(*slot)) {
+                    self.try_bound(slot, Demand::AtMost(limit.clone()), rule.source, Trust::FillsGaps);
+                }
+            }
+        }
+    }
+
+    /// In `k ≤ n` or `h × w ≤ 100`, a value that comes first is at most what the right side can be.
+    fn bound_parts(&mut self, chain: &Chain, clause: usize) {
+        let spans = self.spans();
+        let limit = chain.groups[chain.groups.len() - 1][0].rewrite(&|term| {
+            let symbol = if let Term::Call(Function::Abs, inner) = term { inner[0].symbol() } else { term.symbol() };
+            self.slots_called(symbol?).first().copied().filter(|slot| self.has_high(*slot)).map(Term::Slot)
+        });
+        let Some([_, high]) = limit.and_then(|limit| limit.span(&|slot| spans[slot])) else { return };
+        let grows = |term: &&Term| {
+            term.parts().iter().all(|part| matches!(part, Term::Symbol(_) | Term::Binary(Op::Add | Op::Multiply, _)))
+        };
+        for symbol in chain.groups[..chain.groups.len() - 1].iter().flatten().filter(grows).flat_map(Term::symbols) {
+            for slot in self.slots_called(symbol) {
+                if !self.is_text(slot) {
+                    self.try_bound(slot, Demand::AtMost(Term::Number(high)), Some(clause), Trust::FillsGaps);
+                }
+            }
+        }
+    }
+
+    /// Whether all of the chain was applied.
+    fn apply_chain(&mut self, chain: &Chain, clause: usize, trust: Trust) -> bool {
+        if let Some(is_applied) = self.apply_distinctness(chain, clause) {
+            return is_applied;
+        }
+        let (chain, mut is_applied) = self.apply_order(chain, clause);
+        for (start, lefts) in chain.groups.iter().enumerate() {
+            let mut gap = 0;
+            for (end, rights) in chain.groups.iter().enumerate().skip(start + 1) {
+                let is_adjacent = end == start + 1;
+                let op = chain.relations[end - 1];
+                gap += i128::from(matches!(op, Op::Less | Op::Greater));
+                if !is_adjacent
+                    && !chain.relations[start..end].iter().all(|op| matches!(op, Op::Less | Op::AtMost | Op::Equal))
+                {
+                    break;
+                }
+                for (left, right) in
+                    lefts.iter().flat_map(|left| rights.iter().map(move |right| (left.clone(), right.clone())))
+                {
+                    let inequality = match op {
+                        _ if left.is_constant() && right.is_constant() => continue,
+                        Op::Greater | Op::AtLeast => Inequality { left: right, op: Op::AtMost, right: left, gap },
+                        Op::Equal | Op::Unequal if is_adjacent => Inequality { left, op, right, gap },
+                        _ => Inequality { left, op: Op::AtMost, right, gap },
+                    };
+                    // The rest follows from neighbours, and only helps values that come early.
+                    is_applied &= self.apply(&inequality, Some(clause), trust) || !is_adjacent;
+                }
+            }
+        }
+        is_applied
+    }
+
+    /// `a_i ≠ a_j` and `(x_i, y_i) ≠ (x_j, y_j)`. `None` for any other chain.
+    fn apply_distinctness(&mut self, chain: &Chain, clause: usize) -> Option<bool> {
+        let ([Op::Unequal], [left, right]) = (&chain.relations[..], &chain.groups[..]) else { return None };
+        let (left, right) = (left.last()?.symbols(), right[0].symbols());
+        let is_other = |other: &&Symbol| {
+            left.iter().any(|symbol| symbol.base == other.base)
+                && !left.contains(other)
+                && other.subscripts.iter().all(|index| index.symbol().is_some())
+        };
+        let mut slots: Vec<_> = left.iter().flat_map(|symbol| self.slots_called(symbol)).collect();
+        slots.dedup();
+        if right.is_empty()
+            || !right.iter().all(is_other)
+            || slots.is_empty()
+            || !slots.iter().all(|slot| self.is_list(*slot))
+        {
+            return None;
+        }
+        Some(self.try_distinct(&slots, Some(clause)))
+    }
+
+    /// One list has distinct elements, or several columns have distinct rows.
+    pub(super) fn try_distinct(&mut self, slots: &[usize], source: Option<usize>) -> bool {
+        match (slots, self.column_of(slots[0])) {
+            ([_, _, ..], Some(repeat)) => {
+                self.try_rule(repeat, Demand::Distinct, source) && self.columns(repeat) == slots
+            }
+            _ => slots.iter().all(|slot| self.try_rule(*slot, Demand::Distinct, source)),
+        }
+    }
+
+    /// Applies `a_1 < a_2 < … < a_n` and `a_i < a_{i+1}`. Gives the chain with `a_i` in place of each run.
+    fn apply_order(&mut self, chain: &Chain, clause: usize) -> (Chain, bool) {
+        let mut short = Chain { at: chain.at.clone(), groups: Vec::new(), relations: Vec::new() };
+        let mut is_applied = true;
+        let has_dots = chain.groups.iter().flatten().any(|term| *term == Term::Dots);
+        for (at, group) in chain.groups.iter().enumerate() {
+            let mut group: Vec<_> = group
+                .iter()
+                .filter(|term| **term != Term::Dots)
+                .map(|term| if has_dots { self.any_element(term) } else { term.clone() })
+                .collect();
+            group.dedup();
+            let list = |group: &[Term]| match group {
+                [Term::Symbol(symbol)] if symbol.is_general() => {
+                    self.slots_called(symbol).try_into().ok().map(|[slot]: [usize; 1]| slot)
+                }
+                _ => None,
+            };
+            let earlier = short.groups.last().and_then(|group| list(group));
+            if let Some(slot) = earlier.filter(|_| group.is_empty() || list(&group) == earlier) {
+                let order = match chain.relations[at - 1] {
+                    Op::Less => vec![(slot, Demand::Distinct), (slot, Demand::Sorted)],
+                    Op::AtMost => vec![(slot, Demand::Sorted)],
+                    _ => Vec::new(),
+                };
+                is_applied &= !order.is_empty() && self.try_all(order, Some(clause));
+            } else if group.is_empty() {
+                is_applied = false;
+            } else {
+                short.relations.extend((!short.groups.is_empty()).then(|| chain.relations[at - 1]));
+                short.groups.push(group);
+            }
+        }
+        (short, is_applied)
+    }
+
+    fn any_element(&self, term: &Term) -> Term {
+        let label = |symbol: &Symbol| {
+            self.sketch.labels[*self.slots_called(symbol).first()?].symbol.clone().filter(Symbol::is_general)
+        };
+        term.rewrite(&|part| part.symbol().map(|symbol| Term::Symbol(label(symbol).unwrap_or(symbol.clone()))))
+            .unwrap_or(Term::Dots)
+    }
+
+    /// Gives the rule to each value in it that sees all the others.
+    pub(super) fn apply(&mut self, inequality: &Inequality, source: Option<usize>, trust: Trust) -> bool {
+        let Inequality { left, op, right, .. } = inequality;
+        if let (Term::Call(Function::Sum, term), Op::AtMost) = (left, op) {
+            return trust == Trust::Full && self.try_total(&term[0], &right.clone().plus(-inequality.gap), source);
+        }
+        let (mut is_applied, mut has_failed) = (false, false);
+        for symbol in [left, right].into_iter().flat_map(Term::symbols) {
+            let mut anchors = self.slots_called(symbol);
+            if self.names_length(symbol) {
+                anchors.extend(self.values().into_iter().find(|slot| self.is_text(*slot)));
+            } else if anchors.is_empty() {
+                anchors.extend(
+                    symbol
+                        .base
+                        .chars()
+                        .filter_map(|letter| self.slots_called(&Symbol::bare(&letter.to_string())).pop())
+                        .max(),
+                );
+            }
+            for anchor in anchors {
+                let letter = self.sketch.labels[anchor].symbol.clone().filter(|label| label.base != symbol.base);
+                let own = letter.as_ref().unwrap_or(symbol);
+                let (Some(left), Some(right)) = (self.resolve(left, anchor, own), self.resolve(right, anchor, own))
+                else {
+                    continue;
+                };
+                if self.is_one_element(symbol, anchor) || !left.uses(anchor) && !right.uses(anchor) {
+                    continue;
+                }
+                let holds = self.apply_to(anchor, Inequality { left, right, ..*inequality }, source, trust);
+                (is_applied, has_failed) = (is_applied | holds, has_failed | !holds);
+            }
+        }
+        is_applied && !has_failed
+    }
+
+    pub(super) fn try_total(&mut self, term: &Term, limit: &Term, source: Option<usize>) -> bool {
+        let value = |slot: usize| {
+            if self.is_text(slot) { Term::Call(Function::Len, vec![Term::Slot(slot)]) } else { Term::Slot(slot) }
+        };
+        let slot = |symbol: &Symbol| self.slots_called(symbol).pop().map(value);
+        let term = term.rewrite(&|part| match part {
+            Term::Call(Function::Abs, inner) => slot(inner[0].symbol()?),
+            _ => slot(part.symbol()?).or_else(|| part.symbol()?.as_product(|letter| slot(&Symbol::bare(letter)))),
+        });
+        let (Some(term), Some(limit)) = (term, limit.rewrite(&|part| slot(part.symbol()?))) else { return false };
+        let last = self.values().into_iter().rfind(|slot| term.uses(*slot));
+        match last {
+            Some(slot) if self.sites[slot].scope.is_empty() && !self.is_array(slot) => self.apply_to(
+                slot,
+                Inequality { left: term, op: Op::AtMost, right: limit, gap: 0 },
+                source,
+                Trust::Full,
+            ),
+            Some(slot) => self.try_rule(slot, Demand::Total { term, limit }, source),
+            None => false,
+        }
+    }
+
+    /// The sides are resolved for `slot`.
+    pub(super) fn apply_to(
+        &mut self,
+        slot: usize,
+        inequality: Inequality,
+        source: Option<usize>,
+        trust: Trust,
+    ) -> bool {
+        let Inequality { mut left, op, mut right, gap } = inequality;
+        let own = if self.is_text(slot) { Term::Call(Function::Len, vec![Term::Slot(slot)]) } else { Term::Slot(slot) };
+        if let ValueKind::Decimal(digits) = self.kinds[slot] {
+            (left, right) = (scaled(left, digits), scaled(right, digits));
+        }
+        if left.uses(slot) {
+            right = right.plus(-gap)
+        } else {
+            left = left.plus(gap)
+        }
+        let mut bounds = match op {
+            Op::Unequal => None,
+            Op::Equal => {
+                self.solve(&own, &left, &right).zip(self.solve(&own, &right, &left)).map(|(a, b)| [a, b].concat())
+            }
+            _ => self.solve(&own, &left, &right),
+        };
+        let mut is_whole = true;
+        for bound in bounds.iter_mut().flatten() {
+            if let Demand::AtLeast(Term::Number(value)) | Demand::AtMost(Term::Number(value)) = bound
+                && i64::try_from(*value).is_err()
+            {
+                is_whole = value.abs() <= 1 << 63;
+                *value = if is_whole { value.signum() * i128::from(i64::MAX) } else { value.signum() * LARGEST };
+            }
+        }
+        match bounds {
+            Some(bounds) => bounds.into_iter().all(|bound| self.try_bound(slot, bound, source, trust)) && is_whole,
+            // The language would compare a string's characters, where the statement means its value.
+            None if self.is_text(slot) && op == Op::AtMost => false,
+            None => {
+                trust == Trust::Full
+                    && self.try_rule(slot, Demand::Where(Term::Binary(op, Box::new([left, right]))), source)
+            }
+        }
+    }
+
+    pub(super) fn try_bound(&mut self, slot: usize, bound: Demand, source: Option<usize>, trust: Trust) -> bool {
+        let is_needed = trust == Trust::Full || !self.has(slot, &bound) || self.demands(slot).any(|old| *old == bound);
+        is_needed && self.try_rule(slot, bound, source)
+    }
+
+    /// `left ≤ right` as bounds on `own`, if that stands once and can be set apart.
+    fn solve(&self, own: &Term, left: &Term, right: &Term) -> Option<Vec<Demand>> {
+        let has = |term: &Term| term.parts().contains(&own);
+        let is_upper = has(left);
+        let (side, other) = if is_upper { (left, right.clone()) } else { (right, left.clone()) };
+        if has(&other) {
+            return None;
+        }
+        let again = |side: &Term, other: Term, is_upper: bool| {
+            if is_upper { self.solve(own, side, &other) } else { self.solve(own, &other, side) }
+        };
+        match side {
+            _ if side == own => Some(vec![if is_upper { Demand::AtMost(other) } else { Demand::AtLeast(other) }]),
+            Term::Call(Function::Abs, inner) if is_upper => {
+                Some([again(&inner[0], other.clone().negated(), false)?, again(&inner[0], other, true)?].concat())
+            }
+            Term::Binary(op, sides) => {
+                let is_first = has(&sides[0]);
+                let (inner, rest) = (&sides[usize::from(!is_first)], sides[usize::from(is_first)].clone());
+                let spans = self.spans();
+                match op {
+                    Op::Add => again(inner, Term::binary(Op::Subtract, other, rest), is_upper),
+                    Op::Subtract if is_first => again(inner, Term::binary(Op::Add, other, rest), is_upper),
+                    Op::Subtract => again(inner, Term::binary(Op::Subtract, rest, other), !is_upper),
+                    Op::Multiply if is_upper && rest.span(&|slot| spans[slot])?[0] > 0 => {
+                        again(inner, Term::binary(Op::Divide, other, rest), true)
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The bounds of a decimal are kept in units of its last digit.
+fn scaled(term: Term, digits: u32) -> Term {
+    match term {
+        Term::Number(value) => Term::binary(Op::Multiply, Term::Number(value), Term::Number(10i128.pow(digits))),
+        Term::Decimal { scaled, digits: own } => {
+            Term::Number(scaled.saturating_mul(10i128.pow(digits)) / 10i128.pow(own))
+        }
+        _ => term,
+    }
+}
+
+/// `1 ≤ i < j ≤ n` and `A = (A_1, …, A_N)` only say what the symbols stand for.
+fn is_about_indices(chain: &Chain) -> bool {
+    let is_index = |term: &Term| term.symbol().is_some_and(Symbol::is_index);
+    let is_element = |term: &Term| term.symbols().iter().any(|symbol| symbol.is_general());
+    let terms = || chain.groups.iter().flatten();
+    let lists_elements =
+        |term: &Term| matches!(term, Term::Call(Function::Tuple, inner) if inner.contains(&Term::Dots));
+    terms().any(is_index) && !terms().any(is_element) || chain.relations == [Op::Equal] && terms().any(lists_elements)
+}

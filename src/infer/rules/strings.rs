@@ -1,0 +1,214 @@
+//! What strings are made of.
+
+use std::collections::BTreeSet;
+
+use super::{Demand, Outline, SectionName};
+use crate::infer::phrases::Meaning;
+use crate::infer::term::Term;
+use crate::infer::text::{Content, Sentence};
+
+const CLASSES: [(char, char); 3] = [('a', 'z'), ('A', 'Z'), ('0', '9')];
+/// Tokens with inner structure, most special first.
+const PATTERNS: [&str; 5] = [
+    "([01][0-9]|2[0-3]):[0-5][0-9]",
+    "([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]",
+    "[a-h][1-8]",
+    "[A-H][1-8]",
+    "[A-Z][a-z]+",
+];
+
+/// An alphabet as a description writes it, with runs as ranges and the dash where it makes none.
+fn spell(letters: &BTreeSet<char>) -> String {
+    let mut text = String::new();
+    for (first, last) in CLASSES {
+        let class: Vec<_> = letters.range(first..=last).copied().collect();
+        for run in class.chunk_by(|a, b| *a as u8 + 1 == *b as u8) {
+            if run.len() > 3 { text.extend([run[0], '-', run[run.len() - 1]]) } else { text.extend(run) }
+        }
+    }
+    text.extend(letters.iter().rev().filter(|c| c.is_ascii_punctuation()));
+    text
+}
+
+fn expand(alphabet: &str) -> BTreeSet<char> {
+    let ranges =
+        CLASSES.into_iter().chain([('!', '~')]).filter(|(first, last)| alphabet.contains(&format!("{first}-{last}")));
+    ranges.flat_map(|(first, last)| first..=last).chain(alphabet.chars().filter(|c| *c != '-')).collect()
+}
+
+fn quoted(sentence: &Sentence) -> impl Iterator<Item = &String> {
+    sentence
+        .pieces
+        .iter()
+        .filter_map(|piece| if let Content::Quoted(text) = &piece.content { Some(text) } else { None })
+}
+
+/// The single characters that a sentence shows, with "from `a` to `h`" filled in.
+fn shown_letters(sentence: &Sentence, with_unquoted: bool) -> BTreeSet<char> {
+    let mut letters = BTreeSet::new();
+    let mut previous: Option<(char, usize)> = None;
+    for piece in sentence.pieces.iter().filter(|piece| !sentence.is_in_chain(piece)) {
+        let text = &sentence.text[piece.at.clone()];
+        let text = match &piece.content {
+            Content::Quoted(text) => text,
+            Content::Term(Term::Number(_)) if with_unquoted => text,
+            Content::Term(Term::Symbol(_)) | Content::Sign('#' | '*' | '?')
+                if with_unquoted && !sentence.text.contains('$') =>
+            {
+                text
+            }
+            _ => continue,
+        };
+        let Ok(letter) = text.parse::<char>() else { continue };
+        if let Some((first, end)) = previous
+            && matches!(
+                sentence.text[end..piece.at.start].trim_matches([' ', '$', ',']),
+                "to" | "through" | "-" | "…" | "~" | "から"
+            )
+            && first.is_ascii_alphanumeric()
+            && letter.is_ascii_alphanumeric()
+        {
+            letters.extend(first..letter);
+        }
+        letters.insert(letter);
+        previous = Some((letter, piece.at.end));
+    }
+    letters.retain(char::is_ascii_graphic);
+    letters
+}
+
+/// What a sentence may mean as an alphabet, the narrowest first.
+fn alphabets(sentence: &Sentence) -> Vec<BTreeSet<char>> {
+    let named = sentence
+        .phrases
+        .iter()
+        .filter_map(|phrase| if let Meaning::Alphabet(class) = phrase.meaning { Some(class) } else { None });
+    let classes: BTreeSet<_> = named.flat_map(expand).collect();
+    let shown = shown_letters(sentence, false);
+    let mut readings = vec![shown.clone(), &classes | &shown];
+    if sentence.says(Meaning::Letters) {
+        readings.extend(["a-z", "A-Z", "a-zA-Z"].map(|letters| &expand(letters) | &readings[1]));
+    }
+    if sentence.says(Meaning::Text) || sentence.says(Meaning::OneOf) {
+        let unquoted = shown_letters(sentence, true);
+        readings.insert(if classes.contains(&'0') { 1 } else { readings.len() }, unquoted);
+    }
+    readings.retain(|letters| letters.len() > 1);
+    readings
+}
+
+impl Outline<'_> {
+    pub(super) fn has_letters(&self, slot: usize) -> bool {
+        self.demands(slot).any(|demand| matches!(demand, Demand::Alphabet(_) | Demand::Words(_)))
+    }
+
+    fn seen_letters(&self, slot: usize) -> BTreeSet<char> {
+        self.observed[slot].tokens.iter().flat_map(|token| token.chars()).collect()
+    }
+
+    pub(super) fn apply_alphabets(&mut self) {
+        let strings: Vec<_> = self.values().into_iter().filter(|slot| self.is_text(*slot)).collect();
+        let stated: Vec<_> =
+            (0..self.clauses.len()).filter(|clause| self.clauses[*clause].section != SectionName::Legend).collect();
+        for &slot in &strings {
+            let is_about =
+                |clause: &usize| !self.subjects(self.clauses[*clause].sentence, |other| other == slot).is_empty();
+            let (own, others): (Vec<_>, Vec<_>) = stated.iter().copied().partition(is_about);
+            let seen = self.seen_letters(slot);
+            let is_stated = own.into_iter().chain(others).any(|clause| self.try_letters(slot, &seen, clause));
+            // A list may give each character a sentence of its own.
+            let shown: BTreeSet<_> =
+                stated.iter().flat_map(|clause| shown_letters(self.clauses[*clause].sentence, false)).collect();
+            if !is_stated && seen.is_subset(&shown) && shown.len() > 1 {
+                let source =
+                    stated.iter().copied().find(|clause| quoted(self.clauses[*clause].sentence).next().is_some());
+                self.try_rule(slot, Demand::Alphabet(spell(&shown)), source);
+            } else if !is_stated {
+                (stated.len()..self.clauses.len()).any(|clause| self.try_letters(slot, &seen, clause));
+            }
+        }
+    }
+
+    fn try_letters(&mut self, slot: usize, seen: &BTreeSet<char>, clause: usize) -> bool {
+        let sentence = self.clauses[clause].sentence;
+        let mut words: Vec<_> =
+            quoted(sentence).filter(|word| word.chars().all(|c| c.is_ascii_graphic())).cloned().collect();
+        words.sort();
+        words.dedup();
+        let are_words =
+            words.len() > 1 && self.observed[slot].tokens.iter().all(|token| words.iter().any(|word| word == token));
+        let is_plain_choice =
+            sentence.says(Meaning::OneOf) || sentence.text.contains('∈') || words.iter().any(|word| word.len() > 1);
+        if are_words
+            && is_plain_choice
+            && !self.has_high(slot)
+            && !self.observed[slot].is_glued
+            && self.try_rule(slot, Demand::Words(words), Some(clause))
+        {
+            return true;
+        }
+        let fitting = alphabets(sentence).into_iter().find(|letters| seen.is_subset(letters));
+        fitting.is_some_and(|letters| self.try_rule(slot, Demand::Alphabet(spell(&letters)), Some(clause)))
+    }
+
+    /// The characters of the samples, or their whole classes if they vary much.
+    pub(super) fn guessed_alphabet(&self, slot: usize) -> String {
+        let mut letters = self.seen_letters(slot);
+        let total: usize = self.observed[slot].tokens.iter().map(|token| token.len()).sum();
+        let is_small_set = letters.len() <= 5 && total >= 2 * letters.len() && total > 0;
+        for (first, last) in CLASSES {
+            if letters.is_empty() || !is_small_set && letters.range(first..=last).count() > 0 {
+                letters.extend(first..=last);
+            }
+        }
+        spell(&letters)
+    }
+
+    pub(super) fn guess_string_rules(&mut self, slot: usize) {
+        let tokens = self.observed[slot].tokens.clone();
+        if tokens.is_empty() || self.has(slot, &Demand::Words(Vec::new())) {
+            return;
+        }
+        let (letters, words) = (self.seen_letters(slot), BTreeSet::from_iter(&tokens));
+        let is_fixed = self.observed[slot].is_glued || self.demands(slot).any(|demand| matches!(demand, Demand::AtLeast(low) if self.demands(slot).any(|other| *other == Demand::AtMost(low.clone()))));
+        let mut lengths = self.integers_before(slot);
+        lengths.sort_by_key(|other| self.is_count(*other));
+        let exactly = |length: Term| [(slot, Demand::AtLeast(length.clone())), (slot, Demand::AtMost(length))];
+        let is_fixed = is_fixed || lengths.into_iter().any(|other| self.try_all(exactly(Term::Slot(other)), None));
+        let is_vocabulary = !is_fixed && words.len() <= 6 && tokens.len() >= 2 * words.len() && words.len() > 1;
+        if is_vocabulary
+            && !self.has_letters(slot)
+            && self.try_rule(slot, Demand::Words(words.iter().map(|word| word.to_string()).collect()), None)
+        {
+            return;
+        }
+        let says = |meaning| {
+            self.clauses.iter().any(|clause| clause.section != SectionName::Legend && clause.sentence.says(meaning))
+        };
+        let (is_called_text, is_promised) = (says(Meaning::Text), says(Meaning::Promise) || !self.has_statement());
+        if !self.has_letters(slot) || letters.contains(&':') || tokens.iter().all(|token| token.len() == 2) {
+            PATTERNS.into_iter().any(|pattern| self.try_rule(slot, Demand::Matches(pattern.to_owned()), None));
+        }
+        if letters.iter().all(char::is_ascii_digit)
+            && !is_called_text
+            && !self.has_letters(slot)
+            && !is_fixed
+            && tokens.iter().any(|token| token.len() > 18)
+        {
+            self.try_rule(slot, Demand::Matches("[1-9].*".to_owned()), None);
+        }
+        if letters == BTreeSet::from(['(', ')']) && is_promised {
+            self.try_rule(slot, Demand::Balanced, None);
+        }
+        // A start or a goal in a maze.
+        if self.is_grid(slot)
+            && letters.len() <= 8
+            && (is_promised || letters.iter().any(char::is_ascii_punctuation))
+            && letters.len() > 2
+        {
+            for letter in letters {
+                self.try_rule(slot, Demand::Once(letter), None);
+            }
+        }
+    }
+}

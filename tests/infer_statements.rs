@@ -1,0 +1,146 @@
+//! Descriptions inferred from statements in each form, and from samples alone.
+
+use std::time::Duration;
+
+use tribunal::format::Format;
+use tribunal::infer::{
+    Caveat, InferError, Inference, JudgeSite, MAX_SAMPLE_BYTES, MAX_STATEMENT_BYTES, SamplePair, infer,
+};
+
+fn samples(inputs: &[&str]) -> Vec<SamplePair> {
+    inputs.iter().map(|input| SamplePair { input: input.as_bytes().to_vec(), output: Vec::new() }).collect()
+}
+
+#[track_caller]
+fn assert_describes(statement: &str, expected: &str) -> Inference {
+    let inference = infer(Some(statement), &[]).unwrap();
+    let canonical = |text: &str| Format::parse(text).unwrap().to_string();
+    assert_eq!(canonical(&inference.description), canonical(expected), "{}", inference.description);
+    inference
+}
+
+fn with_input(input: &str, sample: &str) -> String {
+    format!("Input\n{input}\nOutput\nPrint the answer.\nExample\nInput\n{sample}\nOutput\n1\n")
+}
+
+const BASKETS: &str = "n: 1..2e5, k: 1..n\na[n]: 0..1e9";
+
+#[test]
+fn reads_a_saved_page() {
+    let page = "<!DOCTYPE html><script>let a = '<p>Input</p>';</script>\
+        <div><div>time limit per test</div>1.5 seconds</div><div><div>memory limit per test</div>64 megabytes</div>\
+        <div><div>input</div>standard input</div><div><div>output</div>standard output</div><p>Fill the baskets.</p>\
+        <div>Input</div><p>The first line has $$$n$$$ and $$$k$$$ ($$$1 \\le k \\le n \\le 2 \\cdot 10^5$$$).</p>\
+        <p>The next has $$$a_1, \\ldots, a_n$$$ ($$$0 \\le a_i \\le 10^9$$$).</p>\
+        <div>Output</div><p>Print YES in any case, and the mean with an error of at most $$$10^{-6}$$$. \
+        If there are several answers, print any.</p>\
+        <div>Example</div><div>Input</div><pre>3 2<br>5 0 7<br></pre><div>Output</div><pre>YES 4</pre>";
+    let Inference { caveats, samples, judging, .. } = assert_describes(page, BASKETS);
+    assert_eq!(caveats, []);
+    assert_eq!(samples, [SamplePair { input: b"3 2\n5 0 7\n".to_vec(), output: b"YES 4\n".to_vec() }]);
+    assert_eq!((judging.time_limit, judging.memory_limit), (Some(Duration::from_millis(1500)), Some(64 << 20)));
+    assert_eq!((judging.tolerance, judging.site), (Some(1e-6), Some(JudgeSite::Codeforces)));
+    assert!(judging.any_case && judging.several_answers && !judging.interactive);
+}
+
+#[test]
+fn reads_markdown_with_a_format_block_and_queries() {
+    let statement = "## Constraints\n\n- $2 \\le N \\le 100$\n- $1 \\le Q \\le 50$\n- $1 \\le u_i, v_i, x \\le N$\n\
+        - The graph is a tree.\n- $|y| \\le 9$\n\n## Input\n\n```\n$N$ $Q$\n$u_1$ $v_1$\n$\\vdots$\n$u_{N-1}$ $v_{N-1}$\n\
+        $query_1$\n$\\vdots$\n$query_Q$\n```\n\nA query is one of these.\n\n```\n1 $x$ $y$\n2 $x$\n```\n\n## Output\n\nPrint sums.\n\n\
+        ## Sample Input 1\n\n```\n3 2\n2 1\n2 3\n1 3 -4\n2 1\n```\n";
+    let expected =
+        "N: 2..100, Q: 1..50\ntree(N) { u, v }\nrepeat Q choose {\n\"1\", x: 1..N, y: -9..9\n\"2\", x_8: 1..N\n}";
+    assert_eq!(assert_describes(statement, expected).caveats, []);
+}
+
+#[test]
+fn reads_tex() {
+    let statement = "\\begin{problem}{Baskets}{standard input}{standard output}{2 seconds}{256 megabytes}\n\\InputFile\n\
+        The first line has $n$ and $k$\n($1 \\le k \\le n \\le 200\\,000$). The second has $n$ integers $a_i$ ($0 \\le a_i \\le 10^9$).\n\
+        \\OutputFile\nPrint it.\n\\Examples\n\\begin{example}\n\\exmp{3 2\n5 0 7\n}{4\n}%\n\\end{example}\n\\end{problem}\n";
+    assert_eq!(assert_describes(statement, BASKETS).judging.time_limit, Some(Duration::from_secs(2)));
+}
+
+#[test]
+fn reads_pasted_formulas() {
+    let flat = "The first line has n and k (1≤k≤n≤2⋅105).\nThe next has a1,a2,…,an (0≤ai≤109).";
+    let twice =
+        "The first line has nn and kk (1≤k≤n≤2⋅1051≤k≤n≤2⋅105).\nThe next has a1,a2,…,ana1,a2,…,an (0≤ai≤1090≤ai≤109).";
+    for input in [flat, twice] {
+        let inference = assert_describes(&with_input(input, "3 2\n5 0 7"), BASKETS);
+        assert!(inference.description.contains("# guessed: 105 stands for 10^5\n"));
+    }
+    let stacked = "The first line has n and k (1≤k≤n≤2×10 \n5\n ).\nThe next has n integers a \ni\n\u{200b}\n  (0≤a \ni\n\u{200b}\n ≤10 \n9\n ).";
+    assert_describes(&with_input(stacked, "3 2\n5 0 7"), BASKETS);
+}
+
+#[test]
+fn reads_tests_strings_and_their_sum() {
+    let input = "The first line has the number of test cases t (1 ≤ t ≤ 100).\nEach starts with n (1 ≤ n ≤ 5000).\n\
+        Then comes a binary string s of length n.\nThe sum of n over all test cases does not exceed 5000.";
+    let expected = "t: 1..100\nrepeat t {\nn: 1..5000\ns: string(n, \"01\")\n}\nsum n <= 5000";
+    assert_describes(&with_input(input, "2\n3\n101\n1\n1"), expected);
+}
+
+#[test]
+fn reads_korean() {
+    let statement = "시간 제한\t메모리 제한\n2 초\t128 MB\n문제\n귤을 나눈다.\n입력\n첫째 줄에 귤의 수 N(1 ≤ N ≤ 100,000)이 주어진다. \
+        둘째 줄에 서로 다른 무게 N개가 주어진다. 무게는 1,000,000보다 작거나 같은 자연수이다.\n출력\n답을 출력한다.\n\
+        예제 입력 1 복사\n3\n8 2 5\n예제 출력 1 복사\n2\n";
+    let judging = assert_describes(statement, "N: 1..1e5\na[N]: 1..1e6 distinct").judging;
+    assert_eq!((judging.site, judging.memory_limit), (Some(JudgeSite::Baekjoon), Some(128 << 20)));
+}
+
+#[test]
+fn reads_japanese() {
+    let statement = "制約\nN は 1 以上 50 以下の整数\nS は英小文字からなる長さ N の文字列\n入力\nN\nS\n出力\n答えを書け。\n入力例 1\n3\ncat\n出力例 1\n1\n";
+    assert_describes(statement, "N: 1..50\nS: string(N, \"a-z\")");
+}
+
+#[test]
+fn keeps_what_samples_share() {
+    let described = |inputs| infer(None, &samples(inputs)).unwrap().description;
+    assert!(described(&["4\n1 2\n3 2\n2 4\n", "3\n3 1\n1 2\n"]).contains("tree(n)"));
+    assert!(described(&["4\n3 1 4 2\n", "2\r\n2 1"]).contains("a[n]: 1..n distinct\n"));
+    assert!(described(&["4\n10 20 20 70\n"]).contains("sorted\n"));
+    assert!(described(&["2 3\n.#.\n##.\n"]).contains("grid(n, m, \".#\")"));
+}
+
+#[test]
+fn says_what_it_left_out_on_one_harmless_line() {
+    let input = "One line has n (5 ≤ n ≤ 9) and m.\nIt is guaranteed that \u{1b}[2Ja \u{202e}route exists.";
+    let inference = infer(Some(&with_input(input, "2 4")), &[]).unwrap();
+    assert!(Format::parse(&inference.description).unwrap().validate(b"2 4\n").is_ok());
+    assert!(inference.description.contains("# not applied: One line has n (5 ≤ n ≤ 9) and m.\n"));
+    assert!(inference.caveats.contains(&Caveat::NotApplied("It is guaranteed that [2Ja route exists.".to_owned())));
+    assert!(inference.caveats.contains(&Caveat::Guessed("the range of m".to_owned())));
+}
+
+#[test]
+fn refuses_with_the_cause() {
+    let error = |statement: &str, inputs: &[&str]| infer(Some(statement), &samples(inputs)).unwrap_err();
+    assert_eq!(error("Add two numbers.", &[]), InferError::NoSamples);
+    assert_eq!(error("This is an interactive problem.", &[]), InferError::Interactive);
+    assert_eq!(error("", &["1\n", "é\n"]), InferError::NotAscii(2));
+    assert_eq!(error(&"x".repeat(MAX_STATEMENT_BYTES + 1), &[]), InferError::StatementTooLarge);
+    assert_eq!(error(&("<div>".repeat(1000) + "</div>"), &[]), InferError::TooDeep);
+    assert_eq!(error("", &[&"1 ".repeat(MAX_SAMPLE_BYTES)]), InferError::SamplesTooLarge);
+}
+
+#[test]
+fn any_jumble_of_signs_gives_a_description_that_reads_the_sample() {
+    let signs: Vec<_> = "n|a_i|a_1|…|≤|<|=|≠|1|0|10^|99999999999999999999|(|)|{|}|$|\\frac|\\sum_|,|-|/|`|'| |\n|at most |이하|distinct |𝑛"
+        .split('|')
+        .collect();
+    let mut state = 1u64;
+    for _ in 0..300 {
+        let jumble = (0..40).map(|_| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
+            signs[(state >> 33) as usize % signs.len()]
+        });
+        let input = "It has n and a_1, …, a_n. ".to_owned() + &jumble.collect::<String>();
+        let description = infer(Some(&with_input(&input, "2\n4 7")), &[]).unwrap().description;
+        assert!(Format::parse(&description).unwrap().normalize(b"2\n4 7\n").is_ok(), "{input}");
+    }
+}
