@@ -104,7 +104,7 @@ fn keeps_what_samples_share() {
     assert!(described(&["4\n1 2\n3 2\n2 4\n", "3\n3 1\n1 2\n"]).contains("tree(n)"));
     assert!(described(&["4\n3 1 4 2\n", "2\r\n2 1"]).contains("a[n]: 1..n distinct\n"));
     assert!(described(&["4\n10 20 20 70\n"]).contains("sorted\n"));
-    assert!(described(&["2 3\n.#.\n##.\n"]).contains("grid(n, m, \".#\")"));
+    assert!(described(&["2 3\n.#.\n##.\n"]).contains("grid(n, x, \".#\")"));
 }
 
 #[test]

@@ -21,7 +21,7 @@ struct Mention {
     length: Option<Term>,
     offset: i128,
     bounds: Option<[i128; 2]>,
-    /// Whether the text goes on to count lines or values with it.
+    /// Whether it is the number of tests.
     counts: bool,
     /// Where it is introduced, by sentence and byte, and how sure that is.
     at: (usize, usize),
@@ -78,7 +78,12 @@ fn stated_counts(sketch: &Sketch, names: &[Option<&Mention>], counted: &[&Term])
         };
         let found = unused.iter().position(|term| is_written(term)).map(|at| unused.swap_remove(at));
         let is_run = name.and_then(|name| name.length.as_ref()).is_some_and(is_written);
-        confirmed += i32::from(found.is_some() || is_run || mention(count).is_some_and(|mention| mention.counts));
+        // A wrong count of tests spoils the whole layout, so it weighs more.
+        let counts_tests = site.body.is_some()
+            && site.scope.is_empty()
+            && sketch.parts.len() == 2
+            && mention(count).is_some_and(|mention| mention.counts);
+        confirmed += if counts_tests { 3 } else { i32::from(found.is_some() || is_run) };
     }
     confirmed
 }
@@ -150,12 +155,11 @@ fn mismatch(site: &SlotSite, seen: Option<[i128; 2]>, mention: &Mention) -> i32 
 
 /// Each variable once, where the text most clearly introduces it.
 fn mentions(input: &[Sentence]) -> Vec<Mention> {
-    let has_block = !block::blocks(input).is_empty();
     let mut mentions: Vec<Mention> = Vec::new();
     for (number, sentence) in input.iter().enumerate() {
         let dash =
             [" — ", "—", " – ", " - "].iter().filter_map(|dash| sentence.text.find(dash)).min().unwrap_or(usize::MAX);
-        let is_block_row = has_block && !block::blocks(std::slice::from_ref(sentence)).is_empty();
+        let is_block_row = !block::blocks(std::slice::from_ref(sentence)).is_empty();
         for (index, piece) in sentence.pieces.iter().enumerate() {
             let is_length =
                 |term: &&Term| matches!(term, Term::Symbol(_) | Term::Call(Function::Abs | Function::Tuple, _));
@@ -165,7 +169,9 @@ fn mentions(input: &[Sentence]) -> Vec<Mention> {
                 let is_free = !sentence.is_in_chain(piece);
                 let is_count = is_free && sentence.is_followed_by(piece, Meaning::Counted)
                     || sentence.text[piece.at.end..].trim_start_matches('$').starts_with("-th");
-                if symbol.is_index() && (bounds.is_none_or(|[_, high]| high == i128::MAX) || !is_free)
+                let stands_for_lines = is_block_row && symbol.base.len() > 3 && !symbol.subscripts.is_empty();
+                if stands_for_lines
+                    || symbol.is_index() && (bounds.is_none_or(|[_, high]| high == i128::MAX) || !is_free)
                     || is_count && bounds.is_none()
                 {
                     continue;
@@ -187,8 +193,7 @@ fn mentions(input: &[Sentence]) -> Vec<Mention> {
                     mention.symbol.subscripts[run.position] = Term::Symbol(Symbol::bare("i"));
                     (mention.length, mention.offset) = (Some(run.length), run.offset);
                 }
-                mention.counts =
-                    sentence.find(Meaning::Tests).any(|tests| tests.at.start > piece.at.start) && mentions.is_empty();
+                mention.counts = sentence.says(Meaning::Tests) && mentions.is_empty();
                 merge(&mut mentions, mention);
             }
         }

@@ -148,7 +148,10 @@ impl Outline<'_> {
         for rule in self.rules.iter().filter(|rule| rule.source.is_none()) {
             let name = &self.names[rule.slot];
             let value = if self.is_text(rule.slot) { format!("len({name})") } else { name.clone() };
+            let has = |demand: Demand| self.demands(rule.slot).any(|known| *known == demand);
             let shared = match &rule.demand {
+                Demand::AtLeast(term) if has(Demand::AtMost(term.clone())) => format!("{value} == {}", self.show(term)),
+                Demand::AtMost(term) if has(Demand::AtLeast(term.clone())) => continue,
                 Demand::AtLeast(term) => format!("{value} >= {}", self.show(term)),
                 Demand::AtMost(term) => format!("{value} <= {}", self.show(term)),
                 Demand::Where(term) => self.show(term),

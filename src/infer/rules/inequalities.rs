@@ -126,10 +126,20 @@ impl Outline<'_> {
         is_applied
     }
 
-    /// `a_i ≠ a_j` and `(x_i, y_i) ≠ (x_j, y_j)`. `None` for any other chain.
+    /// `a_i ≠ a_{i+1}`, `a_i ≠ a_j` and `(x_i, y_i) ≠ (x_j, y_j)`. `None` for any other chain.
     fn apply_distinctness(&mut self, chain: &Chain, clause: usize) -> Option<bool> {
         let ([Op::Unequal], [left, right]) = (&chain.relations[..], &chain.groups[..]) else { return None };
         let (left, right) = (left.last()?.symbols(), right[0].symbols());
+        if let ([one], [next]) = (&left[..], &right[..])
+            && let ([index], [next_index], [slot]) =
+                (&one.subscripts[..], &next.subscripts[..], &self.slots_called(one)[..])
+            && one.base == next.base
+            && one.is_general()
+            && [1, -1].into_iter().any(|step| index.clone().plus(step) == *next_index)
+            && self.is_list(*slot)
+        {
+            return Some(self.try_rule(*slot, Demand::NeighborsDiffer, Some(clause)));
+        }
         let is_other = |other: &&Symbol| {
             left.iter().any(|symbol| symbol.base == other.base)
                 && !left.contains(other)

@@ -31,6 +31,7 @@ enum Demand {
     /// Of an array, a column, or the rounds of a repeat.
     Distinct,
     Sorted,
+    NeighborsDiffer,
     Alphabet(String),
     Words(Vec<String>),
     Once(char),

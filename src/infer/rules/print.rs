@@ -228,7 +228,10 @@ impl Outline<'_> {
         let length = self
             .stated_count(list)
             .map_or_else(|| self.guessed_length(list).map(|end| end.to_string()).join(".."), |count| self.show(count));
-        if uses_place { format!("{length} as {}", index_name(depth)) } else { length }
+        let compares_neighbors = self.rules.iter().any(|rule| {
+            rule.demand == Demand::NeighborsDiffer && self.column_of(rule.slot).unwrap_or(rule.slot) == list
+        });
+        if uses_place || compares_neighbors { format!("{length} as {}", index_name(depth)) } else { length }
     }
 
     fn order(&self, slot: usize) -> String {
@@ -312,6 +315,10 @@ impl Outline<'_> {
             .demands(slot)
             .filter_map(|demand| if let Demand::Where(term) = demand { Some(self.show(term)) } else { None })
             .collect();
+        if self.has(slot, &Demand::NeighborsDiffer) {
+            let index = index_name(self.sites[self.column_of(slot).unwrap_or(slot)].scope.len());
+            conditions.push(format!("({index} == 1 or {name} != {name}[{index}-1])"));
+        }
         let mut text = name.clone();
         if let Some(repeat) = self.edges_of(slot) {
             // The graph bounds its ends, but does not order them.

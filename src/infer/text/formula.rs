@@ -97,15 +97,9 @@ impl FormulaParser<'_> {
         let content = self.peek()?.clone();
         self.at += 1;
         match content {
-            Content::Term(Term::Symbol(mut symbol)) => {
-                while let Some(subscripts) = self.attempt(Self::subscripts) {
-                    symbol.subscripts.extend(subscripts.into_iter().flat_map(split_indices));
-                }
-                Some(Term::Symbol(symbol))
-            }
-            Content::Term(term) => Some(term),
+            Content::Term(term) => Some(self.with_subscripts(term)),
             Content::Sign(open @ ('(' | '{')) => match self.list(")}")? {
-                mut terms if terms.len() == 1 => terms.pop(),
+                mut terms if terms.len() == 1 => Some(self.with_subscripts(terms.pop()?)),
                 terms => Some(Term::Call(if open == '(' { Function::Tuple } else { Function::Set }, terms)),
             },
             Content::Sign('|') => Some(Term::Call(Function::Abs, self.list("|")?)),
@@ -131,6 +125,14 @@ impl FormulaParser<'_> {
             }
             _ => None,
         }
+    }
+
+    fn with_subscripts(&mut self, term: Term) -> Term {
+        let Term::Symbol(mut symbol) = term else { return term };
+        while let Some(subscripts) = self.attempt(Self::subscripts) {
+            symbol.subscripts.extend(subscripts.into_iter().flat_map(split_indices));
+        }
+        Term::Symbol(symbol)
     }
 
     fn subscripts(&mut self) -> Option<Vec<Term>> {
