@@ -137,7 +137,8 @@ impl Sentence {
 }
 
 fn find_phrases(text: &str) -> Vec<PhraseMatch> {
-    static BY_START: LazyLock<HashMap<[u8; 2], Vec<(&str, Meaning)>>> = LazyLock::new(|| {
+    type PhraseIndex = HashMap<[u8; 2], Vec<(&'static str, Meaning)>>;
+    static BY_START: LazyLock<PhraseIndex> = LazyLock::new(|| {
         let mut table: HashMap<_, Vec<_>> = HashMap::default();
         for (meaning, lists) in PHRASES {
             for phrase in lists.iter().flat_map(|list| list.split('|')) {
