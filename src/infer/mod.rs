@@ -16,7 +16,7 @@ use std::fmt;
 pub use judging::{JudgeSite, Judging};
 
 use layout::SampleLines;
-use rules::{Outline, SectionName};
+use rules::{RuleBook, SectionName};
 
 pub const MAX_STATEMENT_BYTES: usize = 4 << 20;
 /// For the inputs of all samples together.
@@ -109,7 +109,7 @@ pub fn infer(statement: Option<&str>, given: &[SamplePair]) -> Result<Inference,
         [(SectionName::Constraints, &constraints[..]), (SectionName::Input, &input), (SectionName::Legend, &legend)];
     let mut described = layout::candidates(&input, &legend, &lines)
         .take(MAX_LAYOUTS_TRIED)
-        .filter_map(|sketch| Outline::new(&sketch, sketch.observe(&lines)?, &samples, text).finish());
+        .filter_map(|sketch| RuleBook::new(&sketch, sketch.observe(&lines)?, &samples, text).finish());
     let (body, mut caveats) =
         described.next().ok_or(if samples.is_empty() { InferError::NoSamples } else { InferError::NoLayout })?;
     caveats.extend(

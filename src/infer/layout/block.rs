@@ -2,7 +2,7 @@
 
 use super::{Count, MAX_SLOTS, RowEntry, Sketch, SketchPart, SlotLabel};
 use crate::infer::term::{Op, Symbol, Term};
-use crate::infer::text::{Content, Sentence, sentences};
+use crate::infer::text::{PieceKind, Sentence, sentences};
 
 #[derive(Clone)]
 pub(super) enum BlockCell {
@@ -53,8 +53,8 @@ pub(super) fn blocks(input: &[Sentence]) -> Vec<Vec<BlockRow>> {
 fn quoted_queries(text: &[Sentence]) -> Vec<BlockRow> {
     let mut rows: Vec<BlockRow> = Vec::new();
     for sentence in text {
-        let quoted = sentence.pieces.iter().filter_map(|piece| match &piece.content {
-            Content::Quoted(text) => Some(&**text),
+        let quoted = sentence.pieces.iter().filter_map(|piece| match &piece.kind {
+            PieceKind::Quoted(text) => Some(&**text),
             _ => None,
         });
         for text in quoted.take(1).chain(sentence.text.split_once(':').map(|(start, _)| start)) {
@@ -78,17 +78,17 @@ fn row(sentence: &Sentence) -> Option<BlockRow> {
     let mut cells = Vec::new();
     let mut after_dots = false;
     for (at, piece) in sentence.pieces.iter().enumerate() {
-        match &piece.content {
-            Content::Sign(':' | '.') if sentence.pieces.len() == 1 => {}
-            Content::Sign(',') => {}
-            Content::Quoted(word) if !word.contains(' ') => cells.push(BlockCell::Word(word.clone())),
-            Content::Sign(sign) if at == 0 && sign.is_ascii() => cells.push(BlockCell::Word(sign.to_string())),
-            Content::Word(word) if at == 0 && word.is_ascii() && sentence.pieces.len() > 1 => {
+        match &piece.kind {
+            PieceKind::Sign(':' | '.') if sentence.pieces.len() == 1 => {}
+            PieceKind::Sign(',') => {}
+            PieceKind::Quoted(word) if !word.contains(' ') => cells.push(BlockCell::Word(word.clone())),
+            PieceKind::Sign(sign) if at == 0 && sign.is_ascii() => cells.push(BlockCell::Word(sign.to_string())),
+            PieceKind::Word(word) if at == 0 && word.is_ascii() && sentence.pieces.len() > 1 => {
                 cells.push(BlockCell::Word(word.clone()))
             }
-            Content::Term(Term::Number(value)) => cells.push(BlockCell::Word(value.to_string())),
-            Content::Term(Term::Dots) => after_dots = true,
-            Content::Term(term) => {
+            PieceKind::Term(Term::Number(value)) => cells.push(BlockCell::Word(value.to_string())),
+            PieceKind::Term(Term::Dots) => after_dots = true,
+            PieceKind::Term(term) => {
                 if let Term::Binary(Op::Multiply, sides) = term
                     && sides[0] == Term::Number(-1)
                 {

@@ -4,7 +4,7 @@ use super::block::{self, stretch};
 use super::{Count, MAX_SLOTS, Observed, SampleLines, Sketch, SlotSite};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Symbol, Term};
-use crate::infer::text::{Content, Piece, Sentence};
+use crate::infer::text::{Piece, PieceKind, Sentence};
 
 /// Costs, on the scale of the search's.
 const UNNAMED_VALUE: i32 = 5;
@@ -237,11 +237,11 @@ fn merge(mentions: &mut Vec<Mention>, new: Mention) {
 fn run_from(first: &Symbol, rest: &[Piece]) -> Option<block::Stretch> {
     let mut has_dots = false;
     for piece in rest {
-        match &piece.content {
-            Content::Term(Term::Dots) => has_dots = true,
-            Content::Term(Term::Symbol(last)) if last.base == first.base && has_dots => return stretch(first, last),
-            Content::Term(Term::Symbol(next)) if next.base == first.base => {}
-            Content::Sign(',') | Content::Relation(_) => {}
+        match &piece.kind {
+            PieceKind::Term(Term::Dots) => has_dots = true,
+            PieceKind::Term(Term::Symbol(last)) if last.base == first.base && has_dots => return stretch(first, last),
+            PieceKind::Term(Term::Symbol(next)) if next.base == first.base => {}
+            PieceKind::Sign(',') | PieceKind::Relation(_) => {}
             _ => return None,
         }
     }

@@ -1,11 +1,11 @@
 //! Finds the repeats that list the edges of a tree or a graph.
 
 use super::kinds::ValueKind;
-use super::{Demand, Outline, SectionName};
+use super::{Demand, RuleBook, SectionName};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Op, Term};
 
-impl Outline<'_> {
+impl RuleBook<'_> {
     pub(super) fn apply_graphs(&mut self) {
         let mut has_graph = false;
         for repeat in 0..self.sites.len() {

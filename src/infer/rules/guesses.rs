@@ -1,7 +1,7 @@
 //! What the samples suggest where the statement is silent, and the list of all such guesses.
 
 use super::kinds::ValueKind;
-use super::{Demand, Outline};
+use super::{Demand, RuleBook};
 use crate::infer::layout::Count;
 use crate::infer::term::{Op, Term};
 
@@ -10,7 +10,7 @@ const MIN_EVIDENCE: usize = 3;
 /// A guessed size may always reach this.
 const USUAL_SIZE: i128 = 8;
 
-impl Outline<'_> {
+impl RuleBook<'_> {
     pub(super) fn has_statement(&self) -> bool {
         !self.clauses.is_empty()
     }

@@ -1,7 +1,7 @@
 //! Rules from a statement's mathematics.
 
 use super::kinds::ValueKind;
-use super::{Demand, Outline, SectionName};
+use super::{Demand, RuleBook, SectionName};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Symbol, Term};
 use crate::infer::text::Chain;
@@ -26,7 +26,7 @@ pub enum Trust {
     FillsGaps,
 }
 
-impl Outline<'_> {
+impl RuleBook<'_> {
     pub(super) fn apply_inequalities(&mut self) {
         for trust in [Trust::Full, Trust::FillsGaps] {
             for clause in 0..self.clauses.len() {

@@ -1,6 +1,6 @@
 //! Decides which values are numbers. The samples alone cannot tell, since `101` may be a string.
 
-use super::{Outline, SectionName};
+use super::{RuleBook, SectionName};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Term};
 
@@ -26,7 +26,7 @@ fn kind_of(token: &str) -> ValueKind {
     }
 }
 
-impl Outline<'_> {
+impl RuleBook<'_> {
     pub(super) fn kinds(&self) -> Vec<ValueKind> {
         let seen = self.observed.iter().map(|seen| {
             seen.tokens.iter().map(|token| kind_of(token)).fold(ValueKind::Integer, |kind, next| match (kind, next) {

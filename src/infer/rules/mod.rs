@@ -74,7 +74,7 @@ struct Clause<'a> {
     has_failed: bool,
 }
 
-pub struct Outline<'a> {
+pub struct RuleBook<'a> {
     sketch: &'a Sketch,
     sites: Vec<SlotSite<'a>>,
     observed: Vec<Observed<'a>>,
@@ -86,7 +86,7 @@ pub struct Outline<'a> {
     trials_left: usize,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> RuleBook<'a> {
     pub fn new(
         sketch: &'a Sketch,
         observed: Vec<Observed<'a>>,
@@ -97,7 +97,7 @@ impl<'a> Outline<'a> {
             sentences.iter().map(move |sentence| Clause { sentence, section, is_applied: false, has_failed: false })
         });
         let bytes: usize = samples.iter().map(|sample| sample.input.len()).sum();
-        let mut outline = Outline {
+        let mut book = RuleBook {
             sketch,
             sites: sketch.sites(),
             observed,
@@ -108,8 +108,8 @@ impl<'a> Outline<'a> {
             rules: Vec::new(),
             trials_left: MAX_TRIALS.min(MAX_BYTES_READ / bytes.max(1)),
         };
-        outline.kinds = outline.kinds();
-        outline
+        book.kinds = book.kinds();
+        book
     }
 
     /// The description and its caveats, if one reads the samples and generates inputs.

@@ -1,7 +1,7 @@
 //! Writes the description.
 
 use super::kinds::ValueKind;
-use super::{Demand, Outline};
+use super::{Demand, RuleBook};
 use crate::infer::layout::{Count, RowEntry, Sketch, SketchPart};
 use crate::infer::term::{Function, Op, Term};
 
@@ -80,7 +80,7 @@ fn sign(op: Op) -> (&'static str, u8) {
     }
 }
 
-impl Outline<'_> {
+impl RuleBook<'_> {
     pub(super) fn text(&self) -> String {
         let mut text = self.block(&self.sketch.parts, &self.spans());
         for rule in &self.rules {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Demand, Outline, SectionName};
+use super::{Demand, RuleBook, SectionName};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::Term;
-use crate::infer::text::{Content, Sentence};
+use crate::infer::text::{PieceKind, Sentence};
 
 const CLASSES: [(char, char); 3] = [('a', 'z'), ('A', 'Z'), ('0', '9')];
 /// Tokens with inner structure, most special first.
@@ -37,10 +37,7 @@ fn expand(alphabet: &str) -> BTreeSet<char> {
 }
 
 fn quoted(sentence: &Sentence) -> impl Iterator<Item = &String> {
-    sentence
-        .pieces
-        .iter()
-        .filter_map(|piece| if let Content::Quoted(text) = &piece.content { Some(text) } else { None })
+    sentence.pieces.iter().filter_map(|piece| if let PieceKind::Quoted(text) = &piece.kind { Some(text) } else { None })
 }
 
 /// The single characters that a sentence shows, with "from `a` to `h`" filled in.
@@ -49,10 +46,10 @@ fn shown_letters(sentence: &Sentence, with_unquoted: bool) -> BTreeSet<char> {
     let mut previous: Option<(char, usize)> = None;
     for piece in sentence.pieces.iter().filter(|piece| !sentence.is_in_chain(piece)) {
         let text = &sentence.text[piece.at.clone()];
-        let text = match &piece.content {
-            Content::Quoted(text) => text,
-            Content::Term(Term::Number(_)) if with_unquoted => text,
-            Content::Term(Term::Symbol(_)) | Content::Sign('#' | '*' | '?')
+        let text = match &piece.kind {
+            PieceKind::Quoted(text) => text,
+            PieceKind::Term(Term::Number(_)) if with_unquoted => text,
+            PieceKind::Term(Term::Symbol(_)) | PieceKind::Sign('#' | '*' | '?')
                 if with_unquoted && !sentence.text.contains('$') =>
             {
                 text
@@ -97,7 +94,7 @@ fn alphabets(sentence: &Sentence) -> Vec<BTreeSet<char>> {
     readings
 }
 
-impl Outline<'_> {
+impl RuleBook<'_> {
     pub(super) fn has_letters(&self, slot: usize) -> bool {
         self.demands(slot).any(|demand| matches!(demand, Demand::Alphabet(_) | Demand::Words(_)))
     }

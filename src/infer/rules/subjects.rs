@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::Outline;
+use super::RuleBook;
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Symbol, Term};
-use crate::infer::text::{Content, Sentence};
+use crate::infer::text::{PieceKind, Sentence};
 
 /// Values that a sentence lists together, as in "a, b and c".
 pub struct Subject {
@@ -13,7 +13,7 @@ pub struct Subject {
     pub slots: Vec<usize>,
 }
 
-impl Outline<'_> {
+impl RuleBook<'_> {
     /// `m_i` is each of `m_1` and `m_2`, and `a_1` is a part of `a_i`.
     pub(super) fn slots_called(&self, symbol: &Symbol) -> Vec<usize> {
         let is_index = |term: &Term| Symbol { base: String::new(), subscripts: vec![term.clone()] }.is_general();
@@ -103,9 +103,9 @@ impl Outline<'_> {
         let mut subjects: Vec<Subject> = Vec::new();
         let mut is_open = false;
         for piece in &sentence.pieces {
-            match &piece.content {
-                Content::Term(Term::Binary(Op::Add | Op::Subtract, _)) => is_open = false,
-                Content::Term(term) if !term.is_constant() && !sentence.is_followed_by(piece, Meaning::Counted) => {
+            match &piece.kind {
+                PieceKind::Term(Term::Binary(Op::Add | Op::Subtract, _)) => is_open = false,
+                PieceKind::Term(term) if !term.is_constant() && !sentence.is_followed_by(piece, Meaning::Counted) => {
                     if !std::mem::replace(&mut is_open, true) {
                         subjects.push(Subject { at: piece.at.clone(), slots: Vec::new() });
                     }
@@ -120,8 +120,8 @@ impl Outline<'_> {
                     subject.slots.sort_unstable();
                     subject.slots.dedup();
                 }
-                Content::Sign(',') => {}
-                Content::Word(word) if matches!(&**word, "and" | "と" | "와" | "과") => {}
+                PieceKind::Sign(',') => {}
+                PieceKind::Word(word) if matches!(&**word, "and" | "と" | "와" | "과") => {}
                 _ => is_open = false,
             }
         }

@@ -2,15 +2,15 @@
 
 use super::inequalities::{Inequality, Trust};
 use super::kinds::ValueKind;
-use super::{Demand, Outline, SectionName};
+use super::{Demand, RuleBook, SectionName};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Symbol, Term};
-use crate::infer::text::{Content, PhraseMatch, Sentence};
+use crate::infer::text::{PhraseMatch, PieceKind, Sentence};
 
 /// How many bytes may part an adjective from the single values that it describes.
 const NEAR: usize = 28;
 
-impl Outline<'_> {
+impl RuleBook<'_> {
     pub(super) fn apply_wording(&mut self) {
         let stated: Vec<_> =
             (0..self.clauses.len()).filter(|clause| self.clauses[*clause].section != SectionName::Legend).collect();
@@ -234,10 +234,10 @@ impl Outline<'_> {
         if !sentence.says(Meaning::OneOf) && !sentence.text.contains('∈') {
             return;
         }
-        let listed = sentence.pieces.iter().flat_map(|piece| match &piece.content {
-            Content::Quoted(text) => text.parse().ok().map(Term::Number).into_iter().collect(),
-            Content::Term(Term::Call(Function::Set, terms)) => terms.clone(),
-            Content::Term(term)
+        let listed = sentence.pieces.iter().flat_map(|piece| match &piece.kind {
+            PieceKind::Quoted(text) => text.parse().ok().map(Term::Number).into_iter().collect(),
+            PieceKind::Term(Term::Call(Function::Set, terms)) => terms.clone(),
+            PieceKind::Term(term)
                 if !sentence.is_in_chain(piece)
                     || sentence.chains.iter().all(|chain| chain.relations == [Op::Equal]) =>
             {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Content, Piece};
+use super::{Piece, PieceKind};
 use crate::infer::term::{Op, Term};
 
 /// `groups[k]` stands in `relations[k]` to `groups[k + 1]`. A chain of `>` is turned round.
@@ -40,7 +40,7 @@ pub fn chains(pieces: &[Piece]) -> Vec<Chain> {
 }
 
 fn relation(pieces: &[Piece], at: usize) -> Option<Op> {
-    if let Content::Relation(op) = pieces.get(at)?.content { Some(op) } else { None }
+    if let PieceKind::Relation(op) = pieces.get(at)?.kind { Some(op) } else { None }
 }
 
 /// The formulas from `at` on that commas join.
@@ -48,7 +48,7 @@ fn list(pieces: &[Piece], mut at: usize) -> Vec<Term> {
     let mut terms = Vec::new();
     while let Some(term) = pieces.get(at).and_then(Piece::term) {
         terms.push(term.clone());
-        if pieces.get(at + 1).is_none_or(|piece| piece.content != Content::Sign(',')) {
+        if pieces.get(at + 1).is_none_or(|piece| piece.kind != PieceKind::Sign(',')) {
             break;
         }
         at += 2;

@@ -1,6 +1,6 @@
 //! Joins numbers, names and signs into formulas.
 
-use super::{Content, Piece};
+use super::{Piece, PieceKind};
 use crate::infer::term::{Function, Op, Symbol, Term};
 
 /// Bounds the size, and so the depth, of a formula.
@@ -10,11 +10,11 @@ pub fn pieces(atoms: &[Piece]) -> Vec<Piece> {
     let (mut pieces, mut at) = (Vec::new(), 0);
     while at < atoms.len() {
         let mut parser = FormulaParser { atoms, at, operands: 0 };
-        let (content, end) = match parser.sum() {
-            Some(term) => (Content::Term(term), parser.at),
-            None => (atoms[at].content.clone(), at + 1),
+        let (kind, end) = match parser.sum() {
+            Some(term) => (PieceKind::Term(term), parser.at),
+            None => (atoms[at].kind.clone(), at + 1),
         };
-        pieces.push(Piece { at: atoms[at].at.start..atoms[end - 1].at.end, content });
+        pieces.push(Piece { at: atoms[at].at.start..atoms[end - 1].at.end, kind });
         at = end;
     }
     pieces
@@ -27,12 +27,12 @@ struct FormulaParser<'a> {
 }
 
 impl FormulaParser<'_> {
-    fn peek(&self) -> Option<&Content> {
-        self.atoms.get(self.at).map(|atom| &atom.content)
+    fn peek(&self) -> Option<&PieceKind> {
+        self.atoms.get(self.at).map(|atom| &atom.kind)
     }
 
     fn take(&mut self, signs: &str) -> Option<char> {
-        let &Content::Sign(sign) = self.peek()? else { return None };
+        let &PieceKind::Sign(sign) = self.peek()? else { return None };
         self.at += usize::from(signs.contains(sign));
         signs.contains(sign).then_some(sign)
     }
@@ -68,7 +68,7 @@ impl FormulaParser<'_> {
     fn product(&mut self) -> Option<Term> {
         let mut product = self.power()?;
         while let Some((op, factor)) = self.attempt(|parser| {
-            let is_factor = matches!(parser.peek()?, Content::Term(Term::Symbol(_)) | Content::Sign('('));
+            let is_factor = matches!(parser.peek()?, PieceKind::Term(Term::Symbol(_)) | PieceKind::Sign('('));
             let is_implied = is_factor && parser.touches_previous() && product != Term::Dots;
             let op = if is_implied || parser.take("×*/")? != '/' { Op::Multiply } else { Op::Divide };
             Some((op, parser.power().filter(|factor| !matches!(factor, Term::Call(Function::Tuple, _)))?))
@@ -94,26 +94,26 @@ impl FormulaParser<'_> {
     }
 
     fn operand(&mut self) -> Option<Term> {
-        let content = self.peek()?.clone();
+        let kind = self.peek()?.clone();
         self.at += 1;
-        match content {
-            Content::Term(term) => Some(self.with_subscripts(term)),
-            Content::Sign(open @ ('(' | '{')) => match self.list(")}")? {
+        match kind {
+            PieceKind::Term(term) => Some(self.with_subscripts(term)),
+            PieceKind::Sign(open @ ('(' | '{')) => match self.list(")}")? {
                 mut terms if terms.len() == 1 => Some(self.with_subscripts(terms.pop()?)),
                 terms => Some(Term::Call(if open == '(' { Function::Tuple } else { Function::Set }, terms)),
             },
-            Content::Sign('|') => Some(Term::Call(Function::Abs, self.list("|")?)),
-            Content::Sign('∑') => {
+            PieceKind::Sign('|') => Some(Term::Call(Function::Abs, self.list("|")?)),
+            PieceKind::Sign('∑') => {
                 while self.take("_^").is_some() {
                     let rest = &self.atoms[self.at..];
                     let is_group = self.take("{").is_some();
                     self.at +=
-                        if is_group { rest.iter().position(|atom| atom.content == Content::Sign('}'))? } else { 1 };
+                        if is_group { rest.iter().position(|atom| atom.kind == PieceKind::Sign('}'))? } else { 1 };
                     self.at = self.at.min(self.atoms.len());
                 }
                 Some(Term::Call(Function::Sum, vec![self.product()?]))
             }
-            Content::Word(word) => {
+            PieceKind::Word(word) => {
                 let functions = [("min", Function::Min), ("max", Function::Max), ("abs", Function::Abs)];
                 let (_, function) = functions.into_iter().find(|(name, _)| *name == word)?;
                 self.take("({")?;

@@ -1,6 +1,6 @@
 //! A sentence to its smallest pieces: numbers, names, words and signs.
 
-use super::{Content, Piece};
+use super::{Piece, PieceKind};
 use crate::infer::phrases::AFTER_A_NAME;
 use crate::infer::term::{HUGE, Op, Symbol, Term};
 
@@ -17,7 +17,7 @@ pub fn atoms(text: &str) -> Vec<Piece> {
     let (mut atoms, mut at, mut in_math) = (Vec::new(), 0, false);
     while let Some(first) = text[at..].chars().next() {
         let (before, rest) = text.split_at(at);
-        let (content, length) = match first {
+        let (kind, length) = match first {
             ' ' | '$' => {
                 in_math ^= first == '$';
                 at += 1;
@@ -25,22 +25,22 @@ pub fn atoms(text: &str) -> Vec<Piece> {
             }
             '0'..='9' => number(rest, before.ends_with(['_', '^', '{'])),
             'a'..='z' | 'A'..='Z' => word(before, rest, in_math),
-            '…' => (Content::Term(Term::Dots), first.len_utf8()),
+            '…' => (PieceKind::Term(Term::Dots), first.len_utf8()),
             '`' | '"' | '\'' if let Some(quoted) = quoted(before, rest) => quoted,
             _ if let Some((_, op)) = RELATIONS.iter().find(|(sign, _)| *sign == first) => {
-                (Content::Relation(*op), first.len_utf8())
+                (PieceKind::Relation(*op), first.len_utf8())
             }
-            _ if first.is_alphabetic() => (Content::Word(first.to_string()), first.len_utf8()),
-            _ => (Content::Sign(first), first.len_utf8()),
+            _ if first.is_alphabetic() => (PieceKind::Word(first.to_string()), first.len_utf8()),
+            _ => (PieceKind::Sign(first), first.len_utf8()),
         };
-        atoms.push(Piece { at: at..at + length, content });
+        atoms.push(Piece { at: at..at + length, kind });
         at += length;
     }
     atoms
 }
 
 /// `12`, `100 000`, `100,000`, `0.25` or `2e5`.
-fn number(rest: &str, is_script: bool) -> (Content, usize) {
+fn number(rest: &str, is_script: bool) -> (PieceKind, usize) {
     let digits_at = |at: usize| rest.get(at..).map_or(0, |text| run(text, |c| c.is_ascii_digit()));
     let mut length = digits_at(0);
     let has_groups = length <= 3 && !is_script;
@@ -59,10 +59,10 @@ fn number(rest: &str, is_script: bool) -> (Content, usize) {
         let exponent = Term::Number(rest[length + 1..end].parse().unwrap_or(HUGE));
         (term, length) = (Term::binary(Op::Multiply, term, Term::binary(Op::Power, Term::Number(10), exponent)), end);
     }
-    (Content::Term(term), length)
+    (PieceKind::Term(term), length)
 }
 
-fn word(before: &str, rest: &str, in_math: bool) -> (Content, usize) {
+fn word(before: &str, rest: &str, in_math: bool) -> (PieceKind, usize) {
     let mut length = run(rest, |c| c.is_ascii_alphabetic());
     // In `a_ib_i` the subscript is one letter.
     if before.ends_with('_') && rest[length..].starts_with('_') {
@@ -83,7 +83,7 @@ fn word(before: &str, rest: &str, in_math: bool) -> (Content, usize) {
         || before.trim_end().ends_with(is_relation)
         || after.trim_start().starts_with(is_relation);
     if !is_name || FUNCTIONS.contains(&word) {
-        return (Content::Word(word.to_owned()), length);
+        return (PieceKind::Word(word.to_owned()), length);
     }
     let mut symbol = Symbol::bare(word);
     let digits = run(after, |c| c.is_ascii_digit());
@@ -95,10 +95,10 @@ fn word(before: &str, rest: &str, in_math: bool) -> (Content, usize) {
         symbol.base.push('\'');
         length += 1;
     }
-    (Content::Term(Term::Symbol(symbol)), length)
+    (PieceKind::Term(Term::Symbol(symbol)), length)
 }
 
-fn quoted(before: &str, rest: &str) -> Option<(Content, usize)> {
+fn quoted(before: &str, rest: &str) -> Option<(PieceKind, usize)> {
     let quote = &rest[..1];
     let inner = &rest[1..1 + rest[1..].find(quote)?];
     let is_apostrophe = quote == "'" && before.ends_with(|c: char| c.is_alphanumeric() || c == '$');
@@ -107,5 +107,5 @@ fn quoted(before: &str, rest: &str) -> Option<(Content, usize)> {
     }
     let bare = inner.trim_matches(['`', '"', '\'', '$', ' ']);
     let text = if bare.is_empty() { inner.trim_matches('`') } else { bare };
-    Some((Content::Quoted(text.to_owned()), inner.len() + 2))
+    Some((PieceKind::Quoted(text.to_owned()), inner.len() + 2))
 }

@@ -18,7 +18,7 @@ use super::term::{Op, Term};
 const MAX_SENTENCE_BYTES: usize = 1500;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Content {
+pub enum PieceKind {
     Term(Term),
     Relation(Op),
     Quoted(String),
@@ -28,7 +28,7 @@ pub enum Content {
 
 pub struct Piece {
     pub at: Range<usize>,
-    pub content: Content,
+    pub kind: PieceKind,
 }
 
 pub struct PhraseMatch {
@@ -45,7 +45,7 @@ pub struct Sentence {
 
 impl Piece {
     pub fn term(&self) -> Option<&Term> {
-        if let Content::Term(term) = &self.content { Some(term) } else { None }
+        if let PieceKind::Term(term) = &self.kind { Some(term) } else { None }
     }
 }
 
@@ -118,10 +118,10 @@ impl Sentence {
         let (piece, term) = near
             .into_iter()
             .take(reach)
-            .take_while(|piece| !matches!(piece.content, Content::Sign(',' | '(' | ')' | '—')))
-            .find_map(|piece| match &piece.content {
-                Content::Term(term) => Some((piece, term.clone())),
-                Content::Word(word) => {
+            .take_while(|piece| !matches!(piece.kind, PieceKind::Sign(',' | '(' | ')' | '—')))
+            .find_map(|piece| match &piece.kind {
+                PieceKind::Term(term) => Some((piece, term.clone())),
+                PieceKind::Word(word) => {
                     Some((piece, Term::Number(NUMBER_WORDS.iter().position(|known| known == word)? as i128)))
                 }
                 _ => None,
@@ -132,7 +132,7 @@ impl Sentence {
     /// Whether every word is part of a known phrase.
     pub fn has_only_known_words(&self) -> bool {
         let is_known = |piece: &Piece| self.phrases.iter().any(|phrase| phrase.at.contains(&piece.at.start));
-        self.pieces.iter().all(|piece| !matches!(piece.content, Content::Word(_)) || is_known(piece))
+        self.pieces.iter().all(|piece| !matches!(piece.kind, PieceKind::Word(_)) || is_known(piece))
     }
 }
 
