@@ -4,6 +4,7 @@ mod check;
 mod doctor;
 mod explain;
 mod generate;
+mod infer;
 mod init;
 mod listen;
 mod machine_args;
@@ -43,6 +44,8 @@ enum CliCommand {
     Validate(validate::ValidateArgs),
     /// Compare a submission with the reference on generated inputs, and shrink the first failure
     Stress(stress::StressArgs),
+    /// Print an input description, inferred from a statement, sample cases or both
+    Infer(infer::InferArgs),
     /// Say why a submission fails on one input
     Explain(explain::ExplainArgs),
     /// Write generated cases as NAME.in and NAME.out
@@ -92,6 +95,7 @@ impl Cli {
             CliCommand::Run(args) => args.run(),
             CliCommand::Validate(args) => args.run(),
             CliCommand::Stress(args) => args.run(),
+            CliCommand::Infer(args) => args.run(),
             CliCommand::Explain(args) => args.run(),
             CliCommand::Generate(args) => args.run(),
             CliCommand::Solve(args) => args.run(),

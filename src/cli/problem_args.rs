@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::machine_args::MachineArgs;
 use crate::check::ProblemCheck;
@@ -13,6 +13,7 @@ use crate::model::units::{parse_memory, parse_size, parse_time};
 use crate::problem::cases::nearby::{self, Nearby};
 use crate::problem::cases::regressions::Regressions;
 use crate::problem::cases::{self, Found};
+use crate::problem::statement::{self, StatementFile};
 use crate::problem::{Checker, Convention, Helper, InputRules, IoFiles, Parts, Problem, Reference, own};
 use crate::report;
 use crate::util::files;
@@ -34,6 +35,9 @@ pub struct ProblemArgs {
     /// A description of the input, which generates, validates and shrinks
     #[arg(short, long, value_name = "FILE")]
     format: Option<PathBuf>,
+    /// The problem's statement, for its samples and limits; `stress` also infers a description from it
+    #[arg(long, value_name = "FILE")]
+    statement: Option<PathBuf>,
     /// Narrow a variable of the description, as in n=1..8
     #[arg(long, value_name = "NAME=RANGE")]
     range: Vec<String>,
@@ -102,6 +106,8 @@ enum CaseUse {
     Judging,
     /// They are only samples.
     Searching,
+    /// They only bring limits.
+    Running,
 }
 
 impl LimitArgs {
@@ -136,12 +142,17 @@ impl ProblemArgs {
     }
 
     /// As `load_for_judging`, but saved counterexamples are no part of its cases.
+    pub fn load_for_run(&self, stored: StoredCases, machine: &MachineArgs) -> Result<Problem> {
+        self.load_measured(stored, CaseUse::Running, machine)
+    }
+
+    /// As `load_for_run`. A problem with no way to make inputs gets a description by inference.
     pub fn load_for_search(&self, stored: StoredCases, machine: &MachineArgs) -> Result<Problem> {
         self.load_measured(stored, CaseUse::Searching, machine)
     }
 
     fn load_measured(&self, stored: StoredCases, purpose: CaseUse, machine: &MachineArgs) -> Result<Problem> {
-        let problem = self.load_with(stored, purpose, &machine.table()?, |problem| {
+        let mut problem = self.load_with(stored, purpose, &machine.table()?, |problem| {
             let Some(timing) = problem.expectations.timing.as_ref().filter(|timing| timing.is_derived) else {
                 return Ok(());
             };
@@ -153,7 +164,11 @@ impl ProblemArgs {
             })?;
             Ok(())
         })?;
-        problem.ensure_checker()?;
+        if self.statement.is_some() && purpose != CaseUse::Judging {
+            problem.rules.runs_without_checker = true;
+        } else {
+            problem.ensure_checker()?;
+        }
         Ok(problem)
     }
 
@@ -182,6 +197,7 @@ impl ProblemArgs {
             None
         };
         let format = self.format.as_deref().map(read_format).transpose()?;
+        let statement = self.statement.as_deref().map(StatementFile::read).transpose()?;
         let checker =
             self.checker.as_ref().map(|name| Checker::named(name, Path::new(""), self.convention)).transpose()?;
         let mut problem = match (&self.problem, &folder) {
@@ -194,10 +210,11 @@ impl ProblemArgs {
                     has_generator: !self.generator.is_empty(),
                     has_checker_program: matches!(checker, Some(Checker::Programs(_))),
                     is_another_problem: self.is_another_problem
+                        || statement.is_some()
                         || self.reference.is_some()
                         || self.interactor.is_some(),
                 };
-                Problem::assumed_from(&parts)?.unwrap_or_else(|| self.unnamed(found.as_ref()))
+                Problem::assumed_from(&parts)?.unwrap_or_else(|| self.unnamed(found.as_ref(), statement.as_ref()))
             }
         };
         if self.limits.time_limit.is_none() {
@@ -213,6 +230,15 @@ impl ProblemArgs {
             let validators = std::mem::take(&mut problem.inputs.validators);
             problem.inputs = InputRules { format, validators, ..InputRules::default() };
         }
+        if purpose == CaseUse::Searching && self.generator.is_empty() && problem.inputs.generator().is_err() {
+            self.infer_description(&mut problem, statement.as_ref(), stored)?;
+        }
+        if let Some(statement) = &statement {
+            statement.apply_checker(&mut problem);
+            if stored.paths.is_empty() || purpose == CaseUse::Searching {
+                statement.add_samples(&mut problem);
+            }
+        }
         if let Some(checker) = checker {
             problem.name_checker(checker);
         }
@@ -223,8 +249,29 @@ impl ProblemArgs {
         Ok(problem)
     }
 
+    fn infer_description(
+        &self,
+        problem: &mut Problem,
+        statement: Option<&StatementFile>,
+        stored: StoredCases,
+    ) -> Result<()> {
+        ensure!(
+            statement.is_some() || !problem.cases.is_empty(),
+            "this problem has no way to make inputs; pass --generator or --format, or infer them with --statement or --cases"
+        );
+        let has_interactor = self.interactor.is_some() || problem.mode.interactor().is_some();
+        if let Some(statement) = statement.filter(|statement| statement.is_interactive() && !has_interactor) {
+            bail!("{} is of an interactive problem; pass --interactor, with --format or --generator", statement.name());
+        }
+        // Cases that nobody named may be hand-made ones that break the statement's rules.
+        let is_enough = statement.is_some_and(StatementFile::has_samples) && stored.paths.is_empty();
+        let inferred = statement::describe(statement, if is_enough { &[] } else { &problem.cases });
+        problem.adopt(inferred.map_err(|error| anyhow::anyhow!("{error:#}; pass --generator or --format"))?)
+    }
+
     fn cases_beside(&self, submissions: &[PathBuf], purpose: CaseUse, has_saved_cases: bool) -> Result<Option<Found>> {
-        let can_do_without = purpose == CaseUse::Searching && (self.format.is_some() || !self.generator.is_empty());
+        let makes_inputs = self.format.is_some() || !self.generator.is_empty();
+        let can_do_without = self.statement.is_some() || (purpose != CaseUse::Judging && makes_inputs);
         match nearby::cases(submissions) {
             Ok(Nearby::Cases(found)) => Ok(Some(found)),
             Ok(Nearby::OnlyOthers) if !can_do_without && !has_saved_cases => bail!(
@@ -239,12 +286,16 @@ impl ProblemArgs {
     }
 
     /// A problem that is no more than the options.
-    fn unnamed(&self, found: Option<&Found>) -> Problem {
+    fn unnamed(&self, found: Option<&Found>, statement: Option<&StatementFile>) -> Problem {
         let mut problem = Problem::new(UNNAMED);
         problem.title = self.reference.as_ref().map(|reference| format!("reference {}", reference.display()));
         if let Some(found) = found {
             problem.title = Some(found.place.clone());
             found.apply_settings(&mut problem);
+        }
+        if let Some(statement) = statement {
+            problem.mention(&format!("statement {}", statement.name()));
+            statement.apply_limits(&mut problem);
         }
         problem
     }

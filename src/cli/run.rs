@@ -59,7 +59,7 @@ impl RunArgs {
     /// Nothing is compared, so the built-in problem applies only when it is named.
     fn load_problem(&self) -> Result<Problem> {
         let beside = StoredCases { paths: &[], submissions: std::slice::from_ref(&self.path) };
-        let problem = match self.problem.load_for_search(beside, &self.machine) {
+        let problem = match self.problem.load_for_run(beside, &self.machine) {
             // Cases beside the source may bring limits, but it runs whatever is wrong with them.
             Err(_) if nearby::problem_folder(beside.submissions)?.is_none() => self.problem.load(None)?,
             loaded => loaded?,

@@ -28,6 +28,9 @@ pub struct StressArgs {
     /// A source, an executable or a jar
     #[arg(value_name = "SUBMISSION")]
     path: PathBuf,
+    /// Samples to vary, and to infer a description from; may be repeated [default: the problem's, or those beside the source]
+    #[arg(short, long, value_name = "DIR")]
+    cases: Vec<PathBuf>,
     /// Try this many inputs
     #[arg(short = 'n', long, value_name = "N", group = "budget", value_parser = clap::value_parser!(u64).range(1..=MOST_RUNS))]
     runs: Option<u64>,
@@ -95,14 +98,14 @@ impl StressArgs {
             })
         })?;
         result.interrupted = interrupt::raised();
-        self.add_commands(&mut result);
+        self.add_commands(&problem, &mut result);
         self.reports.publish(&result)?;
         Ok(if result.interrupted { Status::Interrupted } else { result.verdict.into() })
     }
 
     /// A generator whose inputs are not those of the assumed problem brings another.
     fn load_problem(&self) -> Result<Problem> {
-        let stored = StoredCases { paths: &[], submissions: std::slice::from_ref(&self.path) };
+        let stored = StoredCases { paths: &self.cases, submissions: std::slice::from_ref(&self.path) };
         let problem = self.problem.load_for_search(stored, &self.machine)?;
         if problem.knowledge.is_none() || problem.inputs.generators.is_empty() {
             return Ok(problem);
@@ -116,6 +119,11 @@ impl StressArgs {
     fn search(&self, stress: &Stress) -> Result<StressResult> {
         let source = self.submission.source(&self.path, stress.programs);
         let mut search = stress.run(&source)?;
+        let problem = stress.programs.problem;
+        search.result.inferred = problem.inputs.inferred.clone();
+        if problem.lacks_checker() && search.submission.is_ok() {
+            search.result.notes.push(Note::CheckerNeeded);
+        }
         (stress.listener)(Progress::Began(Stage::Diagnosing));
         search.result.hints =
             diagnosis::of_search(stress.programs, &source, &search, self.submission.effort(Depth::Short));
@@ -123,7 +131,7 @@ impl StressArgs {
             search.save(self.save.as_deref().unwrap_or(Path::new(USUAL_FOLDER)));
         }
         if let Some(saved) = search.result.counterexample.as_ref().and_then(|found| found.saved.as_ref())
-            && let Err(error) = regressions::record(Path::new(saved), &self.path, stress.programs.problem)
+            && let Err(error) = regressions::record(Path::new(saved), &self.path, problem)
         {
             search.result.notes.push(Note::InputNotSaved(format!("not as a regression case: {error:#}")));
         }
@@ -131,12 +139,17 @@ impl StressArgs {
     }
 
     /// Those that replay a counterexample, and that carry on an interrupted search.
-    fn add_commands(&self, result: &mut StressResult) {
+    fn add_commands(&self, problem: &Problem, result: &mut StressResult) {
         if let Some(found) = &mut result.counterexample {
             let sanitize = if found.sanitized && !self.submission.sanitize { " --sanitize" } else { "" };
-            found.replay = found.saved.clone().map(|saved| match found.lacks_answer {
-                true => format!("{}{sanitize} {}", replay::command("run", &[]), replay::quote(&saved)),
-                false => replay::command("validate", &[("cases", saved)]) + sanitize,
+            let description = result.inferred.as_ref().and_then(|inferred| inferred.saved.clone());
+            let mut changes: Vec<_> = description.into_iter().map(|path| ("format", path)).collect();
+            found.replay = found.saved.clone().map(|saved| {
+                if found.lacks_answer || problem.lacks_checker() {
+                    return format!("{}{sanitize} {}", replay::command("run", &changes), replay::quote(&saved));
+                }
+                changes.push(("cases", saved));
+                replay::command("validate", &changes) + sanitize
             });
         }
         if result.interrupted && result.verdict == Verdict::AC && result.until.is_none_or(|until| result.next < until) {

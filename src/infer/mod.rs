@@ -8,12 +8,14 @@ mod layout;
 mod page;
 mod phrases;
 mod rules;
+mod survey;
 mod term;
 mod text;
 
 use std::fmt;
 
 pub use judging::{JudgeSite, Judging};
+pub use survey::{Survey, survey};
 
 use layout::SampleLines;
 use rules::{RuleBook, SectionName};

@@ -149,6 +149,7 @@ impl<'a> Judge<'a> {
             run.ruling = match checker {
                 Checker::BuiltIn(comparison) => compare(*comparison, &test.answer, &run.outcome.output),
                 Checker::PerCase => compare(test.options(problem).comparison, &test.answer, &run.outcome.output),
+                Checker::Missing if problem.rules.runs_without_checker => continue,
                 Checker::Missing => Ruling::new(Verdict::JE, "no checker"),
                 Checker::Programs(_) => break,
             };

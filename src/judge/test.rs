@@ -35,6 +35,9 @@ impl Test {
 
     /// Whether anything rules on a solution's output. A checker may do without a reference.
     pub fn is_compared(&self, problem: &Problem) -> bool {
+        if problem.lacks_checker() {
+            return false;
+        }
         !self.lacks_answer || (problem.reference.is_none() && !problem.mode.checker_programs().is_empty())
     }
 

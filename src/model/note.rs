@@ -42,6 +42,7 @@ pub enum Note {
         count: u64,
         first: String,
     },
+    CheckerNeeded,
     ShrunkCold,
     ShrinkingStopped(Duration),
     InputNotSaved(String),

@@ -9,6 +9,7 @@ mod knowledge;
 mod mode;
 pub mod own;
 mod princesses;
+pub mod statement;
 mod testcase_ac;
 
 use std::path::Path;
@@ -24,7 +25,7 @@ pub use mode::{Checker, Convention, Helper, IoFiles, Mode};
 
 use crate::format::Format;
 use crate::language::{Included, OnlineJudge, Source, Table};
-use crate::model::results::Skipped;
+use crate::model::results::{InferredDescription, Skipped};
 use crate::model::{Comparison, Limits, MIB};
 use crate::util::archive::{self, Unpacked};
 use crate::util::files;
@@ -67,6 +68,8 @@ pub struct JudgeRules {
     pub trims_for_checker: bool,
     /// Printing nothing may be right on every test.
     pub allows_empty_answers: bool,
+    /// Where the checker is missing, a run is still judged for crashes and limits.
+    pub runs_without_checker: bool,
     /// The checker and the use of files are known to be right, so no hint suggests others.
     pub is_settled: bool,
     /// For inputs that bring none of their own.
@@ -80,6 +83,8 @@ pub struct InputRules {
     pub format: Option<Format>,
     /// The description was inferred, so an input that the reference fails on is probably invalid.
     pub is_guessed: bool,
+    /// That description as a report shows it.
+    pub inferred: Option<InferredDescription>,
     pub validators: Vec<Helper>,
     pub generators: Vec<Source>,
     /// Every possible input, in an order that depends on the seed.
@@ -136,6 +141,7 @@ impl Problem {
             reference_time: None,
             trims_for_checker: false,
             allows_empty_answers: false,
+            runs_without_checker: false,
             is_settled: false,
             usual_options: CaseOptions::default(),
             included: Arc::default(),
@@ -207,6 +213,11 @@ impl Problem {
         self.rules.usual_comparison = None;
     }
 
+    /// Whether answers are compared in the judge's usual way, because nothing names a checker.
+    pub fn has_usual_comparison(&self) -> bool {
+        matches!(self.mode, Mode::Batch { checker: Checker::BuiltIn(own), .. } if Some(own) == self.rules.usual_comparison)
+    }
+
     /// Adds to the title.
     pub fn mention(&mut self, text: &str) {
         self.title = Some(self.title.as_ref().map_or(text.into(), |title| format!("{title}; {text}")));
@@ -231,10 +242,13 @@ impl Problem {
         matches!(self.reference, Some(Reference::Function(_))) && self.inputs.generators.is_empty()
     }
 
+    pub fn lacks_checker(&self) -> bool {
+        matches!(self.mode, Mode::Batch { checker: Checker::Missing, .. })
+    }
+
     pub fn ensure_checker(&self) -> Result<()> {
-        let is_missing = matches!(self.mode, Mode::Batch { checker: Checker::Missing, .. });
         ensure!(
-            !is_missing,
+            !self.lacks_checker(),
             "{} is special-judged but has no checker; pass --checker, or add checker.cpp to a testcase.ac folder",
             self.name
         );

@@ -51,6 +51,9 @@ fn words(note: &Note) -> String {
              The first: {first}",
             counted(*count, "input")
         ),
+        Note::CheckerNeeded => "the statement allows several answers, so none was compared. To judge them, pass a \
+                                program with --checker; if only one is right, pass --checker tokens"
+            .into(),
         Note::ShrunkCold => "this input passes warm but fails cold, so it was shrunk cold".into(),
         &Note::ShrinkingStopped(time) => {
             format!(

@@ -23,7 +23,22 @@ impl Conclusion {
         shown.saved = found.input().and_then(|input| save(input, answer));
         shown.original_saved =
             found.original.as_ref().and_then(|test| save(&test.input, (!test.lacks_answer).then_some(&test.answer)));
+        if let Some(inferred) = self.result.inferred.as_mut().filter(|_| shown.saved.is_some()) {
+            match save_description(folder, inferred.text.as_bytes()) {
+                Ok(path) => inferred.saved = Some(path.display().to_string()),
+                Err(error) => self.result.notes.push(Note::InputNotSaved(format!("its description: {error:#}"))),
+            }
+        }
     }
+}
+
+/// Never in place of one that the user has edited.
+fn save_description(folder: &Path, text: &[u8]) -> Result<PathBuf> {
+    let digest = blake3::hash(text).to_hex();
+    let mut paths = (8..digest.len()).map(|length| folder.join(format!("inferred-{}.format", &digest[..length])));
+    let path = paths.find(|path| !files::holds_something_else(path, text)).context("every name for it is taken")?;
+    files::write(&path, text)?;
+    Ok(path)
 }
 
 /// Names the case by its content, so that it never replaces another. Gives the input's path.

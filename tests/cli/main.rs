@@ -15,6 +15,7 @@ mod doctor;
 mod evidence;
 mod generate;
 mod hints;
+mod infer;
 mod input_validation;
 mod interactive;
 mod judges;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use check::{CheckFault, CheckResult, FaultId, LabelResult};
 pub use excerpt::{Evidence, Excerpt, Speaker, TranscriptLine, as_text};
-pub use stress::{CheckedFor, CounterexampleResult, InputSize, RecordResult, StressResult};
+pub use stress::{CheckedFor, CounterexampleResult, InferredDescription, InputSize, RecordResult, StressResult};
 pub use submission::{CaseResult, SubmissionResult};
 pub use validation::ValidationResult;
 

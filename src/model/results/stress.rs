@@ -55,8 +55,23 @@ pub struct StressResult {
     pub notes: Vec<Note>,
     pub hints: Vec<Hint>,
     pub counterexample: Option<CounterexampleResult>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inferred: Option<InferredDescription>,
     /// The command that carries on where this run stopped.
     pub resume: Option<String>,
+}
+
+/// The description that the inputs came from, where none was given.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct InferredDescription {
+    /// Such as `problem.html and 2 cases`.
+    pub from: String,
+    /// With the two lists as comments.
+    pub text: String,
+    /// Rules of the statement that an input may break.
+    pub not_applied: Vec<String>,
+    pub guessed: Vec<String>,
+    pub saved: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -107,6 +107,8 @@ impl Export for StressResult {
         let facts = [("seed", self.seed.to_string()), ("runs", self.runs.to_string())];
         let shrinking = found.and_then(CounterexampleResult::shrinking_note);
         let replay = found.and_then(|found| found.replay.as_ref()).map(|replay| ("To replay it", replay));
+        let inferred =
+            self.inferred.as_ref().map(|own| format!("Inputs, as inferred from {}:\n{}", own.from, own.text));
         Sheet {
             heading: &self.heading,
             summary: format!("{}: {summary}{fickle}", self.submission),
@@ -115,7 +117,13 @@ impl Export for StressResult {
             submissions: vec![submission].into(),
             pending: &[],
             skipped: &[],
-            notes: self.coverage().into_iter().chain(shrinking).chain(self.notes.iter().map(Note::to_string)).collect(),
+            notes: self
+                .coverage()
+                .into_iter()
+                .chain(shrinking)
+                .chain(inferred)
+                .chain(self.notes.iter().map(Note::to_string))
+                .collect(),
             interrupted: self.interrupted,
             command: replay.or(self.resume.as_ref().map(|resume| ("To carry on", resume))),
         }

@@ -2,6 +2,7 @@
 
 pub mod blocks;
 mod check;
+mod inferred;
 mod stress;
 mod validation;
 

@@ -17,10 +17,17 @@ impl Show for StressResult {
         if page.shows_another_problem(&self.hints) {
             return self.show_verdict(page);
         }
+        let inferred = self.inferred.as_ref().filter(|_| self.message.is_none());
+        if let Some(inferred) = inferred {
+            inferred.show_rules(page);
+        }
         self.message.iter().for_each(|message| page.verbatim(message));
         match &self.counterexample {
             Some(found) => self.show_failure(found, page),
             None => self.show_records(page),
+        }
+        if let Some(inferred) = inferred {
+            inferred.show_caveats(page, self.counterexample.is_some());
         }
         page.hints(&self.hints);
         page.notes(&self.notes);
