@@ -29,6 +29,8 @@ pub enum Note {
     GeneratorIsRandom(String),
     GeneratorIsStuck(String),
     ReferenceFailsWhenLarge(String),
+    StoredCaseFails(String),
+    StoredCasesPass(u64),
     MostInputsRejected {
         rejected: u64,
         drawn: u64,

@@ -37,6 +37,15 @@ fn words(note: &Note) -> String {
             show_time(limit)
         ),
         Note::ReferenceFailsWhenLarge(cause) => format!("on large inputs {cause}, so it answered only smaller ones"),
+        Note::StoredCaseFails(name) => {
+            format!("this is the stored case {name}; with no reference, it cannot be shrunk")
+        }
+        &Note::StoredCasesPass(count) => {
+            format!(
+                "it passes {}; to compare answers on generated inputs, pass --reference",
+                counted(count, "stored case")
+            )
+        }
         Note::MostInputsRejected { rejected, drawn, first } => format!(
             "{} of {} were rejected, and a tighter description would waste fewer. The first: {first}",
             show_count(*rejected),

@@ -9,6 +9,7 @@ mod sanitizers;
 mod save;
 mod search;
 mod shrink;
+mod stored;
 mod write;
 
 use std::time::Duration;
@@ -169,14 +170,17 @@ impl Stress<'_> {
         let Ok(program) = submission else { return Ok(()) };
         let mut inputs = GeneratedInputs::new(self.programs, self.plan.seed, Some((source, program)))?;
         let mut unanswered = Vec::new();
+        let stored_failure = self.try_stored_cases(program, result)?;
+        let is_generated = stored_failure.is_none();
         *found = match inputs.vet_generators(self.plan.until, self.jobs)? {
             Some(error) => Some(Counterexample::new(self.plan.from, Finding::JudgeError(error))),
-            None => self.search(&inputs, program, result, &mut unanswered)?,
+            None if is_generated => self.search(&inputs, program, result, &mut unanswered)?,
+            None => stored_failure,
         };
-        if let Some(found) = found {
+        if let Some(found) = found.as_mut().filter(|_| is_generated) {
             (self.listener)(Progress::Began(Stage::Shrinking));
             interrupt::tolerated(found.refine(&inputs, program, self, &mut result.notes))?;
-        } else if result.compared < result.runs {
+        } else if found.is_none() && result.compared < result.runs {
             (self.listener)(Progress::Began(Stage::Sanitizing));
             result.checked_for = self.checks_without_answers();
             let mut said = SanitizerResult::NotRun;

@@ -181,7 +181,7 @@ impl SearchState {
         result.tried_up_to = counts.longest.map(|input| size_of(problem, &input));
         result.slowest = records.slowest.map(|record| result_of(record, shard));
         result.largest = records.most_memory.map(|record| result_of(record, shard));
-        result.notes = notes;
+        result.notes.extend(notes);
         found.map(|(position, finding)| Counterexample::new(shard.item(position), finding))
     }
 }

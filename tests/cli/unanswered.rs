@@ -31,6 +31,17 @@ fn a_pass_without_a_reference_says_that_nothing_was_compared() {
 }
 
 #[test]
+fn without_a_reference_the_stored_answers_are_compared() {
+    let desk = desk();
+    desk.case("test/1", "1\n4\n", "4\n")
+        .case("test/2", "2\n4 5\n", "9\n")
+        .c("first.c", &format!("{READ} n = 1; long {SUM}"));
+    let report = desk.json("stress first.c -f sum.fmt -n 5");
+    assert!(report["verdict"] == "WA" && report["counterexample"]["expected"] == "9\n", "{report:#}");
+    desk.run("stress right.c -f sum.fmt -n 5").success().stdout(contains("it passes 2 stored cases"));
+}
+
+#[test]
 fn a_pass_says_how_far_the_reference_reached() {
     let report = desk().json("stress right.c -r brute.c -f sum.fmt -n 60 -s 1 --reference-time-limit 0.2s");
     let size = |field: &str| report[field]["greatest"].as_str().unwrap()["n = ".len()..].parse::<u32>().unwrap();

@@ -129,11 +129,13 @@ impl Attack {
             let pairs = [
                 [Least, Greatest],
                 [Least, Successor],
+                [Greatest, Countdown],
                 [Successor, Least],
                 [LowTenth, HighTenth],
                 [Consecutive, Successor],
                 [Uniform, Uniform],
                 [Successor, Consecutive],
+                [Countdown, Greatest],
             ];
             let pair = if format.is_single(field) && self.turn < 5 { pairs[0] } else { self.pick(0, &pairs) };
             pair[usize::from(is_second)]
@@ -143,6 +145,9 @@ impl Attack {
             self.pick(stream, &[Middle, Greatest, Middle, Least, Uniform])
         } else if format.is_single(field) {
             self.pick(stream, &[Greatest, Keys(SlowKeys::LargePrimes), Middle, High, Least, Uniform, HighTenth])
+        } else if field.span.1.abs_diff(field.span.0) < 4 && is_pair(format, id + 1) {
+            // The kind of a query. A mix meets whichever kind is slow.
+            self.pick(stream, &[Uniform, Uniform, Uniform, Uniform, Rising, Least, Greatest])
         } else if follows_index {
             // Parents: a path, a star, and trees between.
             self.pick(stream, &[Greatest, Least, High, Middle, Uniform])

@@ -25,6 +25,8 @@ pub(super) enum Pattern {
     Pool,
     Periodic,
     Runs,
+    /// A short cycle of values, in which some are repeated a few times: `aaabcc abc aabccc`.
+    Stretched,
     /// The simplest value, with some share of others.
     Density,
     Rising,
@@ -37,6 +39,8 @@ pub(super) enum Pattern {
     Consecutive,
     /// One ahead of `Consecutive`.
     Successor,
+    /// Down by one from the value below the greatest.
+    Countdown,
     Palindrome,
     ThueMorse(bool),
     Fibonacci,
@@ -72,7 +76,7 @@ impl Pattern {
         }
         random.pick(&[
             Uniform, Uniform, Density, Density, Density, Density, Density, Density, Small, Small, Pool, Periodic, Runs,
-            Runs, Rising, Falling, Palindrome, Palindrome,
+            Runs, Rising, Falling, Palindrome, Palindrome, Stretched, Stretched,
         ])
     }
 
@@ -225,6 +229,13 @@ impl Style {
                 self.drawn += usize::from(random.fraction() < self.share);
                 pooled(self.drawn)
             }
+            Pattern::Stretched => {
+                let letters = high.abs_diff(low).saturating_add(1);
+                let place = self.drawn % if letters <= 4 { letters as usize } else { self.pooled + 1 };
+                let may_repeat = hashed(1, place as i64) % 3 > 0;
+                self.drawn += usize::from(!may_repeat || random.one_in(2));
+                if letters <= 4 { low + place as i64 } else { pooled(place) }
+            }
             Pattern::Density if random.fraction() >= self.share => simplest,
             Pattern::Density => random.between(low + i64::from(low == simplest && low < high), high),
             Pattern::Rising | Pattern::Falling => {
@@ -236,6 +247,7 @@ impl Style {
             Pattern::Zigzag => ranked(if at % 2 == 0 { at / 2 } else { count - 1 - at / 2 }),
             Pattern::Consecutive => counted(next()),
             Pattern::Successor => counted(next() + 1),
+            Pattern::Countdown => high - ((next() as u64 + 1) % high.abs_diff(low).saturating_add(1)) as i64,
             Pattern::Palindrome => {
                 let top = if self.spread == 1 { high.min(low.saturating_add(1)) } else { high };
                 scale(hashed(row, at.min(count - 1 - at)), low, top)

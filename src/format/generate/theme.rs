@@ -35,7 +35,7 @@ const CROSSINGS: [Crossing; 9] = {
         Crossing { singles, elements, has_outlier }
     }
     [
-        cross(Uniform, Uniform, false),
+        cross(HighTenth, Uniform, false),
         cross(Greatest, Greatest, false),
         cross(Greatest, Least, false),
         cross(Least, Greatest, false),

@@ -8,7 +8,7 @@ mod timed;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -90,11 +90,13 @@ impl<'a> DescribedInputs<'a> {
             Order::Answered => Ok(vec![self.answered(judge, indices[0])?]),
             Order::Timed => {
                 let (kind, turns) = self.shares.take_turns(indices.len() as u64);
+                let asked = Instant::now();
                 self.reach.prepare_for(kind)?;
                 let (began, failures) = (Instant::now(), self.reach.failures());
                 let tests = self.batch(judge, turns.map(|turn| self.timed(kind, turn)))?;
                 // Finding where the reference gives out is no cost of the kind that happened to meet it.
-                self.shares.charge_loading(kind, &tests, (self.reach.failures() == failures).then(|| began.elapsed()));
+                let time = if self.reach.failures() == failures { began.elapsed() } else { Duration::ZERO };
+                self.shares.charge_loading(kind, &tests, time, asked.elapsed() - time);
                 Ok(tests)
             }
         }

@@ -59,8 +59,9 @@ pub(super) struct Reach<'a> {
     programs: &'a ProblemPrograms<'a>,
     format: &'a Format,
     known: RwLock<Known>,
-    /// Held while probing, so that no two threads look for the same ceiling.
-    scouted: Mutex<[bool; 2]>,
+    /// For each dimension. These are held while probing, so that no two threads look for the same ceiling.
+    is_probed: [Mutex<bool>; 2],
+    learning: Mutex<()>,
     start_up: OnceLock<Duration>,
     failures: AtomicU64,
 }
@@ -89,7 +90,8 @@ impl<'a> Reach<'a> {
             programs,
             format,
             known: known.into(),
-            scouted: Mutex::default(),
+            is_probed: Default::default(),
+            learning: Mutex::default(),
             start_up: OnceLock::new(),
             failures: 0.into(),
         }
@@ -128,8 +130,8 @@ impl<'a> Reach<'a> {
             InputKind::Wide => (Dimension::Value, MAX_LEVEL),
             _ => (Dimension::Size, 12),
         };
-        let mut scouted = lock(&self.scouted);
-        if !std::mem::replace(&mut scouted[dimension as usize], true) && !self.is_quick_in(dimension, tried)? {
+        let mut is_probed = lock(&self.is_probed[dimension as usize]);
+        if !std::mem::replace(&mut *is_probed, true) && !self.is_quick_in(dimension, tried)? {
             self.lower(dimension, tried, MARGIN)?;
         }
         Ok(())
@@ -157,7 +159,7 @@ impl<'a> Reach<'a> {
             !is_crash || test.input.len() >= LONG_INPUT || OUT_OF_ROOM.iter().any(|words| error.stderr.contains(words));
         if may_be_too_much {
             self.failures.fetch_add(1, Relaxed);
-            let _probing = lock(&self.scouted);
+            let _learning = lock(&self.learning);
             if self.includes(&test.input, levels) {
                 self.learn_from(&test.input, levels, &error)?;
             }

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -21,18 +21,19 @@ use crate::util::parallel::lock;
 /// on the first few small inputs, and should not wait behind a large one.
 const SHARES: [(InputKind, u32, u64); 8] = [
     (Tiny, 12, 0),
-    (Small, 16, 0),
-    (Wide, 14, 12),
+    (Small, 18, 0),
+    (Wide, 16, 12),
     (NearCase, 4, 12),
     (Medium, 10, 40),
-    (Large, 18, 40),
+    (Large, 16, 40),
     (Worst, 20, 40),
-    (Climb, 6, 60),
+    (Climb, 4, 60),
 ];
 /// A program that is slow to start does not wait for those counts longer than this.
 const LONGEST_HEAD_START: Duration = Duration::from_millis(700);
 /// Where most draws are invalid, a neighbour of a valid input is the best guess.
 const NEAR_SHARE_OF_FILTERED: u32 = 100;
+const LARGE_HEAD_START: Duration = Duration::from_millis(100);
 const BATCH_TIME: Duration = Duration::from_millis(10);
 const MOST_CASES: usize = 50;
 const LARGEST_CASE: u64 = 64 << 10;
@@ -49,6 +50,10 @@ struct Ledger {
     /// Inputs to vary: the stored ones that the description reads, and the few that a strict filter let through.
     cases: Vec<Blob>,
     run_time: Duration,
+    /// Spent on finding where the reference gives out.
+    probing: Duration,
+    /// When the latest large input was begun.
+    large_since: Option<Instant>,
     /// What the climb starts from.
     heaviest: Records,
 }
@@ -69,7 +74,26 @@ impl Account {
     }
 }
 
+fn is_large(kind: InputKind) -> bool {
+    matches!(kind, Medium | Large | Worst | Climb)
+}
+
 impl Ledger {
+    /// One large input may take seconds, so all kinds of them together wait for the short ones to catch up.
+    fn has_time_for_large(&self) -> bool {
+        let under_way = self.large_since.map_or(Duration::ZERO, |since| since.elapsed());
+        let (mut large, mut short) = (self.probing, LARGE_HEAD_START);
+        for (&(kind, ..), account) in SHARES.iter().zip(&self.accounts) {
+            if is_large(kind) {
+                large += account.spent + account.cost_each().mul_f64(account.pending as f64);
+                large += if account.pending > 0 { under_way } else { Duration::ZERO };
+            } else {
+                short += account.spent;
+            }
+        }
+        large <= short
+    }
+
     fn skips_most(&self) -> bool {
         self.skipped * 2 > self.runs
     }
@@ -109,10 +133,13 @@ impl TimeShares {
     /// The kind that is furthest behind, with at most `most` of its turns.
     pub fn take_turns(&self, most: u64) -> (InputKind, Range<u64>) {
         let ledger = &mut *lock(&self.ledger);
+        let has_time_for_large = ledger.has_time_for_large();
         let may_start = |&(kind, _, after): &(InputKind, u32, u64)| {
             let has_source =
                 (kind != NearCase || !ledger.cases.is_empty()) && (kind != Climb || ledger.heaviest.slowest.is_some());
-            has_source && (ledger.runs >= after || ledger.run_time >= LONGEST_HEAD_START)
+            has_source
+                && (has_time_for_large || !is_large(kind))
+                && (ledger.runs >= after || ledger.run_time >= LONGEST_HEAD_START)
         };
         let open = (0..SHARES.len()).filter(|&at| may_start(&SHARES[at]));
         let behind = open.min_by_key(|&at| {
@@ -122,6 +149,9 @@ impl TimeShares {
             (account.spent + account.cost_each().mul_f64(account.pending as f64)) / share
         });
         let at = behind.unwrap_or(0);
+        if is_large(SHARES[at].0) {
+            ledger.large_since = Some(Instant::now());
+        }
         let account = &mut ledger.accounts[at];
         let count = (BATCH_TIME.div_duration_f64(account.cost_each()) as u64).min(account.settled).clamp(1, most);
         account.turns += count;
@@ -129,8 +159,9 @@ impl TimeShares {
         (SHARES[at].0, account.turns - count..account.turns)
     }
 
-    pub fn charge_loading(&self, kind: InputKind, tests: &[Loaded], time: Option<Duration>) {
+    pub fn charge_loading(&self, kind: InputKind, tests: &[Loaded], time: Duration, probing: Duration) {
         let ledger = &mut *lock(&self.ledger);
+        ledger.probing += if is_large(kind) { probing } else { Duration::ZERO };
         let to_run = tests.iter().flatten().count() as u64;
         ledger.runs += tests.len() as u64 - to_run;
         ledger.skipped += tests.len() as u64 - to_run;
@@ -140,7 +171,7 @@ impl TimeShares {
         let Some(account) = ledger.account(kind) else { return };
         account.pending = account.pending + to_run - 1;
         account.settled += tests.len() as u64 - to_run;
-        account.spent += time.unwrap_or_default();
+        account.spent += time;
     }
 
     pub fn charge_runs(&self, trials: &[JudgedTest]) {
