@@ -69,6 +69,14 @@ impl Coverage {
         }
     }
 
+    /// Also counts what lies past an input that time ran out on, where no order is promised.
+    pub fn close_gaps(&mut self) {
+        for (end, counts) in std::mem::take(&mut self.ahead).into_values() {
+            self.counts.add(counts);
+            self.next = end;
+        }
+    }
+
     pub fn see(&mut self, fingerprints: Vec<(u64, u64)>) {
         for (hash, position) in fingerprints.into_iter().take(MOST_DISTINCT.saturating_sub(self.seen.len())) {
             self.seen.entry(hash).and_modify(|earliest| *earliest = position.min(*earliest)).or_insert(position);

@@ -218,7 +218,8 @@ impl Stress<'_> {
         (self.listener)(Progress::Began(plan.time.map_or(Stage::Inputs(count), Stage::InputsFor)));
         let mut tally = SearchState::starting_at(first);
         let mut listing = plan.size.and_then(|_| plan.listing(problem));
-        let usual = if plan.time.is_some() && plan.is_whole() { Order::Timed } else { Order::Seeded };
+        let is_described = matches!(problem.inputs.generator(), Ok(Generator::Format(_)));
+        let usual = if is_described && plan.time.is_some() && plan.is_whole() { Order::Timed } else { Order::Seeded };
 
         if let (Order::Timed, None, Ok(Generator::Format(format)), Some(time)) =
             (usual, &listing, problem.inputs.generator(), plan.time)
@@ -235,6 +236,9 @@ impl Stress<'_> {
         if tally.found.is_none() && !interrupt::raised() {
             let time = plan.time.map(|time| time.saturating_sub(began.elapsed()));
             tally = search::run(self, inputs, order, program, tally, result.until, time)?;
+        }
+        if matches!(order, Order::Timed) && tally.found.is_none() {
+            tally.coverage.close_gaps();
         }
         result.elapsed_ms = began.elapsed().as_millis() as u64;
         *unanswered = std::mem::take(&mut tally.unanswered);

@@ -75,7 +75,7 @@ impl Account {
 }
 
 fn is_large(kind: InputKind) -> bool {
-    matches!(kind, Medium | Large | Worst | Climb)
+    matches!(kind, Large | Worst | Climb)
 }
 
 impl Ledger {
@@ -84,7 +84,8 @@ impl Ledger {
         let under_way = self.large_since.map_or(Duration::ZERO, |since| since.elapsed());
         let (mut large, mut short) = (self.probing, LARGE_HEAD_START);
         for (&(kind, ..), account) in SHARES.iter().zip(&self.accounts) {
-            if is_large(kind) {
+            // The first medium input waits for the probes of the reference.
+            if is_large(kind) || kind == Medium && account.settled == 0 {
                 large += account.spent + account.cost_each().mul_f64(account.pending as f64);
                 large += if account.pending > 0 { under_way } else { Duration::ZERO };
             } else {
@@ -184,7 +185,7 @@ impl TimeShares {
             account.spent += cpu;
             ledger.runs += 1;
             ledger.run_time += cpu + trial.test.reference_time;
-            if matches!(kind, Large | Worst | Climb) {
+            if is_large(kind) {
                 ledger.heaviest.consider(trial);
             }
         }
