@@ -1,0 +1,14 @@
+// Wrong on purpose: it allows a run of no days.
+#include <algorithm>
+#include <cstdio>
+
+int main() {
+    int days;
+    std::scanf("%d", &days);
+    long long best = 0, ending_here = 0;
+    for (long long profit; days-- > 0 && std::scanf("%lld", &profit) == 1;) {
+        ending_here = std::max(ending_here + profit, profit);
+        best = std::max(best, ending_here);
+    }
+    std::printf("%lld\n", best);
+}
