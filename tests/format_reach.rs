@@ -149,8 +149,9 @@ fn a_string_collides_under_a_polynomial_hash() {
 
 #[test]
 fn queries_are_widest_and_chain_both_ways() {
-    let inputs = hostile("n: 1..4, q: 1..3\nrepeat q { a: 1..n, b: 1..n }", 3, Clues::default());
-    assert_eq!(inputs, ["4 3\n1 4\n1 4\n1 4\n", "4 3\n1 2\n1 3\n1 4\n", "4 3\n2 1\n3 1\n4 1\n"]);
+    let inputs = hostile("n: 1..4, q: 1..3\nrepeat q { a: 1..n, b: 1..n }", 4, Clues::default());
+    let queries = ["1 4\n1 4\n1 4", "1 2\n1 3\n1 4", "4 3\n4 2\n4 1", "2 1\n3 1\n4 1"];
+    assert_eq!(inputs, queries.map(|queries| format!("4 3\n{queries}\n")));
 }
 
 #[test]
