@@ -20,7 +20,7 @@ def waits(bench: Bench) -> None:
     row("`solve`", ms(bench.time("tribunal solve one/1.in", 30)))
     for source in SOLUTIONS:
         row(f"`validate` of an unchanged `{source}`, one case", ms(bench.time(f"tribunal validate {source} -c one", 9)))
-    row("`stress` of an unchanged `light.cpp`, one input", ms(bench.time("tribunal stress light.cpp --runs 1", 9)))
+    row("`stress` of an unchanged `light.cpp`, one input", ms(bench.time("tribunal stress light.cpp -p princesses --runs 1", 9)))
 
     original, edits = (bench.folder / "best_run.cpp").read_text(), itertools.count()
     bench.write("sum/1.in", "1\n5\n")
@@ -90,7 +90,7 @@ def descriptions(bench: Bench) -> None:
         "simple connected graph": "n: 1e5..1e5, m: 5e5..5e5\ngraph(n, m) simple connected { u, v }",
     }.items():
         bench.write("million.txt", f"{body}\n")
-        options, times = "-r quiet.c -f million.txt", []
+        options, times = "-r quiet.c --empty-answers -f million.txt", []
         for seed in range(5):
             made = bench.time(f"tribunal generate {options} --count 1 --seed {seed} --out million --force", 1)
             times.append((made, bench.time(f"tribunal solve {options} million/random-0001.in", 1)))

@@ -75,7 +75,7 @@ def overhead(bench: Bench) -> None:
 
 
 def exhaustive(bench: Bench) -> None:
-    bench.run("tribunal stress light.cpp --runs 1")
-    seconds, peak = bench.time_and_peak("tribunal stress light.cpp --exhaustive")
+    bench.run("tribunal stress light.cpp -p princesses --runs 1")
+    seconds, peak = bench.time_and_peak("tribunal stress light.cpp -p princesses --exhaustive")
     header("all 33,554,432 boards", "time", "harness memory")
     row("light C++", f"{seconds:.0f} s", f"{peak:.0f} MiB")
