@@ -20,7 +20,8 @@ def waits(bench: Bench) -> None:
     row("`solve`", ms(bench.time("tribunal solve one/1.in", 30)))
     for source in SOLUTIONS:
         row(f"`validate` of an unchanged `{source}`, one case", ms(bench.time(f"tribunal validate {source} -c one", 9)))
-    row("`stress` of an unchanged `light.cpp`, one input", ms(bench.time("tribunal stress light.cpp -p princesses --runs 1", 9)))
+    one_input = "tribunal stress light.cpp -p princesses --runs 1"
+    row("`stress` of an unchanged `light.cpp`, one input", ms(bench.time(one_input, 9)))
 
     original, edits = (bench.folder / "best_run.cpp").read_text(), itertools.count()
     bench.write("sum/1.in", "1\n5\n")
