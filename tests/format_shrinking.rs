@@ -274,3 +274,21 @@ fn a_validator_that_rejects_most_candidates_still_allows_progress() {
     });
     assert_eq!(result, "4\n0 1 2 3\n");
 }
+
+#[test]
+fn a_large_number_that_must_keep_its_remainder_takes_few_trials() {
+    let format = Format::parse("n: 1..1e18").unwrap();
+    let shrunk = |modulus: u64| {
+        let mut trials = 0;
+        let number = |input: &[u8]| std::str::from_utf8(input).unwrap().trim().parse::<u64>().unwrap();
+        let best = format.shrink(b"999999999999999997\n", &mut |input| {
+            trials += 1;
+            let fails = number(input) > 1 << 53 && number(input) % modulus == 1;
+            if fails && trials < 5000 { Trial::Fails } else { Trial::Passes }
+        });
+        assert!(trials < 2000, "{trials} trials modulo {modulus}");
+        number(&best)
+    };
+    assert_eq!(shrunk(2), (1 << 53) + 1);
+    assert!(shrunk(3) < 999_999_999_999_999_997);
+}

@@ -31,6 +31,8 @@ const VALUES_PER_PASS: usize = 1 << 18;
 const MIN_TRIALS: usize = 8;
 /// Deleting, the first pass, has this many times more, since it makes every later trial cheaper.
 const DELETION_SHARE: usize = 4;
+/// Rounds of all passes that may leave the length as it is. A large number can creep down for ever.
+const MOST_IDLE_ROUNDS: u32 = 10;
 /// Work is counted in candidates made. One that is run counts as this many.
 const TRIAL_WORK: usize = 4;
 
@@ -109,6 +111,7 @@ pub(super) trait Shrinking<'a>: Sized {
     /// Runs `passes` in turn until none gains anything or time is up, and gives the best input.
     fn run(mut self, passes: &[impl Fn(&mut Self) -> Result<(), Halt>]) -> Vec<u8> {
         let (mut times_run, mut size) = (vec![0; passes.len()], self.search().size);
+        let mut idle_rounds = 0;
         loop {
             let before = self.search().best.clone();
             for (place, pass) in passes.iter().enumerate() {
@@ -131,7 +134,8 @@ pub(super) trait Shrinking<'a>: Sized {
                 }
             }
             let search = self.search();
-            if search.stopped || search.best == before {
+            idle_rounds = if search.best.len() < before.len() { 0 } else { idle_rounds + 1 };
+            if search.stopped || search.best == before || idle_rounds == MOST_IDLE_ROUNDS {
                 return std::mem::take(&mut search.best);
             }
         }
@@ -210,7 +214,8 @@ pub(super) fn longest_step(most: u64, mut take: impl FnMut(u64) -> Result<bool, 
     for mut taken in [most / 2, 1, 2] {
         if taken > 0 && taken < refused && take(taken)? {
             while refused - taken > 1 {
-                let middle = taken.midpoint(refused);
+                // A power of two keeps a value's parity, which a failure often needs.
+                let middle = taken + (1 << (refused - taken - 1).ilog2());
                 *(if take(middle)? { &mut taken } else { &mut refused }) = middle;
             }
             break;
