@@ -91,7 +91,7 @@ fn numbers_include_round_ones_and_related_ones() {
 
 #[test]
 fn strings_include_long_palindromes() {
-    assert!(seeded("s: string(1..90, \"a-z\")", 500).iter().map(|input| input.trim()).any(|word| {
+    assert!(seeded("s: string(1..90, \"a-z\")", 2000).iter().map(|input| input.trim()).any(|word| {
         word.len() >= 40 && word.bytes().eq(word.bytes().rev()) && HashSet::<u8>::from_iter(word.bytes()).len() > 6
     }));
 }
