@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use walkdir::WalkDir;
 
 /// Each may import only those on the lines before its own.
-const LAYERS: [&[&str]; 14] = [
+const LAYERS: [&[&str]; 15] = [
     &["model"],
     &["util"],
     &["format"],
@@ -20,7 +20,8 @@ const LAYERS: [&[&str]; 14] = [
     &["engine"],
     &["stress"],
     &["diagnosis"],
-    &["check", "class", "merge", "single_run", "watch", "listen"],
+    &["check", "class", "merge", "single_run", "watch", "listen", "export"],
+    &["grade"],
     &["report"],
     &["cli"],
 ];

@@ -59,7 +59,7 @@ impl<'a> CheckInputs<'a> {
                 return format!("random-{:04}", index + 1);
             }
             let turn = generated.turn(index);
-            format!("{} {}", generators[turn.generator].file_name(), turn.seed)
+            format!("{} {}", generators[turn.generator].call_name(), turn.seed)
         }));
         Ok(Self { generated: Some(generated), ..inputs })
     }

@@ -3,7 +3,9 @@
 mod check;
 mod doctor;
 mod explain;
+mod export;
 mod generate;
+mod grade;
 mod infer;
 mod init;
 mod listen;
@@ -54,6 +56,10 @@ enum CliCommand {
     Solve(solve::SolveArgs),
     /// Test a problem folder: its inputs, its answers and its labelled submissions
     Check(check::CheckArgs),
+    /// Write a problem as an ICPC package
+    Export(export::ExportArgs),
+    /// Grade a class's work, student by student, on one or more problems
+    Grade(grade::GradeArgs),
     /// Start a problem folder
     Init(init::InitArgs),
     /// Receive problems from the browser extension Competitive Companion
@@ -100,6 +106,8 @@ impl Cli {
             CliCommand::Generate(args) => args.run(),
             CliCommand::Solve(args) => args.run(),
             CliCommand::Check(args) => args.run(),
+            CliCommand::Grade(args) => args.run(),
+            CliCommand::Export(args) => args.run(),
             CliCommand::Init(args) => args.run(),
             CliCommand::Listen(args) => args.run(),
             CliCommand::Merge(args) => args.run(),

@@ -13,6 +13,7 @@ use crate::model::units::{parse_memory, parse_size, parse_time};
 use crate::problem::cases::nearby::{self, Nearby};
 use crate::problem::cases::regressions::Regressions;
 use crate::problem::cases::{self, Found};
+use crate::problem::own::ProgramCall;
 use crate::problem::statement::{self, StatementFile};
 use crate::problem::{Checker, Convention, Helper, InputRules, IoFiles, Parts, Problem, Reference, own};
 use crate::report;
@@ -29,9 +30,9 @@ pub struct ProblemArgs {
     /// A program whose answers are trusted
     #[arg(short, long, value_name = "PROGRAM")]
     reference: Option<PathBuf>,
-    /// A program that prints an input, given a seed as its first argument
+    /// A program that prints an input, with any arguments, as in "gen.py 20"; a seed follows them
     #[arg(short, long, value_name = "PROGRAM")]
-    generator: Vec<PathBuf>,
+    generator: Vec<String>,
     /// A description of the input, which generates, validates and shrinks
     #[arg(short, long, value_name = "FILE")]
     format: Option<PathBuf>,
@@ -311,7 +312,9 @@ impl ProblemArgs {
             format.narrow(range).with_context(|| format!("--range {range}"))?;
         }
         if !self.generator.is_empty() {
-            problem.inputs.generators = self.generator.iter().map(Source::of_problem).collect();
+            let calls = self.generator.iter().map(|call| own::split_call(call, Path::new("")));
+            let source = |call: ProgramCall| Source { args: call.args, ..Source::of_problem(call.program) };
+            problem.inputs.generators = calls.map(|call| call.map(source)).collect::<Result<_>>()?;
         }
         problem.mode.set_files(IoFiles { input: self.input_file.clone(), output: self.output_file.clone() })?;
         problem.rules.allows_empty_answers |= self.empty_answers;

@@ -46,7 +46,14 @@ impl ProblemPrograms<'_> {
         for own in &self.all {
             // One that cannot be read is reported if it is ever needed.
             let digest = self.workspace.builder.digest(own.source).unwrap_or_default();
-            add(&own.role.name(), format!("{digest} {:?}", own.convention));
+            add(
+                &own.role.name(),
+                [format!("{digest} {:?}", own.convention)]
+                    .into_iter()
+                    .chain(own.source.args.clone())
+                    .collect::<Vec<_>>()
+                    .join("\0"),
+            );
         }
         if let Mode::Batch { checker: Checker::BuiltIn(comparison), .. } = problem.mode {
             add("checker", format!("{comparison:?}"));

@@ -22,7 +22,7 @@ pub use consistency::Inconsistency;
 pub use input_validation::{Objection, Spelling, run_validators, validate_input};
 pub use interaction::transcribe;
 pub use prepared::Prepared;
-pub use programs::{ProblemPrograms, Role};
+pub use programs::{OwnProgram, ProblemPrograms, Role};
 pub use results::result_of_build;
 pub use runners::Runners;
 pub use sanitized::sanitizer_place;

@@ -49,7 +49,8 @@ pub fn read_content(programs: &ProblemPrograms, content: &Content) -> Result<Res
         Content::Printed(source) => {
             let built = programs.workspace.builder.build(source).with_context(|| source.path.display().to_string())?;
             let generator = Prepared::new(built, programs.problem.rules.helper_limits);
-            let printed = print_inputs(&mut Runners::new(programs, false), &generator, &[Call::default()])?.remove(0);
+            let call = Call { args: source.args.clone(), ..Call::default() };
+            let printed = print_inputs(&mut Runners::new(programs, false), &generator, &[call])?.remove(0);
             Ok(printed.map(|input| input.to_vec()))
         }
     }
@@ -65,7 +66,7 @@ pub fn print_inputs<'a>(
         let Some(mut ruling) = limit_or_exit_verdict(&outcome, &generator.program.limits) else {
             return Ok(outcome.output);
         };
-        ruling.detail.extend(call.args.first().map(|seed| format!(", with seed {seed}")));
+        ruling.detail.extend(call.args.last().map(|seed| format!(", with seed {seed}")));
         Err(JudgeError::of_run(Role::Generator, generator, &Judgement::new(Some(ruling), outcome)))
     };
     Ok(runners.run(generator, calls)?.into_iter().zip(calls).map(printed).collect())

@@ -26,6 +26,8 @@ pub struct Source {
     pub stand_in: Option<Arc<Language>>,
     /// The main class, or the main file of a folder.
     pub entry: Option<String>,
+    /// A generator's arguments, which come before its seed. They are no part of its digest.
+    pub args: Vec<String>,
     /// Whether it may import the Python modules beside it. A submission may not: they could be
     /// the reference or a classmate's work.
     pub imports_neighbours: bool,
@@ -57,6 +59,11 @@ impl Source {
     /// By its name or its first bytes.
     pub fn is_program(&self, table: &Table) -> bool {
         self.language.is_some() || table.by_extension(&self.path).is_some() || recognise(&self.path, table).is_ok()
+    }
+
+    /// Its file's name with its arguments.
+    pub fn call_name(&self) -> String {
+        [self.file_name()].into_iter().chain(self.args.iter().cloned()).collect::<Vec<_>>().join(" ")
     }
 
     pub fn file_name(&self) -> String {

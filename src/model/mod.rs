@@ -9,6 +9,7 @@ mod limits;
 mod note;
 mod progress;
 pub mod results;
+pub mod scoring;
 mod shard;
 pub mod units;
 mod verdict;

@@ -12,6 +12,7 @@ mod princesses;
 pub mod statement;
 mod testcase_ac;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,9 +27,10 @@ pub use mode::{Checker, Convention, Helper, IoFiles, Mode};
 use crate::format::Format;
 use crate::language::{Included, OnlineJudge, Source, Table};
 use crate::model::results::{InferredDescription, Skipped};
+use crate::model::scoring::Scoring;
 use crate::model::{Comparison, Limits, MIB};
 use crate::util::archive::{self, Unpacked};
-use crate::util::files;
+use crate::util::{files, regex};
 use expectations::Expectations;
 use folder::Folder;
 
@@ -45,6 +47,11 @@ pub struct Problem {
     pub inputs: InputRules,
     pub reference: Option<Reference>,
     pub cases: Vec<Case>,
+    /// The names of the cases that solvers may see, where the problem lists them. See `is_sample`.
+    pub samples: Option<HashSet<String>>,
+    pub scoring: Option<Scoring>,
+    /// Globs of the file names that students hand in for it.
+    pub handed_in_as: Vec<String>,
     pub case_files: CaseFiles,
     pub expectations: Expectations,
     pub knowledge: Option<Box<dyn Knowledge>>,
@@ -155,6 +162,9 @@ impl Problem {
             inputs: InputRules::default(),
             reference: None,
             cases: Vec::new(),
+            samples: None,
+            scoring: None,
+            handed_in_as: Vec::new(),
             case_files: CaseFiles::default(),
             expectations: Expectations::default(),
             knowledge: None,
@@ -216,6 +226,16 @@ impl Problem {
     /// Whether answers are compared in the judge's usual way, because nothing names a checker.
     pub fn has_usual_comparison(&self) -> bool {
         matches!(self.mode, Mode::Batch { checker: Checker::BuiltIn(own), .. } if Some(own) == self.rules.usual_comparison)
+    }
+
+    /// Unless the problem lists its samples, they are the cases that are named or filed as such.
+    pub fn is_sample(&self, case: &str) -> bool {
+        match &self.samples {
+            Some(samples) => samples.contains(case),
+            None => {
+                !case.starts_with("secret/") && regex!(r"(?i)(^|/)[\d_-]*(sample|example)s?([^a-z]|$)").is_match(case)
+            }
+        }
     }
 
     /// Adds to the title.

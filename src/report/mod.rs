@@ -7,6 +7,7 @@ mod generation;
 mod init;
 mod listen;
 mod notes;
+mod package;
 mod progress;
 mod run;
 mod submission;

@@ -85,7 +85,7 @@ impl<'a> GeneratedInputs<'a> {
         let (programs, mut printed) = (judge.programs, Vec::new());
         for (number, generator) in programs.with_role(Role::Generator).enumerate() {
             let seeds = indices.iter().map(|&index| self.turn(index)).filter(|turn| turn.generator == number);
-            let calls: Vec<_> = seeds.map(|turn| generators::call(turn.seed)).collect();
+            let calls: Vec<_> = seeds.map(|turn| generators::call(generator.source, turn.seed)).collect();
             printed.push(match calls.is_empty() {
                 true => Vec::new().into_iter(),
                 false => judge::print_inputs(&mut judge.runners, programs.prepared(generator)?, &calls)?.into_iter(),
@@ -115,8 +115,7 @@ impl<'a> GeneratedInputs<'a> {
     pub fn vet_generators(&mut self, wanted: Option<u64>, jobs: usize) -> Result<Option<JudgeError>> {
         let (programs, sources) = (self.programs, &self.programs.problem.inputs.generators);
         let own: Vec<_> = programs.with_role(Role::Generator).collect();
-        self.behaviours =
-            parallel::map(&own, jobs, |own| generators::observe(programs, programs.prepared(own)?, self.turn(0).seed))?;
+        self.behaviours = parallel::map(&own, jobs, |own| generators::observe(programs, own, self.turn(0).seed))?;
         if let Some(noun) = self.foreign_input() {
             anyhow::bail!("{} prints no {noun}; for another problem, pass --reference", sources[0].file_name());
         }

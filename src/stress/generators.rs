@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use crate::judge::{self, JudgeError, Prepared, ProblemPrograms, Runners};
+use crate::judge::{self, JudgeError, OwnProgram, ProblemPrograms, Runners};
+use crate::language::Source;
 use crate::run::Call;
 
 /// A generator that prints one text for this many seeds has no other.
@@ -19,13 +20,15 @@ pub enum Behaviour {
     Silent,
 }
 
-pub fn call(seed: u64) -> Call {
-    Call { args: vec![seed.to_string()], ..Call::default() }
+pub fn call(generator: &Source, seed: u64) -> Call {
+    Call { args: [&generator.args[..], &[seed.to_string()]].concat(), ..Call::default() }
 }
 
-pub fn observe(programs: &ProblemPrograms, generator: &Prepared, first_seed: u64) -> Result<Behaviour> {
+pub fn observe(programs: &ProblemPrograms, own: &OwnProgram, first_seed: u64) -> Result<Behaviour> {
+    let generator = programs.prepared(own)?;
     let print = |offset: u64| {
-        let printed = judge::print_inputs(&mut Runners::new(programs, false), generator, &[call(first_seed ^ offset)])?;
+        let call = call(own.source, first_seed ^ offset);
+        let printed = judge::print_inputs(&mut Runners::new(programs, false), generator, &[call])?;
         anyhow::Ok(printed.into_iter().next().and_then(Result::ok))
     };
     let Some(mut latest) = print(0)? else { return Ok(Behaviour::Seeded) };
@@ -48,7 +51,7 @@ pub fn fault(name: &str, behaviour: Behaviour) -> JudgeError {
     let detail = match behaviour {
         Behaviour::Silent => format!("the generator {name} prints nothing. It must write its input to stdout"),
         _ => format!(
-            "the generator {name} ignores its seed and repeats itself. Seed it from its first argument, not from the \
+            "the generator {name} ignores its seed and repeats itself. Seed it from its last argument, not from the \
              clock. For one fixed input, pass -n 1"
         ),
     };

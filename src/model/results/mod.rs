@@ -2,6 +2,8 @@
 
 mod check;
 mod excerpt;
+pub mod grades;
+pub mod package;
 mod stress;
 mod submission;
 mod validation;
@@ -10,9 +12,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use check::{CheckFault, CheckResult, FaultId, LabelResult};
+pub use check::*;
 pub use excerpt::{Evidence, Excerpt, Speaker, TranscriptLine, as_text};
-pub use stress::{CheckedFor, CounterexampleResult, InferredDescription, InputSize, RecordResult, StressResult};
+pub use stress::*;
 pub use submission::{CaseResult, SubmissionResult};
 pub use validation::ValidationResult;
 

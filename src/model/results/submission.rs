@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Evidence, LimitsResult};
+use crate::model::scoring::{Credit, Scored};
 use crate::model::{Hint, Verdict};
 
 /// The memory that the excerpts of all submissions share.
@@ -14,6 +15,9 @@ const PIECE_BYTES: usize = 56;
 pub struct SubmissionResult {
     pub name: String,
     pub verdict: Verdict,
+    /// On a problem with scores.
+    #[serde(flatten)]
+    pub scored: Option<Scored>,
     pub language: Option<String>,
     pub toolchain: Option<String>,
     /// With the language's allowance.
@@ -36,6 +40,8 @@ pub struct SubmissionResult {
 pub struct CaseResult {
     pub name: String,
     pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
     pub cpu_ms: u64,
     pub wall_ms: u64,
     pub memory_kib: u64,

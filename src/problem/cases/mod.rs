@@ -84,7 +84,7 @@ impl Case {
 impl Found {
     /// These cases replace the problem's own.
     pub fn give_to(self, problem: &mut Problem) {
-        problem.cases = self.cases;
+        (problem.cases, problem.scoring, problem.samples) = (self.cases, None, None);
         problem.case_files.unused = self.unused;
         problem.case_files.unpacked.extend(self.unpacked);
     }

@@ -76,6 +76,7 @@ impl Export for StressResult {
         let found = self.counterexample.as_ref();
         let has_passed = self.verdict == Verdict::AC && !self.interrupted;
         let pass = has_passed.then(|| CaseResult {
+            credit: None,
             name: SEARCH.into(),
             verdict: Verdict::AC,
             cpu_ms: self.slowest.as_ref().map_or(0, |record| record.cpu_us.div_ceil(1000)),
@@ -86,6 +87,7 @@ impl Export for StressResult {
         });
         let failure = found.map(|found| CaseResult { name: SEARCH.into(), ..found.with_whole_input() });
         let submission = SubmissionResult {
+            scored: None,
             name: self.submission.clone(),
             verdict: self.verdict,
             language: self.language.clone(),

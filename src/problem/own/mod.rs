@@ -1,15 +1,18 @@
 //! Our own layout: a `problem.toml` that names the problem's parts.
 
+mod groups;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use globset::Glob;
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::expectations::{CRASHED, Labelled, REJECTED, WRONG};
+use super::expectations::{CRASHED, Labelled, REJECTED, WRONG, matches_or_holds};
 use super::folder::Folder;
 use super::{Checker, Convention, Helper, IoFiles, Problem, Reference, cases};
 use crate::format::Format;
@@ -17,6 +20,7 @@ use crate::language::{OnlineJudge, Source};
 use crate::model::units::{parse_memory, parse_size, parse_time};
 use crate::model::{Comparison, Verdict};
 use crate::util::{archive, files};
+use groups::GroupKeys;
 
 pub const FILE: &str = "problem.toml";
 /// What `init` writes.
@@ -46,6 +50,9 @@ struct ProblemFile {
     interactor: Option<Spelled>,
     convention: Convention,
     cases: Option<Spelled>,
+    samples: Option<Vec<Spelled>>,
+    groups: Vec<GroupKeys>,
+    files: Vec<Spelled>,
     input_file: Option<Spelled>,
     output_file: Option<Spelled>,
     submissions: Submissions,
@@ -116,7 +123,8 @@ impl ProblemReader<'_> {
             problem.inputs.format =
                 Some(Format::parse(&files::read_settings(&path)?).with_context(|| path.display().to_string())?);
         }
-        problem.inputs.generators = settings.generators.iter().map(|name| self.program(name)).collect::<Result<_>>()?;
+        problem.inputs.generators =
+            settings.generators.iter().map(|call| self.generator(call)).collect::<Result<_>>()?;
 
         if let Some(name) = settings.input_file.as_ref().or(settings.output_file.as_ref()) {
             let files = IoFiles {
@@ -133,6 +141,15 @@ impl ProblemReader<'_> {
             let holds_cases = stored.is_dir() || archive::is_zip(&stored);
             ensure!(holds_cases, "{} is not a folder or zip of cases", stored.display());
             cases::discover(&[stored], &[])?.give_to(&mut problem);
+        }
+        if let Some(globs) = &settings.samples {
+            problem.samples = Some(self.cases_matching(globs, &problem)?.into_iter().collect());
+        }
+        if !settings.groups.is_empty() {
+            problem.scoring = Some(self.scoring(&settings.groups, &problem)?);
+        }
+        for pattern in &settings.files {
+            problem.handed_in_as.push(self.glob(pattern)?.glob().into());
         }
         problem.expectations.submissions = self.labelled(&settings.submissions)?;
         Ok(problem)
@@ -184,10 +201,48 @@ impl ProblemReader<'_> {
         Ok(Source { language: self.languages.get(&path).cloned(), ..Source::of_problem(path) })
     }
 
+    /// A program, which arguments may follow.
+    fn generator(&self, call: &Spelled) -> Result<Source> {
+        let words = split_call(call.get_ref(), &self.folder.root).with_context(|| self.place(call.span()))?;
+        Ok(Source { args: words.args, ..self.program(&Spanned::new(call.span(), words.program))? })
+    }
+
+    fn glob(&self, pattern: &Spelled) -> Result<Glob> {
+        let text = pattern.get_ref().trim().replace('\\', "/");
+        Glob::new(text.trim_end_matches('/')).with_context(|| self.place(pattern.span()))
+    }
+
+    /// The names of the cases that a glob matches, or that lie in a folder that one matches.
+    fn cases_matching(&self, patterns: &[Spelled], problem: &Problem) -> Result<Vec<String>> {
+        let globs = patterns.iter().map(|one| Ok(self.glob(one)?.compile_matcher())).collect::<Result<Vec<_>>>()?;
+        let names = problem.cases.iter().map(|case| case.name.clone());
+        Ok(names.filter(|name| globs.iter().any(|glob| matches_or_holds(glob, name))).collect())
+    }
+
     /// A file in a run's working folder.
     fn file_name(&self, name: &Option<Spelled>) -> Result<Option<String>> {
         name.as_ref().map(|name| parse_file_name(name.get_ref()).with_context(|| self.place(name.span()))).transpose()
     }
+}
+
+pub struct ProgramCall {
+    pub program: String,
+    pub args: Vec<String>,
+}
+
+/// Splits `gen.py 20 1000` as a shell would. The program's own name may hold unquoted spaces.
+pub fn split_call(text: &str, folder: &Path) -> Result<ProgramCall> {
+    let text = text.trim();
+    let mut ends = text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]).rev();
+    let named = ends.find(|&end| folder.join(text[..end].replace('\\', "/")).exists());
+    let rest = &text[named.unwrap_or(0)..];
+    let mut args = shlex::split(rest).with_context(|| format!("a quote in {text:?} is not closed"))?;
+    let program = match named {
+        Some(end) => text[..end].into(),
+        None if args.is_empty() => String::new(),
+        None => args.remove(0),
+    };
+    Ok(ProgramCall { program, args })
 }
 
 pub fn parse_file_name(text: &str) -> Result<String> {

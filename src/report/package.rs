@@ -1,0 +1,1 @@
+//! What `export` wrote, and what the setter must still add.

@@ -1,0 +1,1 @@
+//! The page of a class, in a browser.

@@ -1,0 +1,1 @@
+//! Groups, points and partial credit.

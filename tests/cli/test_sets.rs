@@ -1,0 +1,1 @@
+//! Many submissions in one search, and cases that fail wrong solutions.
