@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result};
 
+use super::needs::CaseNeeds;
 use crate::judge::{
     self, Judge, JudgeError, JudgeErrorKind, Loaded, Objection, ProblemPrograms, Spelling, Test, validate_input,
 };
@@ -22,6 +23,7 @@ const NO_REFERENCE: &str = "the problem has no reference solution to give one";
 pub struct CheckInputs<'a> {
     pub programs: &'a ProblemPrograms<'a>,
     pub names: Vec<String>,
+    pub needs: CaseNeeds,
     generated: Option<GeneratedInputs<'a>>,
     unusable_generator: Option<JudgeError>,
 }
@@ -36,7 +38,7 @@ pub struct Inspection {
 impl<'a> CheckInputs<'a> {
     pub fn stored(programs: &'a ProblemPrograms<'a>) -> Self {
         let names = programs.problem.cases.iter().map(|case| case.name.clone()).collect();
-        Self { programs, names, generated: None, unusable_generator: None }
+        Self { programs, names, needs: CaseNeeds::new(programs.problem), generated: None, unusable_generator: None }
     }
 
     /// With `count` inputs from each generator.
@@ -155,7 +157,7 @@ fn describe(objection: Objection) -> (FaultId, String) {
     }
 }
 
-fn likewise(names: &[&str]) -> String {
+pub fn likewise(names: &[&str]) -> String {
     const NAMED: usize = 5;
     match names.len() {
         0 => String::new(),

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
+
 use super::inputs::CheckInputs;
 use super::runs::{Solution, SolutionRun};
+use super::scores::score_fault;
 use crate::judge::result_of_build;
 use crate::model::results::{CaseResult, CheckFault, CheckResult, FaultId, LabelResult, Skipped};
 use crate::model::{Label, Note, Verdict};
@@ -12,15 +15,20 @@ use crate::problem::expectations::{Bound, Expectation, Labelled, Timing};
 /// Where a problem asks for no margin, an accepted solution past this share of its limit gets a note.
 const CLOSE_PERCENT: u64 = 50;
 
-pub fn report(solution: &Solution, inputs: &CheckInputs, is_every_input_judged: bool, report: &mut CheckResult) {
+pub fn report(
+    solution: &Solution,
+    inputs: &CheckInputs,
+    is_every_input_judged: bool,
+    report: &mut CheckResult,
+) -> Result<()> {
     let (labelled, expected) = (solution.labelled, &inputs.programs.problem.expectations);
-    let runs = solution.runs(expected.cover_every_case);
+    let runs = solution.runs(inputs);
     let mut fault = first_fault(labelled, inputs, &runs);
     let lacks_evidence = fault.as_ref().map_or(runs.is_empty(), |fault| fault.id == FaultId::Uncaught);
     if !is_every_input_judged && lacks_evidence {
         let reason = "an input that could not be judged may be the one that catches it".into();
         report.skipped.push(Skipped { name: labelled.name.clone(), reason });
-        return;
+        return Ok(());
     }
     let mut submission = result_of_build(&labelled.name, Ok(&solution.prepared));
     submission.set_cases(runs.iter().map(|run| run.case.clone()).collect());
@@ -31,6 +39,10 @@ pub fn report(solution: &Solution, inputs: &CheckInputs, is_every_input_judged: 
     };
     if let Some(case) = deciding {
         submission.verdict = case.verdict;
+    }
+    inputs.programs.score(&mut submission)?;
+    if is_every_input_judged {
+        fault = fault.or_else(|| score_fault(labelled, &submission));
     }
     let limit_ms = solution.limit().as_millis() as u64;
     let time_percent =
@@ -51,6 +63,7 @@ pub fn report(solution: &Solution, inputs: &CheckInputs, is_every_input_judged: 
     let label = labelled.label.to_string();
     report.submissions.push(LabelResult { label, as_labelled: fault.is_none(), time_percent, submission });
     report.faults.extend(fault);
+    Ok(())
 }
 
 fn is_required_failure(labelled: &Labelled, case: &CaseResult) -> bool {

@@ -2,7 +2,9 @@
 
 mod inputs;
 mod labels;
+mod needs;
 mod runs;
+mod scores;
 mod timing;
 
 use anyhow::Result;
@@ -69,11 +71,12 @@ impl ProblemCheck<'_> {
         solutions.iter_mut().try_for_each(|solution| solution.allow_margin(&programs))?;
         let inspections = runs::run(&inputs, &solutions, Purpose::Everything, self.jobs, self.listener)?;
         inputs.report(&inspections, &mut result);
+        result.faults.extend(scores::group_faults(&programs, self.jobs)?);
         let probed = parallel::map(&problem.expectations.probes, self.jobs, |probe| inputs::probe(&programs, probe))?;
         result.faults.extend(probed.into_iter().flatten());
         let is_every_input_usable = inspections.iter().all(|inspection| inspection.is_usable);
         for solution in &solutions {
-            labels::report(solution, &inputs, is_every_input_usable, &mut result);
+            labels::report(solution, &inputs, is_every_input_usable, &mut result)?;
         }
         result.submissions.sort_by_key(|done| labelled.iter().position(|one| one.name == done.submission.name));
         Ok(result)

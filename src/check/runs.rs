@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 
 use super::inputs::{CheckInputs, Inspection};
 use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Submission};
-use crate::judge::{Judge, Loaded, Prepared, ProblemPrograms, Ruling};
+use crate::judge::{JUDGE_MESSAGE, Judge, Loaded, Prepared, ProblemPrograms, Ruling};
 use crate::model::results::CaseResult;
 use crate::model::units::show_time;
 use crate::model::{Label, Listener, Progress, Stage, Verdict};
@@ -76,14 +76,35 @@ impl<'a> Solution<'a> {
         Ok(())
     }
 
-    /// Unless `all`, it ends with the first decisive run: what ran later depends on timing.
-    pub fn runs(&self, all: bool) -> Vec<SolutionRun> {
-        let runs = lock(&self.runs);
-        let last = runs.iter().find(|(_, run)| run.is_decisive && !all).map_or(usize::MAX, |(&last, _)| last);
-        runs.range(..=last).map(|(_, run)| run.clone()).collect()
+    /// Those that were needed, given the ones before them. What else ran depends on timing.
+    pub fn runs(&self, inputs: &CheckInputs) -> Vec<SolutionRun> {
+        let mut so_far = RunsSoFar::default();
+        let is_needed = |run: &&SolutionRun| {
+            let is_needed = self.needs(inputs, run.position, &so_far);
+            if is_needed {
+                so_far.add(run);
+            }
+            is_needed
+        };
+        lock(&self.runs).values().filter(is_needed).cloned().collect()
     }
 
-    fn record(&self, name: &str, program: &Prepared, JudgedTest { position, test, judgement }: &JudgedTest) {
+    /// Whether a run can still say something of the label or the score.
+    fn needs(&self, inputs: &CheckInputs, position: usize, earlier: &RunsSoFar) -> bool {
+        let is_open = inputs.programs.problem.expectations.cover_every_case || !earlier.is_settled;
+        (is_open && self.labelled.claims_verdicts()) || inputs.needs.counts(position, &earlier.failures)
+    }
+
+    fn is_missing(&self, inputs: &CheckInputs, position: usize) -> bool {
+        let (runs, mut earlier) = (lock(&self.runs), RunsSoFar::default());
+        // Without scores, the engine's stop rule sees to the rest.
+        if inputs.programs.problem.scoring.is_some() {
+            runs.range(..position).for_each(|(_, run)| earlier.add(run));
+        }
+        !runs.contains_key(&position) && self.needs(inputs, position, &earlier)
+    }
+
+    fn record(&self, inputs: &CheckInputs, program: &Prepared, JudgedTest { position, test, judgement }: &JudgedTest) {
         let mut judgement = judgement.clone();
         let is_decisive = self.labelled.is_settled_by(judgement.ruling.verdict);
         let was_patient = program.program.limits.time > self.limit();
@@ -92,13 +113,33 @@ impl<'a> Solution<'a> {
                 Ruling::new(Verdict::TLE, format!("used more than {} of CPU time", show_time(self.limit())));
         }
         let expected = self.labelled.expectations.iter().filter_map(|expectation| expectation.message.clone());
-        let messages = expected.filter(|message| judgement.outcome.kept.contains_str(message)).collect();
-        let position = *position as usize;
-        let run = SolutionRun { position, case: judgement.result(name, test, program), is_decisive, messages };
-        if run.timed_out() {
-            lock(&self.open_margins).retain(|rule| !rule.covers(name));
+        let said = judgement.outcome.kept_file(JUDGE_MESSAGE);
+        let messages: Vec<_> = expected.filter(|message| said.is_some_and(|said| said.contains_str(message))).collect();
+        for &position in [*position as usize].iter().chain(inputs.needs.twins(*position as usize)) {
+            let name = &inputs.names[position];
+            let case = judgement.result(name, test, program);
+            let run = SolutionRun { position, case, is_decisive, messages: messages.clone() };
+            if run.timed_out() {
+                lock(&self.open_margins).retain(|rule| !rule.covers(name));
+            }
+            lock(&self.runs).entry(position).or_insert(run);
         }
-        lock(&self.runs).insert(position, run);
+    }
+}
+
+#[derive(Default)]
+struct RunsSoFar {
+    is_settled: bool,
+    /// The positions of those that earned nothing.
+    failures: Vec<usize>,
+}
+
+impl RunsSoFar {
+    fn add(&mut self, run: &SolutionRun) {
+        self.is_settled |= run.is_decisive;
+        if run.case.verdict != Verdict::AC && run.case.credit.is_none() {
+            self.failures.push(run.position);
+        }
     }
 }
 
@@ -157,17 +198,19 @@ impl Job for CheckJob<'_> {
         let (problem, solution, position) =
             (self.inputs.programs.problem, &self.solutions[submission], position as usize);
         let is_own_answer = solution.labelled.label == Label::Reference
-            && problem.mode.interactor().is_none()
+            && problem.mode.is_batch()
             && problem.cases.get(position).is_none_or(|case| case.answer.is_none());
         !is_own_answer
             && (self.purpose == Purpose::Everything
                 || solution.labelled.bounds(Bound::Lower, &self.inputs.names[position]))
-            && !lock(&solution.runs).contains_key(&position)
+            && solution.is_missing(self.inputs, position)
             && lock(&self.inspections).get(&position).is_none_or(|inspection| inspection.is_usable)
     }
 
     fn stops(&self, submission: usize, verdict: Verdict) -> bool {
-        !self.inputs.programs.problem.expectations.cover_every_case
+        let problem = self.inputs.programs.problem;
+        !problem.expectations.cover_every_case
+            && problem.scoring.is_none()
             && self.solutions[submission].labelled.is_settled_by(verdict)
     }
 
@@ -175,7 +218,7 @@ impl Job for CheckJob<'_> {
         let name = |position: u64| &self.inputs.names[position as usize];
         match event {
             Event::Judged { submission, program, trials, .. } => {
-                trials.iter().for_each(|trial| self.solutions[submission].record(name(trial.position), program, trial));
+                trials.iter().for_each(|trial| self.solutions[submission].record(self.inputs, program, trial));
             }
             Event::NotJudged { submission, position, error } => {
                 let (case, position) = (error.result(name(position)), position as usize);

@@ -45,7 +45,7 @@ impl ProblemCheck<'_> {
         runs::run(inputs, solutions, Purpose::Timing, self.jobs, self.listener)?;
         let problem = inputs.programs.problem;
         let slowest_of = |solution: &Solution| {
-            let cases = solution.runs(problem.expectations.cover_every_case).into_iter().map(|run| run.case);
+            let cases = solution.runs(inputs).into_iter().map(|run| run.case);
             let slowest = cases
                 .filter(|case| !matches!(case.verdict, Verdict::TLE | Verdict::JE))
                 .map(|case| case.cpu_ms)

@@ -182,7 +182,7 @@ impl GradingJob<'_> {
         // An interrupt may have cost it a hint.
         interrupt::check()?;
         *lock(&assignment.so_far) = SoFar::default();
-        result.scored = self.grader.programs.problem.scoring.as_ref().map(|scoring| scoring.score(&result));
+        self.grader.programs.score(&mut result)?;
         result.trim_evidence(self.grader.roster.members.len());
         (self.grader.listener)(Progress::Advanced((result.case_count - result.cases.len()) as u64));
         // What caused a JE, such as a missing compiler, may be mended by the next run.

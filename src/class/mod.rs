@@ -14,6 +14,7 @@ use crate::diagnosis::Effort;
 use crate::judge::ProblemPrograms;
 use crate::language::Key;
 use crate::model::results::ValidationResult;
+use crate::model::scoring::Scoring;
 use crate::model::{Listener, Note, Shard};
 use crate::run::interrupt;
 use grading::Assignment;
@@ -49,7 +50,7 @@ impl Grader<'_> {
         let digests = self.roster.members.iter().map(|member| &member.digest);
         result.origin.digests.insert("submissions".into(), Key::new("submissions").with_all(digests).name());
 
-        let dealt = self.shard.deal(result.submission_count, result.case_names.len());
+        let dealt = result.dealt().into_iter();
         let mut assignments: Vec<_> =
             dealt.map(|(position, cases)| Assignment::new(&self.roster.members[position], cases)).collect();
         if let Some(journal) = journal.as_ref().filter(|_| self.resume) {
@@ -71,6 +72,7 @@ impl Grader<'_> {
 
     fn empty_result(&self) -> Result<ValidationResult> {
         let (problem, mut origin) = (self.programs.problem, self.programs.origin());
+        problem.scoring.as_ref().map_or(Ok(()), Scoring::ensure_filled)?;
         if self.roster.is_class() || self.is_stored {
             origin.digests.insert("cases".into(), self.programs.digest_of_cases(self.jobs)?);
         }
@@ -81,6 +83,7 @@ impl Grader<'_> {
             fail_fast: self.fail_fast,
             shard: self.shard,
             case_names: problem.cases.iter().map(|case| case.name.clone()).collect(),
+            scoring: problem.scoring.clone().filter(|_| self.shard != Shard::WHOLE),
             submission_count: self.roster.members.len(),
             skipped: self.roster.skipped.clone(),
             unused_files: problem.case_files.unused.clone(),

@@ -15,7 +15,7 @@ use crate::problem::cases::regressions::Regressions;
 use crate::problem::cases::{self, Found};
 use crate::problem::own::ProgramCall;
 use crate::problem::statement::{self, StatementFile};
-use crate::problem::{Checker, Convention, Helper, InputRules, IoFiles, Parts, Problem, Reference, own};
+use crate::problem::{Checker, Convention, Helper, InputRules, IoFiles, Mode, Parts, Problem, Reference, own};
 use crate::report;
 use crate::util::files;
 
@@ -240,6 +240,10 @@ impl ProblemArgs {
                 statement.add_samples(&mut problem);
             }
         }
+        ensure!(
+            !matches!(problem.mode, Mode::MultiPass { .. }) || (checker.is_none() && self.interactor.is_none()),
+            "a multi-pass problem takes no --checker or --interactor"
+        );
         if let Some(checker) = checker {
             problem.name_checker(checker);
         }

@@ -107,7 +107,7 @@ impl Diagnosis<'_> {
         let crash = crash::explain(self, failure);
         match failure.verdict() {
             Verdict::TLE => hints.extend(timeout::explain(self, failure)),
-            Verdict::WA | Verdict::PE | Verdict::OLE if self.programs.problem.mode.interactor().is_none() => {
+            Verdict::WA | Verdict::PE | Verdict::OLE if self.programs.problem.mode.is_batch() => {
                 hints.extend(self.of_wrong_output(failure, is_shrunk));
             }
             Verdict::WA => hints.extend(overflow::explain(self, failure, is_shrunk, None)),

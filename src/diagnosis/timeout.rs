@@ -81,7 +81,7 @@ mod tests {
     fn run(verdict: Verdict, ending: Ending, seconds: u64) -> Judgement {
         let usage = Usage { cpu: Duration::from_secs(seconds), ..Usage::default() };
         let outcome =
-            Outcome { ending, usage, output: Blob::default(), stderr: Vec::new(), kept: Blob::default(), warm: false };
+            Outcome { ending, usage, output: Blob::default(), stderr: Vec::new(), kept: Vec::new(), warm: false };
         Judgement::new(Some(Ruling::new(verdict, "why")), outcome)
     }
 

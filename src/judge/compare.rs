@@ -31,7 +31,7 @@ pub fn compare(comparison: Comparison, expected: &[u8], actual: &[u8]) -> Ruling
         }
         (Ok(None), None) => return Ruling::ACCEPTED,
     };
-    Ruling { verdict, detail, mismatch: Some(mismatch) }
+    Ruling { mismatch: Some(mismatch), ..Ruling::new(verdict, detail) }
 }
 
 /// The first wrong token as the error, or else the first spacing that breaks the rules.

@@ -1,40 +1,40 @@
-//! How testlib and Kattis helpers are called, and what their exit statuses mean.
+//! How testlib, Kattis and CMS helpers are called, and what their exit statuses mean.
 
+use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::compare::trimmed;
 use super::verdict::limit_or_exit_verdict;
-use super::{Prepared, Role, Ruling, Test};
+use super::{OwnProgram, Prepared, ProblemPrograms, Role, Ruling, Test, credit};
 use crate::model::Verdict;
 use crate::problem::{Convention, Problem};
 use crate::run::{Blob, Call, Ending, Outcome};
 
 const FEEDBACK_FOLDER: &str = "feedback/";
-const INTERACTOR_OUTPUT: &str = "output";
+pub const JUDGE_MESSAGE: &str = "feedback/judgemessage.txt";
+pub(super) const INTERACTOR_OUTPUT: &str = "output";
 const MESSAGE_CHARACTERS: usize = 300;
 /// An uncaught exception exits with a status that testlib reads as a rejection.
 pub(super) const UNCAUGHT: [&str; 4] =
     ["Traceback (most recent call last):", "Exception in thread \"", "\nNode.js v", "\ngoroutine "];
 
-/// How testlib's `_pc(n)` starts its message. It exits with `n`, so zero points look like a pass.
-const PARTIAL: &str = "partially correct (";
-
 /// With which testlib finds fault with the answer file.
 pub(super) const TESTLIB_FAILURE: i32 = 3;
+const TESTLIB_POINTS: i32 = 7;
 
 impl Convention {
     pub(super) fn accepting_status(self) -> i32 {
         match self {
-            Self::Testlib => 0,
+            Self::Testlib | Self::Cms => 0,
             Self::Kattis => 42,
         }
     }
 
     /// What to read back from a checker or an interactor.
-    pub(super) fn kept_file(self, role: Role) -> Option<String> {
+    pub(super) fn kept(self, role: Role) -> Option<String> {
         match (self, role) {
             (Self::Testlib, Role::Interactor) => Some(INTERACTOR_OUTPUT.into()),
-            (Self::Kattis, Role::Interactor | Role::Checker) => Some(format!("{FEEDBACK_FOLDER}judgemessage.txt")),
+            (Self::Kattis, Role::Interactor | Role::Checker) => Some(FEEDBACK_FOLDER.trim_end_matches('/').into()),
             _ => None,
         }
     }
@@ -51,6 +51,10 @@ impl Convention {
                 files.extend(output.map(|output| (INTERACTOR_OUTPUT.into(), output)));
                 (["input", INTERACTOR_OUTPUT, "answer"], None)
             }
+            Self::Cms => {
+                files.extend(output.map(|output| (INTERACTOR_OUTPUT.into(), output)));
+                (["input", "answer", INTERACTOR_OUTPUT], None)
+            }
             Self::Kattis => {
                 files.push((FEEDBACK_FOLDER.into(), Blob::default()));
                 (["input", "answer", FEEDBACK_FOLDER], output)
@@ -60,56 +64,64 @@ impl Convention {
         Call { args: args.into_iter().map(Into::into).chain(extra).collect(), stdin: stdin.unwrap_or_default(), files }
     }
 
-    pub(super) fn ruling(self, helper: &Prepared, role: Role, outcome: &Outcome) -> Ruling {
-        let crashed = UNCAUGHT.iter().any(|words| outcome.stderr.contains_str(words));
-        let kept_limits =
-            limit_or_exit_verdict(outcome, &helper.program.limits).is_none_or(|ruling| ruling.verdict == Verdict::RE);
-        let (verdict, advice) = match (self, outcome.ending) {
-            _ if !kept_limits => (Verdict::JE, ""),
-            (Self::Testlib, Ending::Exited(_)) if is_partial(outcome) => (Verdict::WA, ""),
-            (Self::Testlib, Ending::Exited(0)) | (Self::Kattis, Ending::Exited(42)) => return Ruling::ACCEPTED,
-            (Self::Testlib, Ending::Exited(1)) if !crashed => (Verdict::WA, ""),
-            (Self::Testlib, Ending::Exited(2 | 4 | 8)) if !crashed => (Verdict::PE, ""),
-            (Self::Testlib, Ending::Exited(7)) => (Verdict::JE, "; partial scores are not supported"),
-            (Self::Testlib, Ending::Exited(42 | 43)) => (Verdict::JE, "; it seems to follow the kattis convention"),
-            (Self::Kattis, Ending::Exited(43)) => (Verdict::WA, ""),
-            _ => (Verdict::JE, ""),
-        };
-        let feedback =
-            if self == Self::Kattis && !outcome.kept.is_empty() { &outcome.kept[..] } else { &outcome.stderr };
-        let message =
-            gist(helper, [feedback, &outcome.output].into_iter().find(|said| !said.is_empty()).unwrap_or_default());
-        Ruling::new(
-            verdict,
-            match (verdict, message.as_str()) {
-                (Verdict::JE, _) => {
-                    format!(
-                        "the {} {} failed: {}{advice}",
-                        role.name(),
-                        helper.built.file_name(),
-                        complaint(helper, outcome)
-                    )
-                }
-                (_, "") => format!("rejected by the {}", role.name()),
-                _ => message,
-            },
-        )
+    /// Such a checker must run cold, since a warm run keeps neither its stderr nor its files.
+    pub(super) fn may_hide_credit(self, checker: &Prepared, problem: &Problem) -> bool {
+        if self != Self::Testlib {
+            return self == Self::Kattis && problem.scoring.is_some();
+        }
+        let own = walkdir::WalkDir::new(checker.built.folder()).into_iter().flatten().map(|entry| entry.into_path());
+        let main = checker.built.main_file();
+        // The header, and so every product of it, has these words whether or not they are used.
+        let written = own.filter(|path| *path == main || (path.extension().is_some() && !path.ends_with("testlib.h")));
+        let signs = ["_pc", "_partially", "quitp", "_points", "\"points", "'points", credit::PARTIAL];
+        written.filter_map(|path| std::fs::read(path).ok()).any(|text| signs.iter().any(|sign| text.contains_str(sign)))
     }
 }
 
-pub(super) fn is_partial(outcome: &Outcome) -> bool {
-    outcome.stderr.lines().any(|line| line.starts_with_str(PARTIAL))
+impl OwnProgram<'_> {
+    /// What this checker or interactor has said of a run.
+    pub(super) fn ruling(&self, programs: &ProblemPrograms, test: &Test, outcome: &Outcome) -> Result<Ruling> {
+        use Convention::{Cms, Kattis, Testlib};
+        let helper = programs.prepared(self)?;
+        let failed = |why: String| {
+            Ruling::new(Verdict::JE, format!("the {} {} failed: {why}", self.role.name(), helper.built.file_name()))
+        };
+        let crashed = UNCAUGHT.iter().any(|words| outcome.stderr.contains_str(words));
+        let kept_limits =
+            limit_or_exit_verdict(outcome, &helper.program.limits).is_none_or(|ruling| ruling.verdict == Verdict::RE);
+        let verdict = match (self.convention, outcome.ending) {
+            _ if !kept_limits => return Ok(failed(complaint(helper, outcome))),
+            (Testlib, Ending::Exited(status)) if status == TESTLIB_POINTS || is_partial(outcome) => Verdict::AC,
+            (Testlib, Ending::Exited(0)) => return Ok(Ruling::ACCEPTED),
+            (Kattis, Ending::Exited(42)) if programs.problem.scoring.is_none() => return Ok(Ruling::ACCEPTED),
+            (Kattis, Ending::Exited(42)) | (Cms, Ending::Exited(0)) => Verdict::AC,
+            (Testlib, Ending::Exited(1)) if !crashed => Verdict::WA,
+            (Testlib, Ending::Exited(2 | 4 | 8)) if !crashed => Verdict::PE,
+            (Kattis, Ending::Exited(43)) => Verdict::WA,
+            (Testlib | Cms, Ending::Exited(42 | 43)) => {
+                return Ok(failed(complaint(helper, outcome) + "; it seems to follow the kattis convention"));
+            }
+            _ => return Ok(failed(complaint(helper, outcome))),
+        };
+        let output = if self.convention == Cms { &[] } else { &outcome.output[..] };
+        let said = [outcome.kept_file(JUDGE_MESSAGE).map_or(&[][..], |message| message), &outcome.stderr, output];
+        let message = gist(helper, said.into_iter().find(|said| !said.is_empty()).unwrap_or_default());
+        if verdict != Verdict::AC {
+            let detail = if message.is_empty() { format!("rejected by the {}", self.role.name()) } else { message };
+            return Ok(Ruling::new(verdict, detail));
+        }
+        let settled = match credit::read(self.convention, outcome) {
+            Ok(Some(given)) => credit::settle(programs, self, test, given, &message)?,
+            Ok(None) => Ok(Ruling::ACCEPTED),
+            Err(why) => Err(why),
+        };
+        Ok(settled.unwrap_or_else(failed))
+    }
 }
 
-/// Such a checker must run cold, since only its stderr tells zero points from a pass.
-pub(super) fn may_give_partial_credit(checker: &Prepared) -> bool {
-    let own = walkdir::WalkDir::new(checker.built.folder()).into_iter().flatten().map(|entry| entry.into_path());
-    let main = checker.built.main_file();
-    // The header, and so every product of it, has these words whether or not they are used.
-    let written = own.filter(|path| *path == main || (path.extension().is_some() && !path.ends_with("testlib.h")));
-    written
-        .filter_map(|path| std::fs::read(path).ok())
-        .any(|text| ["_pc", "_partially", PARTIAL].iter().any(|words| text.contains_str(words)))
+/// testlib's `_pc(n)` exits with `n`, so zero points look like a pass.
+pub(super) fn is_partial(outcome: &Outcome) -> bool {
+    outcome.stderr.lines().any(|line| line.starts_with_str(credit::PARTIAL))
 }
 
 /// How a helper ended, and the gist of what it said.

@@ -65,6 +65,9 @@ impl ProblemPrograms<'_> {
         add("problem settings", format!("{settings:?} {:?}", problem.mode.files()));
         add("problem settings", format!("{:?}", self.judge_settings()));
         add("problem settings", digest_of_options(&rules.usual_options));
+        if let Some(scoring) = &problem.scoring {
+            add("groups", format!("{scoring:?}"));
+        }
         for (language, included) in &rules.included.0 {
             let files = included.iter().flat_map(|(name, content)| [name.as_bytes(), content]);
             add("included files", Key::new(language).with_all(files).name());
@@ -95,7 +98,9 @@ impl ProblemPrograms<'_> {
     }
 }
 
-fn digest_of_options(CaseOptions { args, files, checker_args, validator_args, comparison }: &CaseOptions) -> String {
+fn digest_of_options(
+    CaseOptions { args, files, checker_args, validator_args, comparison, .. }: &CaseOptions,
+) -> String {
     let settings = format!("{:?}", (args, checker_args, validator_args.values(), comparison));
     Key::new(&settings).with_all(files.iter().flat_map(|(name, content)| [name.as_bytes(), content])).name()
 }

@@ -4,18 +4,23 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Failure, Judge, Judgement, Prepared, ProblemPrograms, Role, Test, limit_or_exit_verdict};
+use super::conventions::INTERACTOR_OUTPUT;
+use super::{
+    Failure, Judge, Judgement, OwnProgram, Prepared, ProblemPrograms, Role, Test, limit_or_exit_verdict, passes,
+};
 use crate::model::Verdict;
-use crate::problem::Convention;
-use crate::run::{Blob, Conversation, Dialogue, Ending, Outcome};
+use crate::problem::Mode;
+use crate::run::{Conversation, Dialogue, Ending, NamedFile, Outcome};
 
 /// A deadlock that is already known need not be waited out again.
 const PATIENCE_WITH_A_DEADLOCK: Duration = Duration::from_millis(300);
 
 pub(super) struct Interactor<'a> {
     programs: &'a ProblemPrograms<'a>,
+    pub own: &'a OwnProgram<'a>,
     pub prepared: &'a Prepared,
-    pub convention: Convention,
+    /// What it left in an earlier pass.
+    feedback: Vec<NamedFile>,
 }
 
 /// Gives a failed interactive run its transcript. Recording slows a dialogue, so it is done in a
@@ -23,12 +28,12 @@ pub(super) struct Interactor<'a> {
 pub fn transcribe(programs: &ProblemPrograms, solution: &Prepared, failure: &mut Failure) -> Result<()> {
     let Some(interactor) = Interactor::of(programs)? else { return Ok(()) };
     let Failure { test, judgement } = failure;
-    let was_idle = judgement.outcome.ending == Ending::Idle;
-    let (dialogue, transcript) = interactor.converse(solution, test, |conversation| {
-        let patience = if was_idle { PATIENCE_WITH_A_DEADLOCK } else { conversation.patience };
-        Conversation { patience, ..conversation }.record()
-    })?;
-    let again = Judge::cold(programs).check_output(interactor.rule(solution, dialogue), test)?;
+    let patience = (judgement.outcome.ending == Ending::Idle).then_some(PATIENCE_WITH_A_DEADLOCK);
+    let recorded = match programs.problem.mode {
+        Mode::MultiPass { most_passes, .. } => passes::run(programs, solution, test, most_passes, true)?,
+        _ => interactor.record(solution, test, patience)?,
+    };
+    let again = Judge::cold(programs).check_output(recorded, test)?;
     if again.ruling.verdict != judgement.ruling.verdict {
         return Ok(());
     }
@@ -37,45 +42,57 @@ pub fn transcribe(programs: &ProblemPrograms, solution: &Prepared, failure: &mut
         judgement.ruling = again.ruling;
         judgement.outcome = Outcome { usage: judgement.outcome.usage, ..again.outcome };
     }
-    judgement.transcript = Some(Box::new(transcript));
+    judgement.transcript = again.transcript;
     Ok(())
 }
 
 impl<'a> Interactor<'a> {
     pub fn of(programs: &'a ProblemPrograms<'a>) -> Result<Option<Self>> {
         let Some(own) = programs.with_role(Role::Interactor).next() else { return Ok(None) };
-        Ok(Some(Self { programs, prepared: programs.prepared(own)?, convention: own.convention }))
+        Ok(Some(Self { programs, own, prepared: programs.prepared(own)?, feedback: Vec::new() }))
+    }
+
+    pub fn with_feedback(self, feedback: Vec<NamedFile>) -> Self {
+        Self { feedback, ..self }
     }
 
     pub fn run(&self, solution: &Prepared, test: &Test) -> Result<Judgement> {
-        Ok(self.rule(solution, self.converse(solution, test, |conversation| conversation.hold())?))
+        self.rule(solution, test, self.converse(solution, test, |conversation| conversation.hold())?)
+    }
+
+    /// As `run`, with a transcript. A deadlock is waited out for as long as usual, or for this `patience`.
+    pub fn record(&self, solution: &Prepared, test: &Test, patience: Option<Duration>) -> Result<Judgement> {
+        let (dialogue, transcript) = self.converse(solution, test, |conversation| {
+            Conversation { patience: patience.unwrap_or(conversation.patience), ..conversation }.record()
+        })?;
+        Ok(Judgement { transcript: Some(Box::new(transcript)), ..self.rule(solution, test, dialogue)? })
     }
 
     fn converse<T>(&self, solution: &Prepared, test: &Test, hold: impl FnOnce(Conversation) -> T) -> T {
         let problem = self.programs.problem;
+        let mut call = self.own.convention.call(problem, test, None);
+        call.files.extend(self.feedback.clone());
         hold(Conversation {
             machine: &self.programs.workspace.machine,
             solution: (&solution.program, &test.call(problem)),
-            interactor: (&self.prepared.program, &self.convention.call(problem, test, None)),
-            accepting_status: self.convention.accepting_status(),
+            interactor: (&self.prepared.program, &call),
+            accepting_status: self.own.convention.accepting_status(),
             patience: solution.program.limits.wall_guard(),
         })
     }
 
     /// In the order of precedence that docs/checkers.md gives.
-    fn rule(&self, solution: &Prepared, dialogue: Dialogue) -> Judgement {
-        let said = Some(self.convention.ruling(self.prepared, Role::Interactor, &dialogue.interactor))
-            .filter(|ruling| ruling.verdict != Verdict::AC);
-        let ending = limit_or_exit_verdict(&dialogue.solution, &solution.program.limits);
-        let ruling = match (said, ending) {
-            (Some(said), _) if dialogue.interactor_decided_first => Some(said),
-            (Some(said), Some(ending)) if said.verdict == Verdict::JE && ending.verdict == Verdict::RE => Some(said),
-            (said, ending) => ending.or(said),
+    fn rule(&self, solution: &Prepared, test: &Test, dialogue: Dialogue) -> Result<Judgement> {
+        let said = self.own.ruling(self.programs, test, &dialogue.interactor)?;
+        // testlib's points end a dialogue as a rejection does, even if they are full.
+        let has_accepted = dialogue.interactor.ending == Ending::Exited(self.own.convention.accepting_status());
+        let is_final = dialogue.interactor_decided_first && (said.verdict != Verdict::AC || !has_accepted);
+        let ruling = match limit_or_exit_verdict(&dialogue.solution, &solution.program.limits) {
+            _ if is_final => said,
+            Some(ending) if said.verdict != Verdict::JE || ending.verdict != Verdict::RE => ending,
+            _ => said,
         };
-        let (output, kept) = match self.convention {
-            Convention::Testlib => (dialogue.interactor.kept, Blob::default()),
-            Convention::Kattis => (Blob::default(), dialogue.interactor.kept),
-        };
-        Judgement::new(ruling, Outcome { output, kept, ..dialogue.solution })
+        let output = dialogue.interactor.kept_file(INTERACTOR_OUTPUT).cloned().unwrap_or_default();
+        Ok(Judgement::new(Some(ruling), Outcome { output, kept: dialogue.interactor.kept, ..dialogue.solution }))
     }
 }

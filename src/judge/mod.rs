@@ -3,14 +3,17 @@
 mod compare;
 mod consistency;
 mod conventions;
+mod credit;
 mod identity;
 mod input_validation;
 mod interaction;
+mod passes;
 mod prepared;
 mod programs;
 mod results;
 mod runners;
 mod sanitized;
+mod scores;
 mod solution;
 mod soundness;
 mod stored;
@@ -19,6 +22,7 @@ mod verdict;
 
 pub use compare::{Mismatch, compare};
 pub use consistency::Inconsistency;
+pub use conventions::JUDGE_MESSAGE;
 pub use input_validation::{Objection, Spelling, run_validators, validate_input};
 pub use interaction::transcribe;
 pub use prepared::Prepared;
@@ -33,6 +37,7 @@ pub use test::{JudgeError, JudgeErrorKind, Loaded, Test};
 pub use verdict::limit_or_exit_verdict;
 
 use crate::model::Verdict;
+use crate::model::scoring::Credit;
 use crate::run::{Outcome, Transcript};
 
 #[derive(Clone, Debug)]
@@ -41,13 +46,14 @@ pub struct Ruling {
     /// Why, in a few words. Empty for AC.
     pub detail: String,
     pub mismatch: Option<Mismatch>,
+    pub credit: Option<Credit>,
 }
 
 impl Ruling {
-    pub const ACCEPTED: Self = Self { verdict: Verdict::AC, detail: String::new(), mismatch: None };
+    pub const ACCEPTED: Self = Self { verdict: Verdict::AC, detail: String::new(), mismatch: None, credit: None };
 
     pub fn new(verdict: Verdict, detail: impl Into<String>) -> Self {
-        Self { verdict, detail: detail.into(), mismatch: None }
+        Self { verdict, detail: detail.into(), ..Self::ACCEPTED }
     }
 }
 

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::Prepared;
 use super::prepared::Unsanitized;
 use super::soundness::Soundness;
-use super::{Prepared, conventions};
 use crate::language::{BuildError, Built, JudgeSettings, Language, Source, Workspace};
 use crate::model::{Limits, MIB};
 use crate::problem::{Convention, Generator, Helper, Problem, Reference};
@@ -26,6 +26,7 @@ pub enum Role {
     Validator,
     Checker,
     Interactor,
+    Grader,
 }
 
 impl Role {
@@ -66,6 +67,7 @@ impl<'a> ProblemPrograms<'a> {
         all.extend(helpers(Role::Checker, problem.mode.checker_programs()));
         all.extend(problem.mode.interactor().map(|one| own(Role::Interactor, &one.source, one.convention)));
         all.extend(helpers(Role::Validator, &problem.inputs.validators));
+        all.extend(problem.grader.iter().map(|source| own(Role::Grader, source, Convention::Kattis)));
         Self {
             problem,
             workspace,
@@ -131,9 +133,8 @@ impl<'a> ProblemPrograms<'a> {
         if helper.role != Role::Generator {
             prepared.built.give_whole_paths(&mut prepared.program.command);
         }
-        prepared.program.kept_file = helper.convention.kept_file(helper.role);
-        let is_testlib_checker = (helper.role, helper.convention) == (Role::Checker, Convention::Testlib);
-        if is_testlib_checker && conventions::may_give_partial_credit(&prepared) {
+        prepared.program.kept = helper.convention.kept(helper.role);
+        if helper.role == Role::Checker && helper.convention.may_hide_credit(&prepared, self.problem) {
             prepared.host = None.into();
         }
         Ok(prepared)

@@ -35,7 +35,7 @@ impl Judgement {
         CaseResult {
             name: name.into(),
             verdict: self.ruling.verdict,
-            credit: None,
+            credit: self.ruling.credit,
             cpu_ms: usage.cpu.as_micros().div_ceil(1000) as u64,
             wall_ms: usage.wall.as_micros().div_ceil(1000) as u64,
             memory_kib: usage.memory / 1024,

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::compare::compare;
 use super::interaction::Interactor;
 use super::{JudgeError, JudgeErrorKind, Judgement, Loaded, Prepared, ProblemPrograms, Role, Ruling, Runners, Test};
-use super::{consistency, conventions};
+use super::{consistency, conventions, passes};
 use super::{limit_or_exit_verdict, sanitized, soundness};
 use crate::model::Verdict;
 use crate::problem::{Checker, Mode, Reference};
@@ -105,7 +105,7 @@ impl<'a> Judge<'a> {
     /// What the checkers make of an output that no run gave.
     pub fn judge_output(&mut self, test: &Test, output: Blob) -> Result<Ruling> {
         let (ending, usage) = (Ending::Exited(0), Usage::default());
-        let outcome = Outcome { ending, usage, output, stderr: Vec::new(), kept: Blob::default(), warm: false };
+        let outcome = Outcome { ending, usage, output, stderr: Vec::new(), kept: Vec::new(), warm: false };
         Ok(self.check_output(Judgement::new(None, outcome), test)?.ruling)
     }
 
@@ -129,6 +129,9 @@ impl<'a> Judge<'a> {
 
     /// A run passes here if its output is all that is left to decide.
     pub(super) fn run_solution(&mut self, solution: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
+        if let Mode::MultiPass { most_passes, .. } = self.programs.problem.mode {
+            return Ok(vec![passes::run(self.programs, solution, &tests[0], most_passes, false)?]);
+        }
         if let Some(interactor) = Interactor::of(self.programs)? {
             return Ok(vec![interactor.run(solution, &tests[0])?]);
         }
@@ -144,6 +147,9 @@ impl<'a> Judge<'a> {
     /// Each outcome's `kept` becomes what a Kattis checker told the judges.
     fn check_outputs(&mut self, mut runs: Vec<Judgement>, tests: &[Test]) -> Result<Vec<Judgement>> {
         let problem = self.programs.problem;
+        if matches!(problem.mode, Mode::MultiPass { .. }) {
+            return Ok(runs);
+        }
         for (run, test) in runs.iter_mut().zip(tests).filter(|(run, test)| run.passed() && !test.lacks_answer) {
             let Mode::Batch { checker, .. } = &problem.mode else { break };
             run.ruling = match checker {
@@ -161,7 +167,9 @@ impl<'a> Judge<'a> {
             let calls: Vec<_> =
                 open.iter().map(|(run, test)| own.convention.call(problem, test, Some(&run.outcome.output))).collect();
             for ((run, test), outcome) in open.into_iter().zip(self.runners.run_all(checker, &calls)?) {
-                run.ruling = own.convention.ruling(checker, own.role, &outcome);
+                let ruling = own.ruling(self.programs, test, &outcome)?;
+                let earlier_credit = run.ruling.credit.filter(|_| ruling.verdict == Verdict::AC);
+                run.ruling = Ruling { credit: ruling.credit.or(earlier_credit), ..ruling };
                 if test.lacks_answer && outcome.ending == Ending::Exited(conventions::TESTLIB_FAILURE) {
                     run.ruling = Ruling::new(Verdict::WA, conventions::complaint(checker, &outcome));
                 }

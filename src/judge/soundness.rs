@@ -86,7 +86,7 @@ pub fn vetted(
 fn weakness(programs: &ProblemPrograms, test: &Test, origin: AnswerOrigin) -> Result<Option<JudgeError>> {
     let problem = programs.problem;
     let is_empty = !test.lacks_answer && test.answer.trim_ascii_start().is_empty();
-    if problem.mode.interactor().is_some() || (is_empty && problem.rules.allows_empty_answers) {
+    if !problem.mode.is_batch() || (is_empty && problem.rules.allows_empty_answers) {
         return Ok(None);
     }
     if !problem.mode.checker_programs().is_empty() && accepts_nonsense(programs, test)? {
@@ -127,7 +127,7 @@ fn lax(programs: &ProblemPrograms, role: Role) -> JudgeError {
     let names: Vec<_> = programs.with_role(role).map(|own| own.source.file_name()).collect();
     let detail = format!(
         "the {} {} accepts nonsense, so its verdicts mean nothing. It must reject through its exit status: 1 under \
-         the testlib convention, 43 under kattis. What it prints does not count",
+         the testlib convention, 43 under kattis. What it prints counts only under the cms convention",
         role.name(),
         names.join(", ")
     );
@@ -137,7 +137,7 @@ fn lax(programs: &ProblemPrograms, role: Role) -> JudgeError {
 /// Exit status 0 is also what an interactor of any other convention gives, whatever it saw.
 pub(super) fn lax_interactor(programs: &ProblemPrograms, test: &Test) -> Result<Option<JudgeError>> {
     let (problem, is_lax) = (programs.problem, &programs.soundness.interactor_is_lax);
-    let interactor = Interactor::of(programs)?.filter(|own| own.convention == Convention::Testlib);
+    let interactor = Interactor::of(programs)?.filter(|interactor| interactor.own.convention == Convention::Testlib);
     let Some(interactor) = interactor.filter(|_| !problem.mode.needs_answers()) else { return Ok(None) };
     if is_lax.get().is_none() {
         let limits = Limits { time: INTERACTOR_TRIAL, output: MIB, ..problem.rules.helper_limits };

@@ -11,7 +11,7 @@ type Share = (Vec<usize>, SubmissionResult);
 
 /// Whether it has a result for all that its shard was dealt.
 pub fn is_whole(report: &ValidationResult) -> bool {
-    let mut dealt = report.shard.deal(report.submission_count, report.case_names.len());
+    let mut dealt = report.dealt().into_iter();
     let is_covered = |(result, (_, cases)): (&SubmissionResult, (usize, Vec<usize>))| {
         result.cases.len() == cases.len() || (result.verdict != Verdict::AC && result.cases.len() < cases.len())
     };
@@ -23,7 +23,7 @@ pub fn is_whole(report: &ValidationResult) -> bool {
 pub fn join(mut shards: Vec<ValidationResult>) -> ValidationResult {
     let mut shares = BTreeMap::<usize, Vec<Share>>::new();
     for report in &mut shards {
-        let dealt = report.shard.deal(report.submission_count, report.case_names.len());
+        let dealt = report.dealt().into_iter();
         for ((position, cases), result) in dealt.zip(report.submissions.drain(..)) {
             shares.entry(position).or_default().push((cases, result));
         }
@@ -31,7 +31,7 @@ pub fn join(mut shards: Vec<ValidationResult>) -> ValidationResult {
     let notes = joint_notes(shards.iter().flat_map(|report| &report.notes));
     let first = shards.swap_remove(0);
     let submissions = shares.into_values().map(|shares| join_shares(shares, &first)).collect();
-    ValidationResult { shard: Shard::WHOLE, submissions, kept: 0, notes, ..first }
+    ValidationResult { shard: Shard::WHOLE, submissions, kept: 0, notes, scoring: None, ..first }
 }
 
 fn join_shares(mut shares: Vec<Share>, run: &ValidationResult) -> SubmissionResult {
@@ -48,10 +48,15 @@ fn join_shares(mut shares: Vec<Share>, run: &ValidationResult) -> SubmissionResu
     if let Some(failure) = cases.iter().position(|case| case.verdict != Verdict::AC).filter(|_| run.fail_fast) {
         cases.truncate(failure + 1);
     }
+    let was_split = shares.len() > 1;
     let mut joint = SubmissionResult { case_count: run.case_names.len(), ..shares.swap_remove(0).1 };
     if joint.message.is_none() {
         joint.set_cases(cases);
         joint.trim_evidence(run.submission_count);
+    }
+    let rescored = run.scoring.as_ref().filter(|_| was_split).map(|scoring| scoring.score(&joint));
+    if let Some(scored) = rescored.or(joint.scored.take()) {
+        joint.set_score(scored);
     }
     joint
 }

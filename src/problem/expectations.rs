@@ -1,15 +1,18 @@
 //! What a problem says of itself, for `check` to test.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use globset::GlobMatcher;
+use serde::Deserialize;
 
 use super::{Case, Reference};
 use crate::language::Source;
 use crate::model::Label;
 use crate::model::Verdict::{self, AC, MLE, OLE, PE, RE, TLE, WA};
 use crate::model::results::Skipped;
+use crate::model::scoring::Score;
 
 pub const WRONG: &[Verdict] = &[WA, PE];
 /// Packages have no verdict of their own for too much memory or output.
@@ -49,6 +52,41 @@ pub struct Expectation {
     /// The checker must say this on some case.
     pub message: Option<String>,
     pub bound: Option<Bound>,
+    /// Of the groups that `cases` matches, or else of the whole.
+    pub score: Option<ExpectedScore>,
+}
+
+#[derive(Clone, Copy)]
+pub enum ExpectedScore {
+    Within(ScoreRange),
+    /// The package's grader accepts it, with another score than this best one.
+    ShortOf(Option<Score>),
+}
+
+/// Written as one score, or as the least and the greatest.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(untagged, expecting = "a score, or a list of the least and the greatest")]
+pub enum ScoreRange {
+    Exactly(Score),
+    Between(Score, Score),
+}
+
+impl ScoreRange {
+    /// To the two decimals that reports show.
+    pub fn contains(self, score: Score) -> bool {
+        const SLACK: f64 = 0.005;
+        let (Self::Exactly(least @ most) | Self::Between(least, most)) = self;
+        (least.0 - SLACK..=most.0 + SLACK).contains(&score.0)
+    }
+}
+
+impl fmt::Display for ScoreRange {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exactly(score) => write!(out, "{score}"),
+            Self::Between(least, most) => write!(out, "{least} to {most}"),
+        }
+    }
 }
 
 /// Which way a submission's slowest case bounds the time limit.
@@ -110,6 +148,13 @@ impl Labelled {
             rule.required.as_ref().is_some_and(|required| required.contains(&verdict))
                 || rule.permitted.as_ref().is_some_and(|permitted| !permitted.contains(&verdict))
         })
+    }
+
+    /// Whether the label says anything of single cases, and not only of the score.
+    pub fn claims_verdicts(&self) -> bool {
+        self.expectations
+            .iter()
+            .any(|rule| rule.permitted.is_some() || rule.required.is_some() || rule.message.is_some())
     }
 
     pub fn must_pass(&self) -> bool {

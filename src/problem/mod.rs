@@ -12,7 +12,7 @@ mod princesses;
 pub mod statement;
 mod testcase_ac;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,7 +27,7 @@ pub use mode::{Checker, Convention, Helper, IoFiles, Mode};
 use crate::format::Format;
 use crate::language::{Included, OnlineJudge, Source, Table};
 use crate::model::results::{InferredDescription, Skipped};
-use crate::model::scoring::Scoring;
+use crate::model::scoring::{Group, Scoring};
 use crate::model::{Comparison, Limits, MIB};
 use crate::util::archive::{self, Unpacked};
 use crate::util::{files, regex};
@@ -49,7 +49,10 @@ pub struct Problem {
     pub cases: Vec<Case>,
     /// The names of the cases that solvers may see, where the problem lists them. See `is_sample`.
     pub samples: Option<HashSet<String>>,
+    /// `set_scoring` sets it.
     pub scoring: Option<Scoring>,
+    /// For the groups of a legacy ICPC package that ask for one.
+    pub grader: Option<Source>,
     /// Globs of the file names that students hand in for it.
     pub handed_in_as: Vec<String>,
     pub case_files: CaseFiles,
@@ -73,6 +76,8 @@ pub struct JudgeRules {
     pub reference_time: Option<Duration>,
     /// Checkers see outputs and answers, and validators inputs, without the blanks that end a line or the text.
     pub trims_for_checker: bool,
+    /// A run that the checker gives less than full credit is AC, and not WA.
+    pub accepts_partial_credit: bool,
     /// Printing nothing may be right on every test.
     pub allows_empty_answers: bool,
     /// Where the checker is missing, a run is still judged for crashes and limits.
@@ -88,9 +93,7 @@ pub struct JudgeRules {
 #[derive(Default)]
 pub struct InputRules {
     pub format: Option<Format>,
-    /// The description was inferred, so an input that the reference fails on is probably invalid.
-    pub is_guessed: bool,
-    /// That description as a report shows it.
+    /// The description as a report shows it, if it was inferred.
     pub inferred: Option<InferredDescription>,
     pub validators: Vec<Helper>,
     pub generators: Vec<Source>,
@@ -124,9 +127,14 @@ pub trait InputSpace: Sync {
 }
 
 impl InputRules {
+    /// An input that the reference fails on is then probably invalid.
+    pub fn is_guessed(&self) -> bool {
+        self.inferred.is_some()
+    }
+
     /// Whether the description may allow inputs that the problem does not.
     pub fn may_be_loose(&self) -> bool {
-        self.is_guessed || !self.validators.is_empty()
+        self.is_guessed() || !self.validators.is_empty()
     }
 
     pub fn generator(&self) -> Result<Generator<'_>> {
@@ -147,6 +155,7 @@ impl Problem {
             helper_limits: HELPER_LIMITS,
             reference_time: None,
             trims_for_checker: false,
+            accepts_partial_credit: false,
             allows_empty_answers: false,
             runs_without_checker: false,
             is_settled: false,
@@ -164,6 +173,7 @@ impl Problem {
             cases: Vec::new(),
             samples: None,
             scoring: None,
+            grader: None,
             handed_in_as: Vec::new(),
             case_files: CaseFiles::default(),
             expectations: Expectations::default(),
@@ -226,6 +236,22 @@ impl Problem {
     /// Whether answers are compared in the judge's usual way, because nothing names a checker.
     pub fn has_usual_comparison(&self) -> bool {
         matches!(self.mode, Mode::Batch { checker: Checker::BuiltIn(own), .. } if Some(own) == self.rules.usual_comparison)
+    }
+
+    /// Call it once the problem has its cases, which learn what they are worth.
+    pub fn set_scoring(&mut self, scoring: Scoring) -> Result<()> {
+        scoring.check_requirements()?;
+        let mut worth = HashMap::new();
+        for (name, points) in scoring.root.with_subgroups().into_iter().flat_map(Group::own_cases) {
+            let most = worth.entry(name).or_insert(points);
+            *most = if points > *most { points } else { *most };
+        }
+        for case in &mut self.cases {
+            let options = case.options.get_or_insert_with(|| Arc::new(self.rules.usual_options.clone()));
+            Arc::make_mut(options).worth = worth.get(case.name.as_str()).copied().flatten();
+        }
+        self.scoring = Some(scoring);
+        Ok(())
     }
 
     /// Unless the problem lists its samples, they are the cases that are named or filed as such.

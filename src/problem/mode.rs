@@ -8,7 +8,8 @@ use serde::Deserialize;
 use crate::language::Source;
 use crate::model::Comparison;
 
-const NO_FILES: &str = "an interactive problem has no files";
+const NO_FILES: &str = "an interactive or multi-pass problem has no files";
+const MOST_PASSES: u32 = 1000;
 
 pub enum Mode {
     Batch {
@@ -19,6 +20,12 @@ pub enum Mode {
     Interactive {
         interactor: Helper,
         checkers: Vec<Helper>,
+    },
+    /// The validator is a Kattis checker or interactor that may leave the input of another run.
+    MultiPass {
+        validator: Helper,
+        is_interactive: bool,
+        most_passes: u32,
     },
 }
 
@@ -31,13 +38,23 @@ pub struct IoFiles {
 
 impl Mode {
     pub fn interactor(&self) -> Option<&Helper> {
-        if let Self::Interactive { interactor, .. } = self { Some(interactor) } else { None }
+        match self {
+            Self::Interactive { interactor, .. } => Some(interactor),
+            Self::MultiPass { validator, is_interactive: true, .. } => Some(validator),
+            _ => None,
+        }
+    }
+
+    /// Whether a solution reads one input, and its output is then compared with an answer.
+    pub fn is_batch(&self) -> bool {
+        matches!(self, Self::Batch { .. })
     }
 
     pub fn checker_programs(&self) -> &[Helper] {
         match self {
             Self::Batch { checker: Checker::Programs(checkers), .. } | Self::Interactive { checkers, .. } => checkers,
-            Self::Batch { .. } => &[],
+            Self::MultiPass { validator, is_interactive: false, .. } => std::slice::from_ref(validator),
+            _ => &[],
         }
     }
 
@@ -47,19 +64,38 @@ impl Mode {
 
     /// An interactor rules by itself, unless a checker compares its notes with the reference's.
     pub fn needs_answers(&self) -> bool {
-        self.interactor().is_none() || !self.checker_programs().is_empty()
+        match self {
+            Self::Batch { .. } => true,
+            Self::Interactive { checkers, .. } => !checkers.is_empty(),
+            Self::MultiPass { .. } => false,
+        }
     }
 
+    /// A multi-pass problem keeps its validator.
     pub fn set_checker(&mut self, new: Checker) {
         match (self, new) {
             (Self::Batch { checker, .. }, new) => *checker = new,
             (Self::Interactive { checkers, .. }, Checker::Programs(new)) => *checkers = new,
             (Self::Interactive { checkers, .. }, _) => checkers.clear(),
+            (Self::MultiPass { .. }, _) => {}
         }
+    }
+
+    /// Lets the interactor, or else the checker, ask for further runs.
+    pub fn set_passes(&mut self, most_passes: u32) -> Result<()> {
+        ensure!((2..=MOST_PASSES).contains(&most_passes), "the number of passes must be from 2 to {MOST_PASSES}");
+        ensure!(*self.files() == IoFiles::default(), NO_FILES);
+        let validator = match (self.interactor(), self.checker_programs()) {
+            (Some(only), []) | (None, [only]) if only.convention == Convention::Kattis => only.clone(),
+            _ => bail!("a multi-pass problem needs one checker or interactor, of the kattis convention"),
+        };
+        *self = Self::MultiPass { validator, is_interactive: self.interactor().is_some(), most_passes };
+        Ok(())
     }
 
     pub fn set_interactor(&mut self, interactor: Helper) -> Result<()> {
         ensure!(*self.files() == IoFiles::default(), NO_FILES);
+        ensure!(interactor.convention != Convention::Cms, "the cms convention has checkers, but no interactors");
         *self = Self::Interactive { interactor, checkers: self.checker_programs().into() };
         Ok(())
     }
@@ -70,7 +106,7 @@ impl Mode {
             Self::Batch { files, .. } => {
                 *files = IoFiles { input: new.input.or(files.input.take()), output: new.output.or(files.output.take()) }
             }
-            Self::Interactive { .. } => ensure!(new == IoFiles::default(), NO_FILES),
+            _ => ensure!(new == IoFiles::default(), NO_FILES),
         }
         Ok(())
     }
@@ -102,6 +138,8 @@ pub enum Convention {
     Testlib,
     /// `input answer feedback/` and the output on stdin; exit status 42 accepts
     Kattis,
+    /// `input answer output`; it prints a score from 0 to 1
+    Cms,
 }
 
 impl Checker {

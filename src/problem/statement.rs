@@ -96,7 +96,6 @@ impl Problem {
     /// Makes its inputs from a description that was inferred.
     pub fn adopt(&mut self, inferred: InferredDescription) -> Result<()> {
         self.inputs.format = Some(Format::parse(&inferred.text).context("the inferred description")?);
-        self.inputs.is_guessed = true;
         self.inputs.inferred = Some(inferred);
         Ok(())
     }

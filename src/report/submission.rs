@@ -19,7 +19,14 @@ impl SubmissionResult {
             0 => String::new(),
             count => format!("; {} did not run", counted(count as u64, "later case")),
         };
-        self.first_failure().map(|case| format!("case {}: {}{rest}", case.name, case.detail)).or_else(said)
+        let score_error = || self.scored.as_ref()?.score_error.clone();
+        let failure = self.first_failure().map(|case| format!("case {}: {}{rest}", case.name, case.detail));
+        failure.or_else(said).or_else(score_error)
+    }
+
+    /// Such as `WA 30/100`.
+    pub(super) fn verdict_with_score(&self) -> String {
+        self.scored.as_ref().map_or_else(|| self.verdict.to_string(), |scored| format!("{:3} {scored}", self.verdict))
     }
 
     pub(super) fn standing(&self) -> String {

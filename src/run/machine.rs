@@ -26,6 +26,7 @@ use crate::util::parallel::lock;
 
 /// What a run may write in its folder, unless its output limit is higher.
 const FOLDER_BYTES: u64 = 64 * MIB;
+const MOST_KEPT_FILES: usize = 1000;
 
 /// Runs programs, each under a supervisor of its own. Shared by all threads.
 pub struct Machine {
@@ -256,7 +257,7 @@ impl Lease<'_> {
         }
         let read_back = |name: &String| self.read_back(name, limits.output + 1);
         let output = program.output_file.as_ref().map_or(Ok(stdout), read_back)?;
-        let kept = program.kept_file.as_ref().map(read_back).transpose()?.unwrap_or_default();
+        let kept = program.kept.as_ref().map_or(Ok(Vec::new()), |name| self.read_back_all(name, limits.output))?;
         let executable = Path::new(&program.command.argv[0]);
         let ending = match report.ending {
             Ending::Signaled(libc::SIGSEGV) if elf::cannot_be_loaded(executable, limits.memory) => Ending::OutOfMemory,
@@ -281,6 +282,19 @@ impl Lease<'_> {
         let mut copy = memory_file()?;
         io::copy(&mut io::Read::take(file, most), &mut copy)?;
         Ok(Blob::from_memory_file(&copy)?)
+    }
+
+    /// The file, or those in the folder, with at most this many bytes in all.
+    fn read_back_all(&self, name: &str, mut most: u64) -> Result<Vec<NamedFile>> {
+        let mut files = Vec::new();
+        let walk = walkdir::WalkDir::new(self.folder().join(name)).follow_root_links(false).into_iter().flatten();
+        for entry in walk.filter(|entry| !entry.file_type().is_dir()).take(MOST_KEPT_FILES) {
+            let name = entry.path().strip_prefix(self.folder())?.to_string_lossy().into_owned();
+            let content = self.read_back(&name, most)?;
+            most -= content.len() as u64;
+            files.push((name, content));
+        }
+        Ok(files)
     }
 
     fn clear(&mut self) -> Result<()> {

@@ -57,8 +57,8 @@ pub struct Program {
     pub files: Vec<NamedFile>,
     /// The file that takes the place of stdout.
     pub output_file: Option<String>,
-    /// A file to read back into `Outcome::kept`.
-    pub kept_file: Option<String>,
+    /// A file or folder to read back into `Outcome::kept`.
+    pub kept: Option<String>,
     /// Set once a timeout has repeated with nothing else running.
     proven_slow: AtomicBool,
     /// How many failures of starved runs have repeated with nothing else running.
@@ -72,7 +72,7 @@ impl Program {
             limits,
             files: Vec::new(),
             output_file: None,
-            kept_file: None,
+            kept: None,
             proven_slow: AtomicBool::new(false),
             proven_failures: AtomicU32::new(0),
         }
@@ -116,6 +116,14 @@ pub struct Usage {
     pub memory: u64,
 }
 
+impl Usage {
+    pub fn max(self, other: Self) -> Self {
+        let (cpu, wall, starved) =
+            (self.cpu.max(other.cpu), self.wall.max(other.wall), self.starved.max(other.starved));
+        Self { cpu, wall, starved, memory: self.memory.max(other.memory) }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub ending: Ending,
@@ -123,8 +131,14 @@ pub struct Outcome {
     pub output: Blob,
     /// The start and the end of stderr. Empty after a warm run.
     pub stderr: Vec<u8>,
-    pub kept: Blob,
+    pub kept: Vec<NamedFile>,
     pub warm: bool,
+}
+
+impl Outcome {
+    pub fn kept_file(&self, name: &str) -> Option<&Blob> {
+        self.kept.iter().find(|(kept, _)| kept == name).map(|(_, content)| content)
+    }
 }
 
 pub trait Runner {

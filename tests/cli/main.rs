@@ -33,6 +33,7 @@ mod problem_folders;
 mod reports;
 mod run;
 mod scores;
+mod scoring_packages;
 mod search;
 mod shards;
 mod stored_files;

@@ -48,9 +48,7 @@ fn a_legacy_package_is_checked_and_lists_what_cannot_run() {
 fn what_is_not_supported_is_refused_by_name() {
     let desk = package("");
     for (metadata, cause) in [
-        ("type: scoring", "scoring problems are not supported"),
-        ("validation: custom score", "scoring problems are not supported"),
-        ("type: [interactive, multi-pass]", "multi-pass problems are not supported"),
+        ("type: multi-pass", "there is none"),
         ("type: submit-answer", "submit-answer problems are not supported"),
         ("problem_format_version: 2031-01", "2031-01 is not supported"),
         ("validation: custom", "there is none"),
@@ -62,7 +60,7 @@ fn what_is_not_supported_is_refused_by_name() {
         desk.write("p/problem.yaml", metadata).assert_refused("check p", cause);
     }
     desk.write("p/problem.yaml", "# nothing\n");
-    for (settings, cause) in [("grading: custom", "custom graders"), ("grader_flags: always_accept", "always_accept")] {
+    for (settings, cause) in [("grading: custom", "custom grader"), ("grader_flags: always_accept", "always_accept")] {
         desk.write("p/data/testdata.yaml", settings).assert_refused("check p", cause);
     }
     desk.write("p/data/testdata.yaml", "").write("p/data/secret/2.in", "1\n").assert_refused("check p", "no .ans");

@@ -48,6 +48,7 @@ pub enum FaultId {
     NoAnswer,
     ReferenceDisagrees,
     WrongLabel,
+    WrongScore,
     Uncaught,
     JudgeError,
     TimeMargin,

@@ -61,6 +61,13 @@ impl SubmissionResult {
         self.cases = cases;
     }
 
+    pub fn set_score(&mut self, scored: Scored) {
+        if scored.score_error.is_some() {
+            self.verdict = Verdict::JE;
+        }
+        self.scored = Some(scored);
+    }
+
     /// An interrupt came before its last case, and before any failure.
     pub fn is_unfinished(&self) -> bool {
         self.verdict == Verdict::AC && self.cases.len() < self.case_count

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Heading, Origin, Skipped, SubmissionResult};
+use crate::model::scoring::Scoring;
 use crate::model::{Note, Shard};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +19,9 @@ pub struct ValidationResult {
     pub shard: Shard,
     /// Those of all shards.
     pub case_names: Vec<String>,
+    /// In a shard, for `merge` to score the submissions that were dealt case by case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scoring: Option<Scoring>,
     pub submission_count: usize,
     pub submissions: Vec<SubmissionResult>,
     pub skipped: Vec<Skipped>,
@@ -32,4 +36,16 @@ pub struct ValidationResult {
     pub pending: Vec<String>,
     /// The command that carries on where this run stopped.
     pub resume: Option<String>,
+}
+
+impl ValidationResult {
+    /// This shard's submissions, each with its cases. Only a shard can run a package's own grader,
+    /// so with one they are dealt whole.
+    pub fn dealt(&self) -> Vec<(usize, Vec<usize>)> {
+        let (submissions, cases) = (self.submission_count, self.case_names.len());
+        if self.scoring.as_ref().is_some_and(Scoring::has_custom_grader) {
+            return self.shard.deal(submissions, 1).map(|(position, _)| (position, (0..cases).collect())).collect();
+        }
+        self.shard.deal(submissions, cases).collect()
+    }
 }

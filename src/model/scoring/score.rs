@@ -28,6 +28,12 @@ pub struct Scored {
     pub score: Score,
     pub max_score: Option<Score>,
     pub groups: Vec<GroupResult>,
+    /// Why the score cannot be trusted. The submission's verdict is then JE.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score_error: Option<String>,
+    /// What the groups make of the verdicts. A legacy package's grader may accept despite failures.
+    #[serde(skip)]
+    pub overall: Option<Verdict>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,6 +52,11 @@ impl Score {
     pub fn rounded(self) -> Self {
         // Adding zero turns -0 into 0.
         Self((self.0 * PARTS).round() / PARTS + 0.0)
+    }
+
+    /// As in `30/100`.
+    pub fn out_of(self, most: Option<Self>) -> String {
+        most.map_or_else(|| self.to_string(), |most| format!("{self}/{most}"))
     }
 }
 
@@ -74,11 +85,5 @@ impl Serialize for Score {
 impl fmt::Display for Scored {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.pad(&self.score.out_of(self.max_score))
-    }
-}
-
-impl Score {
-    pub fn out_of(self, most: Option<Self>) -> String {
-        most.map_or_else(|| self.to_string(), |most| format!("{self}/{most}"))
     }
 }

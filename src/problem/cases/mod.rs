@@ -18,6 +18,7 @@ use super::{Checker, Problem, folder};
 use crate::language::Source;
 use crate::model::Comparison;
 use crate::model::results::Skipped;
+use crate::model::scoring::Score;
 use crate::run::{Blob, NamedFile};
 use crate::util::archive::{self, Unpacked};
 use crate::util::files;
@@ -54,6 +55,8 @@ pub struct CaseOptions {
     /// By the validator's path.
     pub validator_args: BTreeMap<PathBuf, Vec<String>>,
     pub comparison: Comparison,
+    /// The most that the case can earn in any of its groups.
+    pub worth: Option<Score>,
 }
 
 pub type SharedOptions = Option<std::sync::Arc<CaseOptions>>;

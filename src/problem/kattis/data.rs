@@ -4,55 +4,28 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
+use super::groups::DataFolder;
+use super::settings::GroupSettings;
 use super::yaml::Loose;
 use super::{Package, list};
 use crate::model::results::Skipped;
+use crate::model::scoring::GroupMember;
 use crate::model::{Comparison, Spacing, TokenRules};
 use crate::problem::expectations::Probe;
 use crate::problem::{Case, CaseOptions, Checker, Content, Mode, folder};
-use crate::util::files::{self, LARGEST_CASE};
-
-const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
-
-/// The settings of a group or of one case.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct GroupSettings {
-    args: Option<Vec<String>>,
-    #[serde(alias = "input_validator_flags")]
-    input_validator_args: Option<Loose>,
-    #[serde(alias = "output_validator_flags")]
-    output_validator_args: Option<Loose>,
-    grading: Option<String>,
-    grader_flags: Option<String>,
-    on_reject: IgnoredAny,
-    accept_score: IgnoredAny,
-    reject_score: IgnoredAny,
-    range: IgnoredAny,
-    scoring: IgnoredAny,
-    max_score: IgnoredAny,
-    score_aggregation: IgnoredAny,
-    require_pass: IgnoredAny,
-    static_validation_score: IgnoredAny,
-    static_validator_args: IgnoredAny,
-    input_visualizer_args: IgnoredAny,
-    output_visualizer_args: IgnoredAny,
-    full_feedback: IgnoredAny,
-    hint: IgnoredAny,
-    description: IgnoredAny,
-}
+use crate::util::files::LARGEST_CASE;
 
 impl Package<'_> {
     pub(super) fn read_data(&mut self) -> Result<()> {
         let missing = || format!("{} has no data folder (expected data/secret/NAME.in)", self.folder.root.display());
         let top = self.folder.optional("data")?.filter(|top| top.is_dir()).with_context(missing)?;
         let settings = self.group_settings(&top, GroupSettings::default())?;
+        let mut members = Vec::new();
         for group in list(&top)?.into_iter().filter(|group| top.join(group).is_dir()) {
             match group.as_str() {
-                "sample" | "secret" | "invalid_input" | "invalid_output" | "valid_output" => {
+                "sample" | "secret" => members.extend(self.read_group(&top.join(&group), &group, settings.clone())?),
+                "invalid_input" | "invalid_output" | "valid_output" => {
                     self.read_group(&top.join(&group), &group, settings.clone())?;
                 }
                 _ => self.leave_out(&group, "the format has no such group"),
@@ -62,31 +35,35 @@ impl Package<'_> {
             self.leave_out(&name, "cases belong in data/sample or data/secret");
         }
         ensure!(!self.problem.cases.is_empty(), "no cases in {} (expected secret/NAME.in)", top.display());
-        let secret = self.group_settings(&top.join("secret"), settings)?;
+        let secret = self.group_settings(&top.join("secret"), settings.clone())?;
         self.problem.rules.usual_options = self.options(&secret).with_context(|| top.display().to_string())?;
-        Ok(())
+        self.set_scoring(DataFolder { path: &top, name: "", settings: &settings, members })
     }
 
-    fn read_group(&mut self, path: &Path, group: &str, inherited: GroupSettings) -> Result<()> {
-        let settings = self.group_settings(path, inherited)?;
+    fn read_group(&mut self, path: &Path, group: &str, inherited: GroupSettings) -> Result<Vec<GroupMember>> {
+        let (settings, mut members) = (self.group_settings(path, inherited)?, Vec::new());
         let mut names = list(path)?;
         names.sort_by_cached_key(|name| name.strip_suffix(".in").unwrap_or(name).to_owned());
         for name in names {
             let (inner, full_name) = (path.join(&name), format!("{group}/{name}"));
             match name.rsplit_once('.') {
                 Some((_, "files")) => {}
-                _ if inner.is_dir() => self.read_group(&inner, &full_name, settings.clone())?,
+                _ if inner.is_dir() => members.extend(self.read_group(&inner, &full_name, settings.clone())?),
                 Some((_, "in")) if !is_legal_name(&name) && !inner.with_extension("ans").exists() => {
                     self.leave_out(&full_name, "it has no answer, and the format does not allow its name");
                 }
-                Some((stem, "in")) => self.read_case(inner, format!("{group}/{stem}"), settings.clone())?,
+                Some((stem, "in")) => {
+                    let name = format!("{group}/{stem}");
+                    self.read_case(inner, name.clone(), settings.clone())?;
+                    members.push(GroupMember::case(name));
+                }
                 Some((_, "ans")) if !inner.with_extension("in").exists() => {
                     self.leave_out(&full_name, "it has no input file beside it");
                 }
                 _ => {}
             }
         }
-        Ok(())
+        self.members_of(DataFolder { path, name: group, settings: &settings, members })
     }
 
     fn leave_out(&mut self, name: &str, reason: &str) {
@@ -105,8 +82,8 @@ impl Package<'_> {
             options.files = tree.into_iter().map(|(name, content)| (name, content.into())).collect();
         }
         let group = name.split('/').next().unwrap_or_default().to_owned();
-        let interactive = self.problem.mode.interactor().is_some();
-        let answer = if interactive || group == "invalid_input" { beside("ans") } else { Some(needed("ans")?) };
+        let is_batch = self.problem.mode.is_batch();
+        let answer = if !is_batch || group == "invalid_input" { beside("ans") } else { Some(needed("ans")?) };
         let case = Case {
             name,
             input: Content::File(input.clone()),
@@ -119,43 +96,20 @@ impl Package<'_> {
         let probes = &mut self.problem.expectations.probes;
         match group.as_str() {
             "invalid_input" => probes.push(probe(None, false)),
+            "invalid_output" | "valid_output" if !is_batch => {
+                self.problem
+                    .expectations
+                    .skip(&case.name, "an interactive or multi-pass problem has no output to test");
+            }
             "invalid_output" | "valid_output" => {
-                ensure!(!interactive, "{}: an interactive problem has no outputs to test", input.display());
                 probes.extend([probe(None, true), probe(Some(needed("out")?), group == "valid_output")]);
             }
             _ => {
-                probes.extend(shown.filter(|_| !interactive).map(|shown| probe(Some(shown), true)));
+                probes.extend(shown.filter(|_| is_batch).map(|shown| probe(Some(shown), true)));
                 self.problem.cases.push(case);
             }
         }
         Ok(())
-    }
-
-    fn group_settings(&self, group: &Path, inherited: GroupSettings) -> Result<GroupSettings> {
-        GROUP_FILES.iter().try_fold(inherited, |settings, file| self.settings(&group.join(file), settings))
-    }
-
-    fn settings(&self, path: &Path, inherited: GroupSettings) -> Result<GroupSettings> {
-        if !path.exists() {
-            return Ok(inherited);
-        }
-        let text = self.constants.fill_in(files::read_settings(path)?.into_bytes())?;
-        let text = files::decode(&text);
-        let mut own: GroupSettings = folder::parse_yaml(&text, path)?;
-        for args in [&mut own.input_validator_args, &mut own.output_validator_args].into_iter().flatten() {
-            args.restore_spelling(&text);
-        }
-        ensure!(own.grading.as_deref() != Some("custom"), "{}: custom graders are not supported", path.display());
-        for flag in own.grader_flags.iter().flat_map(|flags| flags.split_whitespace()) {
-            let changes_verdicts = matches!(flag, "always_accept" | "accept_if_any_accepted" | "ignore_sample");
-            ensure!(!changes_verdicts, "{}: the grader flag {flag} is not supported", path.display());
-        }
-        Ok(GroupSettings {
-            args: own.args.or(inherited.args),
-            input_validator_args: own.input_validator_args.or(inherited.input_validator_args),
-            output_validator_args: own.output_validator_args.or(inherited.output_validator_args),
-            ..GroupSettings::default()
-        })
     }
 
     fn options(&self, settings: &GroupSettings) -> Result<CaseOptions> {

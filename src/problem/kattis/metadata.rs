@@ -41,8 +41,8 @@ pub(super) struct Metadata {
     rights_owner: IgnoredAny,
     embargo_until: IgnoredAny,
     keywords: IgnoredAny,
-    grading: IgnoredAny,
-    scoring: IgnoredAny,
+    #[serde(alias = "grading")]
+    scoring: Option<Loose>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -59,7 +59,7 @@ struct LimitKeys {
     validation_time: Option<f64>,
     validation_memory: Option<f64>,
     validation_output: Option<f64>,
-    validation_passes: IgnoredAny,
+    validation_passes: Option<u32>,
     compilation_time: Option<f64>,
     compilation_memory: Option<f64>,
 }
@@ -100,6 +100,19 @@ impl Metadata {
         self.traits().any(|word| word == wanted)
     }
 
+    pub fn is_scoring(&self) -> bool {
+        self.has_trait("scoring")
+    }
+
+    /// Whether a lower score is a better one.
+    pub fn minimises(&self) -> bool {
+        matches!(&self.scoring, Some(Loose::Map(keys)) if keys.get("objective").and_then(Loose::text) == Some("min"))
+    }
+
+    pub fn most_passes(&self) -> u32 {
+        self.limits.and_then(|limits| limits.validation_passes).unwrap_or(2)
+    }
+
     /// The problem with its name and limits, unless it is of a kind that cannot be judged.
     pub fn problem(&self, folder: &Folder, stamp: String) -> Result<Problem> {
         if let Some(version) = self.problem_format_version.as_deref().filter(|_| !self.is_legacy()) {
@@ -107,9 +120,8 @@ impl Metadata {
         }
         for word in self.traits() {
             match word.as_str() {
-                "pass-fail" | "interactive" | "default" | "custom" => {}
-                "scoring" | "score" => bail!("scoring problems are not supported"),
-                "multi-pass" | "submit-answer" => bail!("{word} problems are not supported"),
+                "pass-fail" | "interactive" | "default" | "custom" | "scoring" | "score" | "multi-pass" => {}
+                "submit-answer" => bail!("{word} problems are not supported"),
                 _ => bail!("{word:?} is no known type of problem or validation"),
             }
         }

@@ -2,8 +2,10 @@
 
 mod data;
 mod domjudge;
+mod groups;
 mod metadata;
 mod programs;
+mod settings;
 mod submissions;
 mod yaml;
 
@@ -21,7 +23,8 @@ use metadata::Metadata;
 
 pub const FILE: &str = "problem.yaml";
 /// All that a verdict or the time limit can depend on.
-const JUDGED_PARTS: [&str; 6] = [FILE, "data", "submissions", "include", "output_validator", "output_validators"];
+const JUDGED_PARTS: [&str; 7] =
+    [FILE, "data", "graders", "submissions", "include", "output_validator", "output_validators"];
 
 struct Package<'a> {
     folder: &'a Folder,
@@ -55,7 +58,7 @@ impl Package<'_> {
         let mut checkers = self.output_validators()?;
         let interactive = self.metadata.has_trait("interactive");
         let shown = self.folder.root.display();
-        if interactive || self.metadata.has_trait("custom") {
+        if interactive || self.metadata.has_trait("custom") || self.metadata.has_trait("multi-pass") {
             ensure!(!checkers.is_empty(), "{shown}: {FILE} calls for an output validator, but there is none");
         } else if self.metadata.is_legacy() && !checkers.is_empty() {
             self.problem.expectations.skip("output_validators", "problem.yaml does not say `validation: custom`");
@@ -66,6 +69,9 @@ impl Package<'_> {
             self.problem.mode.set_interactor(checkers.remove(0))?;
         }
         self.problem.mode.set_checker(if checkers.is_empty() { Checker::PerCase } else { Checker::Programs(checkers) });
+        if self.metadata.has_trait("multi-pass") {
+            self.problem.mode.set_passes(self.metadata.most_passes()).with_context(|| format!("{shown}: {FILE}"))?;
+        }
         Ok(())
     }
 

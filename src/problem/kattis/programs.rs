@@ -28,7 +28,7 @@ impl Package<'_> {
     }
 
     /// Each file or folder in the package's folder `name` is a program.
-    fn helpers_in(&self, name: &str) -> Result<Vec<Helper>> {
+    pub(super) fn helpers_in(&self, name: &str) -> Result<Vec<Helper>> {
         let Some(top) = self.folder.optional(name)? else { return Ok(Vec::new()) };
         let is_header = |name: &String| name.ends_with(".h") || name.ends_with(".hpp");
         list(&top)?.into_iter().filter(|name| !is_header(name)).map(|name| self.helper(top.join(name))).collect()

@@ -12,7 +12,10 @@ use super::{Package, list};
 use crate::language::Source;
 use crate::model::Label;
 use crate::model::Verdict::{self, AC, TLE};
-use crate::problem::expectations::{Bound, CRASHED, Expectation, Labelled, REJECTED, WRONG, matches_or_holds};
+use crate::model::scoring::Group;
+use crate::problem::expectations::{
+    Bound, CRASHED, Expectation, ExpectedScore, Labelled, REJECTED, ScoreRange, WRONG, matches_or_holds,
+};
 use crate::problem::folder;
 use crate::util::regex;
 
@@ -38,7 +41,7 @@ struct SubmissionRule {
     use_for_time_limit: Option<Loose>,
     authors: IgnoredAny,
     model_solution: IgnoredAny,
-    score: IgnoredAny,
+    score: Option<ScoreRange>,
     #[serde(flatten)]
     groups: BTreeMap<String, SubmissionRule>,
 }
@@ -88,6 +91,10 @@ impl Package<'_> {
                 labelled.expectations.push(Expectation { permitted, ..usual.clone() });
             }
             Some(ref usual) => labelled.expectations.push(SubmissionRule::default().over(usual.clone())?),
+            None if label == "partially_accepted" && self.metadata.is_scoring() && self.metadata.is_legacy() => {
+                let score = Some(ExpectedScore::ShortOf(self.best_score()?));
+                labelled.expectations.push(Expectation { score, ..Expectation::default() });
+            }
             None => {}
         }
         for (pattern, rule) in rules {
@@ -105,6 +112,7 @@ impl Package<'_> {
                 _ => {}
             }
             source.entry = rule.entrypoint.clone().or(source.entry.take());
+            ensure!(rule.score.is_none() || self.metadata.is_scoring(), "{pattern}: only a scoring problem has scores");
             let base = usual.clone().filter(|_| pattern == label);
             labelled.expectations.push(rule.over(base.unwrap_or_default())?);
             for (group, rule) in &rule.groups {
@@ -112,6 +120,11 @@ impl Package<'_> {
                 let expectation = rule.over(Expectation { cases: Some(glob(group)?), ..Expectation::default() })?;
                 let matches = self.problem.cases.iter().any(|case| expectation.covers(&case.name));
                 ensure!(matches, "{pattern}: {group} is no known key and matches no case");
+                let groups = self.problem.scoring.iter().flat_map(|scoring| scoring.root.with_subgroups());
+                let is_scored = |own: &Group| own.is_listed || own.name == "secret";
+                let glob = glob(group)?;
+                let has_score = groups.into_iter().any(|own| is_scored(own) && glob.is_match(&own.name));
+                ensure!(rule.score.is_none() || has_score, "{pattern}: {group} is no group with a score");
                 labelled.expectations.push(expectation);
             }
         }
@@ -132,7 +145,14 @@ impl SubmissionRule {
             None | Some("true") => permitted.as_ref().filter(|all| !all.contains(&TLE)).map(|_| Bound::Lower),
             Some(_) => bail!("use_for_time_limit must be true, false, lower or upper"),
         };
-        Ok(Expectation { cases: base.cases, permitted, required, message: self.message.clone(), bound })
+        Ok(Expectation {
+            cases: base.cases,
+            permitted,
+            required,
+            message: self.message.clone(),
+            bound,
+            score: self.score.map(ExpectedScore::Within),
+        })
     }
 }
 

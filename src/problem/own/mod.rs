@@ -12,7 +12,9 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::expectations::{CRASHED, Labelled, REJECTED, WRONG, matches_or_holds};
+use super::expectations::{
+    CRASHED, Expectation, ExpectedScore, Labelled, REJECTED, ScoreRange, WRONG, matches_or_holds,
+};
 use super::folder::Folder;
 use super::{Checker, Convention, Helper, IoFiles, Problem, Reference, cases};
 use crate::format::Format;
@@ -48,6 +50,7 @@ struct ProblemFile {
     checker: Option<Spelled>,
     validator: Option<Spelled>,
     interactor: Option<Spelled>,
+    passes: Option<Spanned<u32>>,
     convention: Convention,
     cases: Option<Spelled>,
     samples: Option<Vec<Spelled>>,
@@ -68,6 +71,7 @@ struct Submissions {
     memory_limit_exceeded: Vec<Spelled>,
     run_time_error: Vec<Spelled>,
     rejected: Vec<Spelled>,
+    scores: BTreeMap<Spelled, ScoreRange>,
 }
 
 struct ProblemReader<'a> {
@@ -110,7 +114,7 @@ impl ProblemReader<'_> {
         problem.reference = settings.reference.map(|name| self.program(&name).map(Reference::Program)).transpose()?;
         problem.inputs.validators.extend(settings.validator.as_ref().map(helper).transpose()?);
         if let Some(name) = &settings.interactor {
-            problem.mode.set_interactor(helper(name)?)?;
+            problem.mode.set_interactor(helper(name)?).with_context(|| self.place(name.span()))?;
         }
         if let Some(name) = &settings.checker {
             problem.name_checker(match Comparison::named(name.get_ref().trim()) {
@@ -133,6 +137,9 @@ impl ProblemReader<'_> {
             };
             problem.mode.set_files(files).with_context(|| self.place(name.span()))?;
         }
+        if let Some(passes) = &settings.passes {
+            problem.mode.set_passes(*passes.get_ref()).with_context(|| self.place(passes.span()))?;
+        }
         let stored = match &settings.cases {
             Some(name) => Some(self.path(name)?),
             None => self.folder.optional(USUAL_CASES)?,
@@ -146,16 +153,17 @@ impl ProblemReader<'_> {
             problem.samples = Some(self.cases_matching(globs, &problem)?.into_iter().collect());
         }
         if !settings.groups.is_empty() {
-            problem.scoring = Some(self.scoring(&settings.groups, &problem)?);
+            let scoring = self.scoring(&settings.groups, &problem)?;
+            problem.set_scoring(scoring).with_context(|| self.folder.root.join(FILE).display().to_string())?;
         }
         for pattern in &settings.files {
             problem.handed_in_as.push(self.glob(pattern)?.glob().into());
         }
-        problem.expectations.submissions = self.labelled(&settings.submissions)?;
+        problem.expectations.submissions = self.labelled(&settings.submissions, problem.scoring.is_some())?;
         Ok(problem)
     }
 
-    fn labelled(&self, listed: &Submissions) -> Result<Vec<Labelled>> {
+    fn labelled(&self, listed: &Submissions, has_groups: bool) -> Result<Vec<Labelled>> {
         let labels = [
             ("accepted", &listed.accepted, &[][..]),
             ("wrong_answer", &listed.wrong_answer, WRONG),
@@ -169,6 +177,18 @@ impl ProblemReader<'_> {
             for name in names {
                 let source = Source { imports_neighbours: false, ..self.program(name)? };
                 labelled.push(Labelled::new(name.get_ref(), label, source, failures));
+            }
+        }
+        for (name, &range) in &listed.scores {
+            ensure!(has_groups, "{}: an expected score needs [[groups]]", self.place(name.span()));
+            let source = Source { imports_neighbours: false, ..self.program(name)? };
+            let expectation = Expectation { score: Some(ExpectedScore::Within(range)), ..Expectation::default() };
+            match labelled.iter_mut().find(|known| known.source.path == source.path) {
+                Some(known) => known.expectations.push(expectation),
+                None => labelled.push(Labelled {
+                    expectations: vec![expectation],
+                    ..Labelled::new(name.get_ref(), &format!("score {range}"), source, &[])
+                }),
             }
         }
         Ok(labelled)

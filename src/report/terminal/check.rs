@@ -58,7 +58,7 @@ impl CheckResult {
             vec![
                 (style, mark.into()),
                 (PLAIN, name),
-                (PLAIN, submission.verdict.to_string()),
+                (PLAIN, submission.verdict_with_score()),
                 (PLAIN, submission.most_cpu_ms().map(milliseconds).unwrap_or_default()),
                 (PLAIN, labelled.time_percent.map(|percent| format!("{percent}%")).unwrap_or_default()),
                 (PLAIN, submission.most_memory_kib().map(kibibytes).unwrap_or_default()),

@@ -3,8 +3,9 @@
 use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
 use super::stress::show_command;
-use super::{FAINT, NOTICE, PLAIN, Page, STRONG, Show, verdict_style};
+use super::{FAILED, FAINT, NOTICE, PLAIN, Page, STRONG, Show, verdict_style};
 use crate::model::results::{CaseResult, SubmissionResult, ValidationResult};
+use crate::model::scoring::{GroupResult, Scored};
 use crate::model::units::{counted, show_count};
 use crate::model::{Shard, Verdict};
 
@@ -34,7 +35,14 @@ impl ValidationResult {
                 (PLAIN, case.name.clone()),
                 (PLAIN, milliseconds(case.cpu_ms)),
                 (PLAIN, kibibytes(case.memory_kib)),
-                (FAINT, if case.verdict == Verdict::WA { String::new() } else { case.detail.clone() }),
+                (
+                    FAINT,
+                    if case.verdict == Verdict::WA && case.credit.is_none() {
+                        String::new()
+                    } else {
+                        case.detail.clone()
+                    },
+                ),
             ]
         };
         page.table(&[Left, Left, Right, Right, Left], &submission.cases.iter().map(row).collect::<Vec<_>>());
@@ -47,6 +55,9 @@ impl ValidationResult {
         }
         if let Some(message) = &submission.message {
             page.verbatim(message);
+        }
+        if let Some(scored) = submission.scored.as_ref().filter(|_| submission.message.is_none()) {
+            show_groups(scored, page);
         }
         page.hints(&submission.hints);
         page.notes(&self.notes);
@@ -75,7 +86,11 @@ impl ValidationResult {
             }
             _ => passed,
         };
-        page.verdict(submission.verdict, &text);
+        let score = submission.scored.as_ref().map(|scored| match submission.cases.len() < self.case_names.len() {
+            true if submission.message.is_none() => format!("; score {scored} so far"),
+            _ => format!("; score {scored}"),
+        });
+        page.verdict(submission.verdict, &(text + &score.unwrap_or_default()));
     }
 
     fn show_stderr(&self, name: &str, case: &CaseResult, page: &mut Page) {
@@ -90,7 +105,7 @@ impl ValidationResult {
     fn show_many(&self, page: &mut Page) {
         let row = |submission: &SubmissionResult| {
             vec![
-                (verdict_style(submission.verdict), submission.verdict.to_string()),
+                (verdict_style(submission.verdict), submission.verdict_with_score()),
                 (PLAIN, submission.name.clone()),
                 (PLAIN, submission.tally()),
                 (PLAIN, submission.most_cpu_ms().map(milliseconds).unwrap_or_default()),
@@ -141,5 +156,24 @@ impl ValidationResult {
 
     fn shard_remark(&self) -> String {
         if self.shard == Shard::WHOLE { String::new() } else { format!(" in shard {}", self.shard) }
+    }
+}
+
+fn show_groups(scored: &Scored, page: &mut Page) {
+    let row = |group: &GroupResult| {
+        vec![
+            group.verdict.map_or((FAINT, "-".into()), |verdict| (verdict_style(verdict), verdict.to_string())),
+            (PLAIN, format!("group {}", group.name)),
+            (PLAIN, group.score.out_of(group.max_score)),
+            (FAINT, group.failed_requirement.as_ref().map(|name| format!("requires {name}")).unwrap_or_default()),
+        ]
+    };
+    if !scored.groups.is_empty() {
+        page.gap();
+        page.table(&[Left, Left, Right, Left], &scored.groups.iter().map(row).collect::<Vec<_>>());
+    }
+    if let Some(error) = &scored.score_error {
+        page.gap();
+        page.paragraph((FAILED, "No score: "), error);
     }
 }

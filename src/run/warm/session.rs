@@ -14,7 +14,7 @@ use super::Host;
 use crate::model::MIB;
 use crate::run::blob::memory_file;
 use crate::run::pipe::Pipe;
-use crate::run::{Blob, Call, Ending, Lease, Machine, Outcome, Program, Usage, interrupt};
+use crate::run::{Call, Ending, Lease, Machine, Outcome, Program, Usage, interrupt};
 
 const START_UP: Duration = Duration::from_secs(2);
 /// A host is limited by the patience for each reply, not by its total time.
@@ -190,7 +190,7 @@ fn decode(bytes: &[u8]) -> Option<(Reply, usize)> {
             usage: Usage { cpu, wall: cpu, memory, ..Usage::default() },
             output: payload.into(),
             stderr: Vec::new(),
-            kept: Blob::default(),
+            kept: Vec::new(),
             warm: true,
         }),
         1 => Reply::Unsupported(String::from_utf8_lossy(&payload[..payload.len().min(100)]).into_owned()),

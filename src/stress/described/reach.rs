@@ -166,7 +166,7 @@ impl<'a> Reach<'a> {
         }
         Ok(if may_be_too_much && !self.includes(&test.input, levels) {
             Ok(Test { lacks_answer: true, ..test })
-        } else if self.programs.problem.inputs.is_guessed {
+        } else if self.programs.problem.inputs.is_guessed() {
             self.update(|known| known.probably_invalid += 1);
             Err(JudgeError::skipped())
         } else {
@@ -226,7 +226,7 @@ impl<'a> Reach<'a> {
     fn is_quick(&self, levels: Levels, except: &[u8]) -> Result<bool> {
         let (programs, problem) = (self.programs, self.programs.problem);
         let Some(Reference::Program(source)) = &problem.reference else { return Ok(true) };
-        if problem.mode.interactor().is_some() {
+        if !problem.mode.is_batch() {
             return Ok(except.is_empty());
         }
         let mut hurried = programs.build_reference(source)?;
