@@ -21,7 +21,7 @@ use crate::util::files;
 
 const UNNAMED: &str = "custom";
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Problem")]
 pub struct ProblemArgs {
     /// `princesses`, or a problem folder or zip [default: what lies beside the submission, else princesses]
@@ -69,7 +69,7 @@ pub struct ProblemArgs {
     is_another_problem: bool,
 }
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitArgs {
     /// CPU time per run, such as 2s or 500ms
@@ -127,6 +127,11 @@ impl LimitArgs {
 }
 
 impl ProblemArgs {
+    /// As if only `--problem` and the limits were given.
+    pub fn of_named(problem: &Path, limits: &LimitArgs) -> Self {
+        Self { problem: Some(problem.into()), limits: limits.clone(), ..Self::default() }
+    }
+
     /// The same options, where the built-in problem is known not to be meant.
     pub fn of_another_problem(&self) -> Self {
         Self { is_another_problem: true, ..self.clone() }

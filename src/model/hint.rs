@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 pub struct Hint {
     pub id: String,
     pub text: String,
+    /// Of a crash: the text without what the program wrote, which may quote its input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub discreet_text: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<Figure>,
 }
@@ -31,7 +34,7 @@ impl Hint {
     pub const ANOTHER_PROBLEM: &str = "another-problem";
 
     pub fn new(id: &str, text: impl Into<String>) -> Self {
-        Self { id: id.into(), text: text.into(), figures: Vec::new() }
+        Self { id: id.into(), text: text.into(), discreet_text: None, figures: Vec::new() }
     }
 
     pub fn with_figure(mut self, figure: Figure) -> Self {

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use crate::util::regex;
+
 /// What the message holds, the hint's id, what happened, and what to do. The first that fits is taken.
 #[rustfmt::skip]
 const CAUSES: [(&str, &str, &str, &str); 20] = [
@@ -42,10 +44,24 @@ const CAUSES: [(&str, &str, &str, &str); 20] = [
 
 /// The hint's id, and sentences that follow a place in the source.
 pub fn of(message: &str) -> (&'static str, String) {
+    explain(message, message)
+}
+
+/// The same sentences. Of the message, they keep only the name of a standard exception.
+pub fn without_quoting(message: &str) -> String {
+    let standard = regex!(
+        "^(?:ZeroDivision|Index|Key|Value|Type|Name|Attribute|EOF|Recursion|Overflow|UnboundLocal|ModuleNotFound|\
+         Import|Reference|Range)Error|^java\\.(?:lang|util)\\.(?:Arithmetic|(?:Array|String)?IndexOutOfBounds|\
+         NullPointer|NumberFormat|ClassCast|Illegal(?:Argument|State)|NoSuchElement|InputMismatch)Exception"
+    );
+    explain(message, standard.find(message).map_or("", |name| name.as_str())).1
+}
+
+fn explain(message: &str, quoted: &str) -> (&'static str, String) {
     static SIGNS: LazyLock<[Regex; CAUSES.len()]> =
         LazyLock::new(|| CAUSES.map(|(sign, ..)| Regex::new(sign).unwrap()));
     let position = SIGNS.iter().position(|sign| sign.is_match(message)).unwrap_or(CAUSES.len() - 1);
     let (_, id, event, advice) = CAUSES[position];
-    let words = if message.is_empty() { String::new() } else { format!(" ({message})") };
+    let words = if quoted.is_empty() { String::new() } else { format!(" ({quoted})") };
     (id, format!("{event}{words}.{advice}"))
 }

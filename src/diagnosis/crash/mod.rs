@@ -98,7 +98,8 @@ pub(super) fn read_stderr(built: &Built, stderr: &[u8], origin: &str) -> Option<
     own.dedup();
     own.truncate(FRAMES_SHOWN);
     let place = own.first().map_or_else(|| built.file_name().to_owned(), |(name, line, _)| format!("{name}:{line}"));
-    let hint = Hint::new(id, format!("{place}: {cause}{origin}"));
+    let discreet_text = Some(format!("{place}: {}", causes::without_quoting(&message)));
+    let hint = Hint { discreet_text, ..Hint::new(id, format!("{place}: {cause}{origin}")) };
     let texts: Vec<_> = own.iter().map(|(.., path)| files::read(path, LARGEST_SOURCE).unwrap_or_default()).collect();
     let texts: Vec<_> = texts.iter().map(|text| files::decode(text)).collect();
     let lines: Vec<_> = own.iter().zip(&texts).map(|((name, line, _), text)| (&**name, *line, &**text)).collect();
