@@ -1,6 +1,7 @@
 //! What a problem package adds to a program before it is built.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
@@ -18,6 +19,21 @@ pub struct Constants(pub BTreeMap<String, String>);
 /// Files that are laid over a submission's own, by language ID or `default`.
 #[derive(Debug, Default)]
 pub struct Included(pub BTreeMap<String, Files>);
+
+/// What a package's own C and C++ programs are built with.
+#[derive(Clone, Debug, Default)]
+pub struct Library {
+    /// Headers that the package's tools would write, by file name.
+    pub made: Files,
+    /// Searched for headers, before those of `--include`.
+    pub folders: Vec<PathBuf>,
+    /// Headers that the package counts on and does not bring, each with where to get it.
+    pub lacking: BTreeMap<String, String>,
+    /// Compiled along with the program.
+    pub driver: Option<PathBuf>,
+    /// Its programs may write `%I64d` for `%lld`.
+    pub is_for_windows: bool,
+}
 
 impl Constants {
     pub fn fill_in(&self, text: Vec<u8>) -> Result<Vec<u8>> {

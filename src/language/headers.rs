@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 
 use super::companions::{Companion, Companions, file_within};
@@ -16,8 +16,8 @@ const SOURCE_ENDINGS: [&str; 6] = ["c", "cpp", "cc", "cxx", "c++", "tpp"];
 const PROBLEM_FILES: [&str; 5] = ["problem.toml", "problem.yaml", "metadata.yaml", "problem.xml", "info.toml"];
 const SYSTEM_HEADERS: [&str; 2] = ["/usr/include", "/usr/local/include"];
 const TESTLIB: &str = "testlib.h";
-/// A build's folder has nothing above it, so `../../a.h` is copied to `above-2^/a.h`.
-const ABOVE: (&str, &str) = ("above-", "^");
+/// A build's folder has nothing above it, so `../../a.h` is copied to `_above-2_/a.h`. An ICPC package allows that name.
+const ABOVE: (&str, &str) = ("_above-", "_");
 
 pub fn is_header(path: &Path) -> bool {
     has_ending(path, &HEADER_ENDINGS)
@@ -75,8 +75,8 @@ impl Companions<'_> {
     /// The files that `includer` needs. Its lines that name one above the source are pointed at the copy.
     pub(super) fn headers(&self, includer: &str, sources: &mut Sources) -> Result<Vec<Companion>> {
         let directive = regex!(r#"^\s*#\s*(?:include|define\s+\w+)\s*([<"])([^>"]+)"#);
+        let mut found = Vec::from_iter((includer == sources.main).then(|| self.fit_to_library(sources)).flatten());
         let text = sources.files[includer].to_str_lossy().into_owned();
-        let mut found = Vec::new();
         let may_name_one = |line: &&str| line.trim_start().starts_with('#') && line.contains(['<', '"']);
         for include in text.lines().filter(may_name_one).filter_map(|line| directive.captures(line)) {
             let (quoted, name) = (&include[1] == "\"", &include[2]);
@@ -94,20 +94,44 @@ impl Companions<'_> {
                 let near = if quoted { self.near_source(place) } else { None };
                 near.or_else(|| self.in_library(place))
             };
+            let mut point_at = |copy: &str| {
+                let copy = "../".repeat(includer.matches('/').count()) + copy;
+                let pointed = sources.files[includer].replace(&include[0], include[0].replace(name, &copy));
+                sources.files.insert(includer.into(), pointed);
+            };
+            let library = &self.source.library;
+            if let Some((file, content)) = library.made.iter().find(|(file, _)| Path::new(name).ends_with(file)) {
+                point_at(file);
+                sources.files.insert(file.clone(), content.clone());
+                continue;
+            }
             match places.iter().find_map(|place| Some((place, locate(place)?))) {
                 Some((place, path)) => {
                     if place.levels_up > 0 {
-                        let copy = "../".repeat(includer.matches('/').count()) + &place.name_in_build();
-                        let pointed = sources.files[includer].replace(&include[0], include[0].replace(name, &copy));
-                        sources.files.insert(includer.into(), pointed);
+                        point_at(&place.name_in_build());
                     }
                     found.push((place.name_in_build(), path));
                 }
                 None if name == TESTLIB => found.extend(self.testlib()?.map(|path| (TESTLIB.to_owned(), path))),
+                None if let Some(advice) = library.lacking.get(name) => {
+                    bail!("{} needs {name}; {advice}", self.source.path.display())
+                }
                 None => {}
             }
         }
         Ok(found)
+    }
+
+    /// Gives the driver, if the program has one.
+    fn fit_to_library(&self, sources: &mut Sources) -> Option<Companion> {
+        let library = &self.source.library;
+        if library.is_for_windows {
+            sources.files.entry(sources.main.clone()).and_modify(|text| *text = text.replace("%I64", "%ll"));
+        }
+        let driver = library.driver.clone()?;
+        let name = driver.file_name()?.to_string_lossy().into_owned();
+        sources.units.push(name.clone());
+        Some((name, driver))
     }
 
     fn near_source(&self, place: &Place) -> Option<PathBuf> {
@@ -135,7 +159,10 @@ impl Companions<'_> {
             return None;
         }
         let name = place.below.join("/");
-        let named = self.settings.include.iter().find_map(|library| file_within(library, &name));
+        let mut of_package = self.source.library.folders.iter();
+        let named = of_package
+            .find_map(|library| file_within(library, &name).filter(|path| self.may_include(path)))
+            .or_else(|| self.settings.include.iter().find_map(|library| file_within(library, &name)));
         // These were set with no thought of a judge, and may hold anything.
         let is_system = |library: &&PathBuf| SYSTEM_HEADERS.iter().any(|system| *library == Path::new(system));
         let mut inherited = self.settings.include_path.iter().filter(|library| !is_system(library));

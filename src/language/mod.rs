@@ -22,7 +22,7 @@ mod table;
 mod toolchain;
 mod workspace;
 
-pub use additions::{Constants, Included};
+pub use additions::{Constants, Included, Library};
 pub use build_error::{BuildError, CompileError};
 pub use builder::{Builder, Settings};
 pub use built::Built;

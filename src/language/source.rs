@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 
-use super::additions::{Constants, Files, Included};
+use super::additions::{Constants, Files, Included, Library};
 use super::companions::Companions;
 use super::table::{BASH, EntryKind, Language, SCRIPTED, Table};
 use super::{Define, Key, OnlineJudge, Settings, jvm};
@@ -40,6 +40,7 @@ pub struct Source {
     pub checked: bool,
     pub constants: Arc<Constants>,
     pub included: Arc<Included>,
+    pub library: Arc<Library>,
     /// The real paths of files and subfolders beside it that are someone else's.
     pub off_limits: Arc<HashSet<PathBuf>>,
     /// The problem's inputs and answers, which are no headers whatever they hold.
@@ -110,6 +111,7 @@ impl Sources {
             sources = sources.under(included, source)?;
         }
         let companions = Companions { folder, source, settings, confined }.add_to(&mut sources)?;
+        let own = source.library.made.values().fold(own, Key::with);
         let digest = own.with_all(companions.iter().flat_map(|name| [name.as_bytes(), &sources.files[name]]));
         sources.digest = if files::is_special(&source.path) { String::new() } else { digest.name() };
         sources.real_name = if source.path.is_dir() { sources.main.clone() } else { source.file_name() };
