@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::machine_args::MachineArgs;
-use super::problem_args::ProblemArgs;
+use super::problem_args::{ProblemArgs, StoredCases};
 use super::{Status, seed_or_random};
 use crate::judge::ProblemPrograms;
 use crate::model::Shard;
@@ -40,7 +40,7 @@ pub struct GenerateArgs {
 
 impl GenerateArgs {
     pub fn run(self) -> Result<Status> {
-        let problem = self.problem.load(None)?;
+        let problem = self.problem.load_for_generating(StoredCases::default())?;
         let (seed, shard) = (seed_or_random(self.seed)?, self.shard.unwrap_or_default());
         let confinement = if problem.needs_no_program() { None } else { self.machine.confinement()? };
         let (mut heading, notes) = self.machine.with_workspace_under(confinement, |workspace| {

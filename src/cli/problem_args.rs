@@ -36,7 +36,7 @@ pub struct ProblemArgs {
     /// A description of the input, which generates, validates and shrinks
     #[arg(short, long, value_name = "FILE")]
     format: Option<PathBuf>,
-    /// The problem's statement, for its samples and limits; `stress` also infers a description from it
+    /// The problem's statement, for its samples and limits; `stress` and `generate` also infer a description from it
     #[arg(long, value_name = "FILE")]
     statement: Option<PathBuf>,
     /// Narrow a variable of the description, as in n=1..8
@@ -155,6 +155,11 @@ impl ProblemArgs {
     /// As `load_for_run`. A problem with no way to make inputs gets a description by inference.
     pub fn load_for_search(&self, stored: StoredCases, machine: &MachineArgs) -> Result<Problem> {
         self.load_measured(stored, CaseUse::Searching, machine)
+    }
+
+    /// As `load_for_search`, for a command that judges nothing.
+    pub fn load_for_generating(&self, stored: StoredCases) -> Result<Problem> {
+        self.load_with(stored, CaseUse::Searching, Table::built_in(), |_| Ok(()))
     }
 
     fn load_measured(&self, stored: StoredCases, purpose: CaseUse, machine: &MachineArgs) -> Result<Problem> {

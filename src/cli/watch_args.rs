@@ -34,6 +34,11 @@ pub fn current_command() -> WatchedCommand {
             let paths = given.try_get_many::<PathBuf>(id).ok().flatten().into_iter().flatten().cloned();
             match id {
                 "report" | "save" => command.outputs.extend(paths),
+                "generator" => {
+                    let calls = given.get_many::<String>(id).into_iter().flatten();
+                    let calls = calls.filter_map(|call| own::split_call(call, Path::new("")).ok());
+                    command.inputs.extend(calls.map(|call| call.program.into()));
+                }
                 "cache" => command.caches.extend(paths),
                 _ => command.inputs.extend(paths),
             }

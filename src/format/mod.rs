@@ -31,6 +31,7 @@ pub use error::FormatError;
 pub use generate::{Clues, Enumeration, InputPlan, MAX_LEVEL, SourceFamily, Vocabulary};
 pub use model::Format;
 pub use shrink::{InputChange, IrrelevantValue, NamedValue, PassingNeighbour, Trial, shrink_text};
+pub use summary::Arrangement;
 pub use tree::{ParsedInput, ValueId};
 
 use error::quote;

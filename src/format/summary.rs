@@ -4,6 +4,19 @@ use super::edit::MultiTest;
 use super::model::{FREE_LENGTH, Format};
 use super::tree::ParsedInput;
 
+/// Fewer values than this fall into any order by chance.
+const FEWEST_ARRANGED: usize = 5;
+
+/// What the values of a list have in common.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arrangement {
+    AllGreatest,
+    AllLeast,
+    AllEqual,
+    Rising,
+    Falling,
+}
+
 impl Format {
     /// Whether an input surely holds independent tests. Queries that share a state look the same,
     /// so only the name of their count tells them apart.
@@ -29,6 +42,24 @@ impl Format {
 }
 
 impl ParsedInput<'_> {
+    /// Of the variable that has the most values.
+    pub fn arrangement(&self) -> Option<Arrangement> {
+        let columns = self.format.fields.iter().zip(&self.tree.columns);
+        let free = columns.filter(|(field, _)| field.is_written() && !field.is_size && field.span.0 < field.span.1);
+        let (field, values) = free.rev().max_by_key(|(_, values)| values.len())?;
+        if values.len() < FEWEST_ARRANGED {
+            return None;
+        }
+        match (values.is_sorted(), values.iter().rev().is_sorted()) {
+            (true, true) if field.is_number() && values[0] == field.wanted.1 => Some(Arrangement::AllGreatest),
+            (true, true) if field.is_number() && values[0] == field.wanted.0 => Some(Arrangement::AllLeast),
+            (true, true) => Some(Arrangement::AllEqual),
+            (true, false) => Some(Arrangement::Rising),
+            (false, true) => Some(Arrangement::Falling),
+            (false, false) => None,
+        }
+    }
+
     /// Its greatest count or length, such as `n = 18`. An input without any gives its greatest integer.
     pub fn greatest_size(&self) -> Option<String> {
         let columns = self.format.fields.iter().zip(&self.tree.columns);

@@ -66,7 +66,11 @@ pub fn print_inputs<'a>(
         let Some(mut ruling) = limit_or_exit_verdict(&outcome, &generator.program.limits) else {
             return Ok(outcome.output);
         };
-        ruling.detail.extend(call.args.last().map(|seed| format!(", with seed {seed}")));
+        match &call.args[..] {
+            [] => {}
+            [seed] => ruling.detail += &format!(", with seed {seed}"),
+            all => ruling.detail += &format!(", with the arguments {}", all.join(" ")),
+        }
         Err(JudgeError::of_run(Role::Generator, generator, &Judgement::new(Some(ruling), outcome)))
     };
     Ok(runners.run(generator, calls)?.into_iter().zip(calls).map(printed).collect())

@@ -183,7 +183,7 @@ impl Expectation {
 }
 
 /// Whether `glob` matches `name` or a folder above it.
-pub(super) fn matches_or_holds(glob: &GlobMatcher, name: &str) -> bool {
+pub fn matches_or_holds(glob: &GlobMatcher, name: &str) -> bool {
     std::path::Path::new(name).ancestors().any(|above| glob.is_match(above))
 }
 

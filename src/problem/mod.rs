@@ -13,7 +13,7 @@ pub mod statement;
 mod testcase_ac;
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -107,6 +107,24 @@ pub struct CaseFiles {
     pub unused: Vec<Skipped>,
     /// The zips that the problem's files lie in.
     pub unpacked: Vec<Unpacked>,
+    /// `None` in a layout whose cases must be listed somewhere.
+    pub home: Option<CaseHome>,
+}
+
+/// Where a new case must lie to become one of the problem's.
+#[derive(Clone)]
+pub struct CaseHome {
+    pub folder: PathBuf,
+    /// What its files' names start with.
+    pub prefix: &'static str,
+    pub answer_ending: &'static str,
+}
+
+impl CaseHome {
+    /// For `NAME.in` and `NAME.out`.
+    pub fn plain(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), prefix: "", answer_ending: "out" }
+    }
 }
 
 pub enum Reference {

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 
 use super::expectations::{Labelled, REJECTED};
 use super::folder::{self, Folder};
-use super::{Case, Checker, Content, Convention, Helper, Problem, cases};
+use super::{Case, CaseHome, Checker, Content, Convention, Helper, Problem, cases};
 use crate::language::{OnlineJudge, Source};
 use crate::model::units::{parse_memory, parse_time};
 use crate::model::{Comparison, Spacing, TokenRules};
@@ -41,6 +41,7 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
     if !is_baekjoon(&std::path::absolute(&folder.root)?) {
         problem.set_judge(OnlineJudge::Other);
     }
+    problem.case_files.home = Some(CaseHome { prefix: "additional_", ..CaseHome::plain(&folder.root) });
     problem.rules.trims_for_checker = true;
     problem.expectations.generators_are_cases = true;
 

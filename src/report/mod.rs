@@ -10,6 +10,7 @@ mod notes;
 mod package;
 mod progress;
 mod run;
+mod searches;
 mod submission;
 mod terminal;
 mod text;

@@ -36,7 +36,9 @@ impl<'a> GeneratedInputs<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, seed: u64, submission: Option<(&Source, &Prepared)>) -> Result<Self> {
         let maker = match programs.problem.inputs.generator()? {
             Generator::Space(space) => Maker::Space(space(seed)),
-            Generator::Format(format) => Maker::Format(DescribedInputs::new(programs, format, seed, submission).into()),
+            Generator::Format(format) => {
+                Maker::Format(DescribedInputs::new(programs, format, seed, submission.as_slice()).into())
+            }
             Generator::Programs => Maker::Programs,
         };
         Ok(Self { programs, seed, maker, behaviours: Vec::new() })

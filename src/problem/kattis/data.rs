@@ -13,7 +13,7 @@ use crate::model::results::Skipped;
 use crate::model::scoring::GroupMember;
 use crate::model::{Comparison, Spacing, TokenRules};
 use crate::problem::expectations::Probe;
-use crate::problem::{Case, CaseOptions, Checker, Content, Mode, folder};
+use crate::problem::{Case, CaseHome, CaseOptions, Checker, Content, Mode, folder};
 use crate::util::files::LARGEST_CASE;
 
 impl Package<'_> {
@@ -35,6 +35,7 @@ impl Package<'_> {
             self.leave_out(&name, "cases belong in data/sample or data/secret");
         }
         ensure!(!self.problem.cases.is_empty(), "no cases in {} (expected secret/NAME.in)", top.display());
+        self.problem.case_files.home = Some(CaseHome { answer_ending: "ans", ..CaseHome::plain(top.join("secret")) });
         let secret = self.group_settings(&top.join("secret"), settings.clone())?;
         self.problem.rules.usual_options = self.options(&secret).with_context(|| top.display().to_string())?;
         self.set_scoring(DataFolder { path: &top, name: "", settings: &settings, members })

@@ -75,7 +75,7 @@ impl ProblemReader<'_> {
             members: self.cases_matching(&globs, problem)?.into_iter().map(GroupMember::case).collect(),
             requires: keys.requires.iter().map(|name| name.get_ref().clone()).collect(),
             range: keys.range.iter().map(|range| range.get_ref().clone()).collect(),
-            case_globs: globs.into_iter().map(Spanned::into_inner).collect(),
+            case_globs: globs.iter().map(|glob| Ok(self.glob(glob)?.glob().into())).collect::<Result<_>>()?,
             is_listed: true,
         })
     }

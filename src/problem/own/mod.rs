@@ -16,7 +16,7 @@ use super::expectations::{
     CRASHED, Expectation, ExpectedScore, Labelled, REJECTED, ScoreRange, WRONG, matches_or_holds,
 };
 use super::folder::Folder;
-use super::{Checker, Convention, Helper, IoFiles, Problem, Reference, cases};
+use super::{CaseHome, Checker, Convention, Helper, IoFiles, Problem, Reference, cases};
 use crate::format::Format;
 use crate::language::{OnlineJudge, Source};
 use crate::model::units::{parse_memory, parse_size, parse_time};
@@ -144,6 +144,7 @@ impl ProblemReader<'_> {
             Some(name) => Some(self.path(name)?),
             None => self.folder.optional(USUAL_CASES)?,
         };
+        problem.case_files.home = Some(CaseHome::plain(stored.clone().unwrap_or(self.folder.root.join(USUAL_CASES))));
         if let Some(stored) = stored {
             let holds_cases = stored.is_dir() || archive::is_zip(&stored);
             ensure!(holds_cases, "{} is not a folder or zip of cases", stored.display());

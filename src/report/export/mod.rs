@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::{Show, write_json};
 use crate::util::files;
-use sheet::Sheet;
+pub(super) use sheet::Sheet;
 
 pub trait Export: Serialize + Show {
     fn sheet(&self) -> Sheet<'_>;

@@ -7,7 +7,7 @@ use crate::model::results::InferredDescription;
 const MOST_CAVEATS: usize = 8;
 
 impl InferredDescription {
-    pub(super) fn show_rules(&self, page: &mut Page) {
+    pub(in crate::report) fn show_rules(&self, page: &mut Page) {
         page.line(&[(STRONG, &format!("Inputs, as inferred from {}", self.from))]);
         for line in self.text.lines().filter(|line| !line.starts_with('#')) {
             page.line(&[(PLAIN, "  "), (PLAIN, line)]);
@@ -15,7 +15,7 @@ impl InferredDescription {
         page.gap();
     }
 
-    pub(super) fn show_caveats(&self, page: &mut Page, has_counterexample: bool) {
+    pub(in crate::report) fn show_caveats(&self, page: &mut Page, has_counterexample: bool) {
         page.gap();
         if has_counterexample && !(self.not_applied.is_empty() && self.guessed.is_empty()) {
             page.paragraph((PLAIN, ""), "Check that the statement allows this input:");

@@ -11,18 +11,30 @@ use crate::language::{Code, Source};
 /// Of each kind, from each source. A longer list is a table, whose entries mean little.
 const MOST_LITERALS: usize = 200;
 
-pub fn read(programs: &ProblemPrograms, submission: Option<(&Source, &Prepared)>) -> (Vocabulary, Clues) {
+pub fn read(programs: &ProblemPrograms, submissions: &[(&Source, &Prepared)]) -> (Vocabulary, Clues) {
     let code_of = |(source, program): (&Source, &Prepared)| {
         Code::read(source, &program.built.language, &programs.workspace.builder.table)
     };
     let reference =
         programs.with_role(Role::Reference).find_map(|own| code_of((own.source, programs.prepared(own).ok()?)));
-    let submission = submission.and_then(code_of);
+    let submissions: Vec<_> = submissions.iter().copied().filter_map(code_of).collect();
     let text_of = |code: &Code| code.lines().map(|(_, line)| line).collect::<Vec<_>>().join("\n");
-    let texts: Vec<_> = submission.iter().chain(&reference).map(text_of).collect();
+    let texts: Vec<_> = submissions.iter().chain(&reference).map(text_of).collect();
     let vocabulary =
         Vocabulary::new(texts.iter().flat_map(|text| numbers(text)), texts.iter().flat_map(|text| words(text)));
-    (vocabulary, submission.map(|code| clues(&code, &texts[0])).unwrap_or_default())
+    let each = submissions.iter().zip(&texts).map(|(code, text)| clues(code, text));
+    (vocabulary, each.reduce(joint).unwrap_or_default())
+}
+
+/// Attacks on whatever either uses. Those on a hash table depend on its language.
+fn joint(one: Clues, other: Clues) -> Clues {
+    Clues {
+        family: if other.hash_table && !one.hash_table { other.family } else { one.family },
+        hash_table: one.hash_table || other.hash_table,
+        sort: one.sort || other.sort,
+        shortest_path: one.shortest_path || other.shortest_path,
+        string_hash: one.string_hash || other.string_hash,
+    }
 }
 
 fn numbers(text: &str) -> impl Iterator<Item = i64> {

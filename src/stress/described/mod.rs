@@ -4,6 +4,7 @@ mod clues;
 mod listing;
 mod reach;
 mod seeded;
+mod spanning;
 mod timed;
 
 use std::sync::OnceLock;
@@ -34,6 +35,8 @@ pub enum Order<'l> {
     Seeded,
     /// As `Seeded`, but an input that is rejected or has no answer gives way to another.
     Answered,
+    /// For a test set, which takes only the first few.
+    Spanning,
     /// Whatever has had the least of its share of the time.
     Timed,
     Listed(&'l ListedInputs<'l>),
@@ -64,9 +67,9 @@ impl<'a> DescribedInputs<'a> {
         programs: &'a ProblemPrograms<'a>,
         format: &'a Format,
         seed: u64,
-        submission: Option<(&Source, &Prepared)>,
+        submissions: &[(&Source, &Prepared)],
     ) -> Self {
-        let (vocabulary, clues) = clues::read(programs, submission);
+        let (vocabulary, clues) = clues::read(programs, submissions);
         let shares = TimeShares::new(programs, format);
         Self {
             programs,
@@ -88,6 +91,7 @@ impl<'a> DescribedInputs<'a> {
             Order::Seeded => self.batch(judge, indices.iter().map(|&index| self.seeded(self.seed, index, Levels::ALL))),
             Order::Listed(listing) => self.batch(judge, indices.iter().map(|&index| Ok(listing.drawn(index)))),
             Order::Answered => Ok(vec![self.answered(judge, indices[0])?]),
+            Order::Spanning => self.batch(judge, indices.iter().map(|&index| self.spanning(index))),
             Order::Timed => {
                 let (kind, turns) = self.shares.take_turns(indices.len() as u64);
                 let asked = Instant::now();

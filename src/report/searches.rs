@@ -1,0 +1,1 @@
+//! The searches of several submissions, as one report.
