@@ -153,8 +153,9 @@ fn lower_numbers(search: &mut ShrinkSearch) -> Result<(), Halt> {
             };
             let is_moved =
                 |other: &&ByteSpan| *other == token || together && text[(*other).clone()] == text[token.clone()];
-            let moved: Vec<_> = all.iter().filter(is_moved).collect();
-            if together && (moved.len() == 1 || moved[0] != token) {
+            let moved: Vec<_> = all[place..].iter().filter(is_moved).collect();
+            // The first of them may be a count that only happens to be equal, so they also go without it.
+            if together && (moved.len() == 1 || all[..place].iter().filter(is_moved).nth(1).is_some()) {
                 continue;
             }
             let mut set =
