@@ -10,7 +10,7 @@ pub(super) struct ArraySummary {
     /// Where it starts in its column.
     pub start: usize,
     /// In the order of `Aggregate`. An empty array has no least or greatest element.
-    aggregates: [Option<i128>; 4],
+    pub aggregates: [Option<i128>; 4],
     /// What its elements count as, ascending, if they are counted.
     sorted: Vec<i64>,
 }

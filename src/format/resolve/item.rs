@@ -2,10 +2,10 @@
 
 use super::Resolver;
 use crate::format::error::{Position, Result};
-use crate::format::expr::Expr;
+use crate::format::expr::{Aggregate, Expr};
 use crate::format::model::{Action, FREE_LENGTH, FieldKind, List, ListLayout, Node};
 use crate::format::shape::Shape;
-use crate::format::syntax::{Containment, Declaration, Domain, ElementOrder, Interval, LineItem};
+use crate::format::syntax::{Containment, Declaration, Domain, ElementOrder, Formula, Interval, LineItem};
 
 pub(super) const OWN_LINE: &str = "a grid or a matrix needs a line of its own";
 
@@ -74,6 +74,9 @@ impl Resolver {
         }
         let (of_each, of_whole) = self.split_condition(item, first);
         if let Some(condition) = of_each {
+            let is_own_extreme = |part: &&Formula| matches!(part, Expr::Aggregate(Aggregate::Min | Aggregate::Max, name) if name.text == item.name.text);
+            let message = format!("a condition on each element cannot use min or max of all of {}", item.name.text);
+            at.require(field == first || !condition.parts().iter().any(is_own_extreme), &message)?;
             self.scoped(|this| {
                 this.visible.push((item.name.text.clone(), Node::Value(field)));
                 this.fields[field].condition = Some(this.expr(&condition)?);

@@ -14,11 +14,7 @@ impl Resolver {
     pub(super) fn split_condition(&self, item: &Declaration, first: FieldId) -> (Option<Formula>, Vec<Formula>) {
         let own = &self.fields[first..];
         let is_index = |name: &str| own.iter().any(|field| field.kind == FieldKind::Index && field.name == name);
-        let names_one = |part: &Formula| match part {
-            Expr::Variable(name) => name.text == item.name.text || is_index(&name.text),
-            Expr::Aggregate(Aggregate::Min | Aggregate::Max, name) => name.text == item.name.text,
-            _ => false,
-        };
+        let names_one = |part: &Formula| matches!(part, Expr::Variable(name) if name.text == item.name.text || is_index(&name.text));
         let names_all = |part: &Formula| matches!(part, Expr::Element(name, _) | Expr::Aggregate(_, name) | Expr::Count(name, _) if name.text == item.name.text);
         let is_of_whole = |holds: &Formula| {
             own.len() > 1 && holds.parts().into_iter().any(names_all) && !holds.parts().into_iter().any(names_one)

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::check::split;
 use super::{ColumnStarts, Mending, Shape};
-use crate::format::expr::Expr;
+use crate::format::expr::{Aggregate, Expr};
 use crate::format::layout::InputBuilder;
 use crate::format::model::{Field, FieldId, List};
 use crate::format::syntax::ElementOrder;
@@ -19,7 +19,9 @@ impl InputBuilder<'_> {
             match *shape {
                 Shape::Edges(ref rules) => self.mend_edges(list, rules)?,
                 Shape::DistinctRows(ref columns) => self.mend_rows(list, columns, starts)?,
-                Shape::Holds(id, ref holds, _) => self.mend_element(list, id, holds, starts)?,
+                Shape::Holds(id, ref holds, _) => {
+                    self.mend_element(list, id, holds, starts).or_else(|| self.mend_extreme(list, id, holds, starts))?
+                }
                 Shape::DistinctStrings(id, length) => self.mend_strings(list, id, length, starts)?,
                 Shape::Counts(id, _)
                 | Shape::Total(id, _)
@@ -101,6 +103,34 @@ impl InputBuilder<'_> {
                 values[other] = old;
             }
             self.tree.columns[id][row] = new;
+            return Some(());
+        }
+        None
+    }
+
+    /// Moves the greatest or the least element, and those that it passes.
+    fn mend_extreme(&mut self, list: &List, id: FieldId, holds: &Expr, starts: &ColumnStarts) -> Option<()> {
+        let range = Some(self.shared_range(list, id)).filter(|(low, high)| low <= high)?;
+        let (least, most) = (*self.values(id, starts).iter().min()?, *self.values(id, starts).iter().max()?);
+        for (extreme, old) in [(Aggregate::Max, most), (Aggregate::Min, least)] {
+            if !self.format.fields[id].is_number() || !holds.parts().contains(&&Expr::Aggregate(extreme, id)) {
+                continue;
+            }
+            let put = |input: &mut Self, value: i64| {
+                let aggregates = &mut input.arrays[id].aggregates;
+                aggregates[Aggregate::Min as usize] = Some(least.min(value).into());
+                aggregates[Aggregate::Max as usize] = Some(most.max(value).into());
+                aggregates[extreme as usize] = Some(value.into());
+            };
+            let found = self.nearest(old, range, holds, put);
+            put(self, old);
+            let Some(new) = found else { continue };
+            let values = &mut self.tree.columns[id][starts.of(id)..];
+            let at = self.mending.as_mut()?.places(values.len()).into_iter().find(|&at| values[at] == old)?;
+            values[at] = new;
+            for value in values {
+                *value = if extreme == Aggregate::Max { new.min(*value) } else { new.max(*value) };
+            }
             return Some(());
         }
         None
