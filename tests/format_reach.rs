@@ -212,3 +212,63 @@ fn a_space_is_counted_without_being_listed() {
     let inputs = Vec::from_iter((0..6).filter_map(|slot| space.input(slot)).map(text));
     assert_eq!(inputs, ["1\n8\n", "1\n9\n", "2\n8 8\n", "2\n9 8\n", "2\n8 9\n", "2\n9 9\n"]);
 }
+
+#[test]
+fn a_list_nearly_repeats_an_earlier_one() {
+    let format = parse("s: string(12..20, \"a-z\")\nt: string(8..30, \"a-z\")");
+    let pairs = Vec::from_iter((0..2000).filter_map(|index| {
+        let input = text(format.generate_at(1, index, 19).unwrap());
+        let (s, t) = input.trim().split_once('\n')?;
+        (HashSet::<u8>::from_iter(s.bytes()).len() > 9).then(|| (s.to_owned(), t.to_owned()))
+    }));
+    let sorted = |word: &str| BinaryHeap::from_iter(word.bytes()).into_sorted_vec();
+    let differences = |s: &str, t: &str| s.bytes().zip(t.bytes()).filter(|(a, b)| a != b).count();
+    assert!(pairs.iter().any(|(s, t)| s == t));
+    assert!(pairs.iter().any(|(s, t)| s.len() == t.len() && differences(s, t) == 1));
+    assert!(pairs.iter().any(|(s, t)| s.contains(t) && !s.starts_with(t)));
+    assert!(pairs.iter().any(|(s, t)| sorted(s) == sorted(t) && differences(s, t) > 5));
+}
+
+#[test]
+fn numbers_include_smooth_ones_and_ones_of_few_digits() {
+    let lone = Vec::from_iter(seeded("x: 1..1e18", 3000).iter().map(|input| numbers(input)[0]));
+    let large = || lone.iter().filter(|&&number| number > 1 << 40);
+    let without = |number: i64, prime: i64| (0..60).fold(number, |n, _| if n % prime == 0 { n / prime } else { n });
+    assert!(large().any(|&number| number % 30 == 0 && [2, 3, 5].into_iter().fold(number, without) == 1));
+    assert!(large().any(|number| BTreeSet::from_iter(number.to_string().bytes()) == BTreeSet::from(*b"79")));
+}
+
+#[test]
+fn strings_include_runs_of_one_class_of_characters() {
+    let is_title = |word: &str| {
+        let rest = HashSet::<u8>::from_iter(word.bytes().skip(1));
+        word.starts_with(char::is_uppercase) && rest.len() > 9 && rest.iter().all(u8::is_ascii_lowercase)
+    };
+    assert!(seeded("s: string(20, \"a-zA-Z0-9\")", 500).iter().any(|input| is_title(input.trim())));
+}
+
+#[test]
+fn a_condition_that_only_tiny_values_meet_is_no_dead_end() {
+    for input in seeded("x: 1..1e9, y: 1..1e9\nz: 1..1e9\nwhere x*x + y*y == z*z + 1", 60) {
+        let [x, y, z] = numbers(&input)[..] else { panic!("{input}") };
+        assert_eq!(x * x + y * y, z * z + 1);
+    }
+}
+
+#[test]
+fn the_least_and_greatest_in_an_arrays_own_condition_are_of_the_whole() {
+    for (condition, valid, invalid) in [
+        ("min(a) != max(a)", "2 2 3", "2 2 2"),
+        ("max(a) == 70", "1 70 5", "1 69 5"),
+        ("max(a) - min(a) <= 4", "9 5 7", "9 4 7"),
+    ] {
+        let description = format!("n: 2..500\na[n]: 1..1e9 where {condition}");
+        let format = parse(&description);
+        assert_eq!(format.validate(format!("3\n{valid}\n").as_bytes()), Ok(()));
+        assert!(format.validate(format!("3\n{invalid}\n").as_bytes()).is_err());
+        for input in greatest(&description, 3) {
+            assert!(input.starts_with("500\n") && format.validate(input.as_bytes()).is_ok(), "{condition}");
+        }
+    }
+    assert!(Format::parse("a[5]: 1..9 where a < max(a)").unwrap_err().message.contains("all of a"));
+}

@@ -78,6 +78,11 @@ impl InputGenerator<'_> {
         if let Some((_, weight)) = self.weight.filter(|&(weighted, _)| weighted == id) {
             return weight.clamp(range.0, range.1);
         }
+        if let Some((_, values)) = self.echoed.as_ref().filter(|(echoing, _)| *echoing == id)
+            && let Some(&value) = values.get(self.place.at as usize)
+        {
+            return value.clamp(range.0, range.1);
+        }
         let (range, random) = (around(simplest, style.reach, range), &mut self.random);
         match (style.pattern, &field.kind) {
             (Pattern::Related, _) => self.related(id, range),
@@ -99,6 +104,9 @@ impl InputGenerator<'_> {
                 }
                 style.kept.pop().unwrap_or_else(|| random.between(0, range.1)).min(range.1)
             }
+            (Pattern::Classes, FieldKind::Letter(alphabet)) => {
+                style.draw_in_class(random, &alphabet.letters[..=range.1 as usize], self.place)
+            }
             _ => style.draw(random, range, self.place),
         }
     }
@@ -110,7 +118,7 @@ impl InputGenerator<'_> {
             0 => self.input.latest[random.below(id + 1)],
             _ => random.pick(&self.recent),
         });
-        let value = match random.below(12) {
+        let value = match random.below(14) {
             0..3 => Some(a),
             3 => a.checked_add(1),
             4 => a.checked_sub(1),
@@ -120,6 +128,8 @@ impl InputGenerator<'_> {
             8 => a.checked_mul(random.pick(&[2, 3, -1])),
             9 => Some(a / 2),
             10 => self.recent[..2 + random.below(3)].iter().try_fold(0i64, |sum, &value| sum.checked_add(value)),
+            11 => Some(num_integer::gcd(a.unsigned_abs(), random.smooth(i64::MAX, 6) as u64) as i64),
+            12 => a.checked_mul(random.magnitude((high / a.saturating_abs().max(1)).max(0) as u64) as i64),
             _ => None,
         };
         value.filter(|value| (low..=high).contains(value)).unwrap_or_else(|| random.between(low, high))
@@ -146,7 +156,9 @@ impl InputGenerator<'_> {
         if high.abs_diff(low) < gaps as u64 {
             return Err(field.at.error(format!("{} cannot have {count} distinct values", field.name)));
         }
-        let is_patterned = matches!(self.theme, Theme::Hostile(_) | Theme::Crossed(_)) || self.random.one_in(4);
+        let is_patterned = matches!(self.theme, Theme::Hostile(_) | Theme::Crossed(_))
+            || self.echoed.is_some()
+            || self.random.one_in(4);
         if is_patterned && !list.sorted && field.sums.is_empty() && !field.is_size {
             return Ok(self.draw_distinct_in_order(id, (low, high), count));
         }

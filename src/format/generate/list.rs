@@ -16,8 +16,16 @@ impl InputGenerator<'_> {
     pub(super) fn write_list(&mut self, list: &List) -> Result<()> {
         let length = &self.format.fields[list.length];
         let (exact, _) = self.input.open(list)?;
+        self.echoed = self.echoed_values(list);
         if length.kind == FREE_LENGTH {
-            let range = self.range(list.length)?;
+            let mut range = self.range(list.length)?;
+            if let Some((_, values)) = &self.echoed {
+                // Now and then it goes on past the part that it shares.
+                let more = self.random.pick(&[0, 0, 0, 1, values.len() / 2]);
+                let (least, most) = self.sizes_in_reach(list.length, range);
+                let count = ((values.len() + more) as i64).clamp(least, most);
+                range = (count, count);
+            }
             self.admit_drawn(list.length, range)?;
         } else {
             self.input.admit(list.length, exact)?;

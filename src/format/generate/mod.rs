@@ -5,6 +5,7 @@
 
 mod boundary;
 mod draw;
+mod echo;
 mod edges;
 mod hostile;
 mod keys;
@@ -24,6 +25,7 @@ pub use space::Enumeration;
 use super::error::{FormatError, Result};
 use super::layout::{InputBuilder, MAX_INPUT_BYTES, Walker};
 use super::model::{FieldId, FieldKind, Format, ListId, Node};
+use echo::Echo;
 use random::Random;
 use size::SizeRule;
 use style::{ListPlace, Style};
@@ -32,6 +34,12 @@ use theme::Theme;
 /// Once this much text has been written and thrown away, only the smallest inputs are tried.
 const MAX_WASTE: usize = 2 * MAX_INPUT_BYTES;
 const MAX_ATTEMPTS: u64 = 200;
+/// After those, tiny inputs get this many more, since they cost little and meet a rare condition most often.
+const TINY_ATTEMPTS: u64 = 2000;
+const TINY_LEVEL: u32 = 3;
+const TINY_WASTE: usize = 4096;
+/// One input in so many has lists that repeat earlier ones.
+const ECHO_PERIOD: usize = 4;
 
 impl Format {
     /// Input number `index` of the seeded order, with no size or value above level `ceiling`.
@@ -64,7 +72,8 @@ impl Format {
             let tried = match attempt {
                 0..8 => level,
                 8..40 => random.between(0, level.into()) as u32,
-                _ => random.between(0, highest.into()) as u32,
+                40..MAX_ATTEMPTS => random.between(0, highest.into()) as u32,
+                _ => random.between(0, highest.min(TINY_LEVEL).into()) as u32,
             };
             let (sizes, theme) = choose(&mut random);
             let sizes = match attempt {
@@ -75,9 +84,17 @@ impl Format {
             };
             let theme = if attempt < 6 { theme } else { Theme::Mixed };
             let mut generator = InputGenerator::new(self, vocabulary, random, tried, sizes, theme);
-            // A stream of its own, so that mending leaves the draws as they are.
-            generator.input.start_mending(Some(Random::new(plan.seed, plan.index, MAX_ATTEMPTS + attempt).fraction()));
-            generator.value_level = if attempt < 40 { plan.value_level } else { tried.max(plan.value_level) };
+            // A stream of its own, so that these leave the other draws as they are.
+            let mut aside = Random::new(plan.seed, plan.index, MAX_ATTEMPTS + TINY_ATTEMPTS + attempt);
+            generator.input.start_mending(Some(aside.fraction()));
+            if matches!(theme, Theme::Plain | Theme::Mixed | Theme::Shared(_)) && aside.one_in(ECHO_PERIOD) {
+                (generator.echo, generator.input.keeps_all) = (Some(Echo::any(&mut aside)), true);
+            }
+            generator.value_level = match attempt {
+                0..40 => plan.value_level,
+                40..MAX_ATTEMPTS => tried.max(plan.value_level),
+                _ => tried,
+            };
             let Err(error) = generator.node(&self.root) else {
                 return Ok(generator.input.bytes);
             };
@@ -89,7 +106,8 @@ impl Format {
                 highest = tried.saturating_sub(if waste > MAX_WASTE / 2 { 4 } else { 1 });
                 level = level.min(highest);
             }
-            if attempt == MAX_ATTEMPTS || waste > MAX_WASTE && tried == 0 || waste > 2 * MAX_WASTE {
+            let is_spent = attempt == MAX_ATTEMPTS + TINY_ATTEMPTS || attempt > MAX_ATTEMPTS && spent > TINY_WASTE;
+            if is_spent || waste > MAX_WASTE && tried == 0 || waste > 2 * MAX_WASTE {
                 return Err(FormatError { message: format!("cannot generate an input: {}", error.message), ..error });
             }
         }
@@ -114,6 +132,9 @@ struct InputGenerator<'a> {
     place: ListPlace,
     /// A field of the current edge, and the value that the graph's shape gives it.
     weight: Option<(FieldId, i64)>,
+    echo: Option<Echo>,
+    /// The field of the current list, and its first values if it repeats an earlier one.
+    echoed: Option<(FieldId, Vec<i64>)>,
     /// The last few numbers drawn, the latest first.
     recent: [i64; 4],
     /// About how many elements like the current one are still to come.
@@ -158,6 +179,8 @@ impl<'a> InputGenerator<'a> {
             test: 0,
             place: ListPlace::ALONE,
             weight: None,
+            echo: None,
+            echoed: None,
             recent: [0; 4],
             later: 0,
             crowded: false,

@@ -42,6 +42,18 @@ impl Random {
         self.fraction().unbounded_shr(u64::BITS - bits).min(most)
     }
 
+    /// A product of the first few `primes`, at most `most` unless that is below 1, of any magnitude.
+    pub fn smooth(&mut self, most: i64, primes: usize) -> i64 {
+        let limit = if self.one_in(3) { most } else { self.magnitude(most.max(0) as u64) as i64 };
+        let mut product = 1i64;
+        while let Some(next) = product.checked_mul(self.pick(&[2, 3, 5, 7, 11, 13][..primes]))
+            && next <= limit
+        {
+            product = next;
+        }
+        product
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in 1..items.len() {
             items.swap(last, self.below(last + 1));

@@ -28,10 +28,14 @@ pub(super) enum SizeRule {
 }
 
 impl InputGenerator<'_> {
-    pub(super) fn draw_size(&mut self, id: FieldId, (low, high): (i64, i64)) -> i64 {
-        let field = &self.format.fields[id];
-        let reach = if self.crowded { 2 } else { size_reach(field, self.level) };
-        let (low, top) = around(0.clamp(low, high), reach.saturating_add(self.retries), (low, high));
+    /// The part of a size's range that this input's level allows.
+    pub(super) fn sizes_in_reach(&self, id: FieldId, (low, high): (i64, i64)) -> (i64, i64) {
+        let reach = if self.crowded { 2 } else { size_reach(&self.format.fields[id], self.level) };
+        around(0.clamp(low, high), reach.saturating_add(self.retries), (low, high))
+    }
+
+    pub(super) fn draw_size(&mut self, id: FieldId, range: (i64, i64)) -> i64 {
+        let (field, (low, top)) = (&self.format.fields[id], self.sizes_in_reach(id, range));
         if self.retries > 0 {
             return self.random.between(low, top);
         }
@@ -39,6 +43,14 @@ impl InputGenerator<'_> {
         let earlier = || (0..id).filter(|&other| fields[other].sets_size());
         let first_in_test = || earlier().find(|&other| !fields[other].counts_tests);
         let size = match self.sizes {
+            // A graph with about as many edges as vertices has the most structure, and a range up to n^2 hides it.
+            SizeRule::Any
+                if let Some(first) = first_in_test().map(|first| self.input.latest[first])
+                    && top / 3 > first
+                    && self.random.one_in(3) =>
+            {
+                self.random.between(first / 2, first * 2)
+            }
             SizeRule::Any => self.any_size(id, (low, top)),
             SizeRule::Least => low,
             SizeRule::Greatest => top,

@@ -20,6 +20,10 @@ pub(super) enum Pattern {
     Extremes,
     /// Every number of digits is about as likely.
     Magnitudes,
+    /// Products of a few small primes, which often divide each other.
+    Smooth,
+    /// Written with only two different digits, in base 2 or 10: `9909`, `100001`.
+    TwoDigits,
     Constant,
     /// A few values, over and over.
     Pool,
@@ -51,6 +55,8 @@ pub(super) enum Pattern {
     Maze(bool),
     Symmetric,
     Keys(SlowKeys),
+    /// Runs of digits, of capitals, of small letters or of signs.
+    Classes,
     /// These three need the rest of the input, so the generator draws them.
     Boundary,
     Related,
@@ -65,7 +71,8 @@ impl Pattern {
         }
         random.pick(&[
             Uniform, Uniform, Uniform, Uniform, Small, Small, Small, Low, High, High, Extremes, Extremes, Magnitudes,
-            Magnitudes, Pool, Periodic, Runs, Density, Rising, Falling, Boundary, Boundary, Related, Related,
+            Magnitudes, Pool, Periodic, Runs, Density, Rising, Falling, Boundary, Boundary, Related, Related, Smooth,
+            Smooth, TwoDigits,
         ])
     }
 
@@ -180,6 +187,27 @@ impl Style {
         }
     }
 
+    /// A place among `letters`, for [`Pattern::Classes`]. Rules about classes single out the ends of a
+    /// string, and go wrong at the ends of a class.
+    pub fn draw_in_class(
+        &mut self,
+        random: &mut Random,
+        letters: &[u8],
+        ListPlace { at, count, .. }: ListPlace,
+    ) -> i64 {
+        if at == 0 || random.one_in(if at == 1 || at == count - 1 { 2 } else { 2 * count as usize }) {
+            let class = letter_class(random.pick(letters));
+            self.kept.clear();
+            self.kept
+                .extend((0..).zip(letters).filter(|&(_, &letter)| letter_class(letter) == class).map(|(at, _)| at));
+        }
+        match self.kept[..] {
+            [] => 0,
+            [first, .., last] if random.one_in(3) => random.pick(&[first, first + 1, last]),
+            _ => random.pick(&self.kept),
+        }
+    }
+
     fn follow_pattern(&mut self, random: &mut Random, (low, high): (i64, i64), place: ListPlace) -> i64 {
         let (ListPlace { at, count, row, rows }, key) = (place, self.key);
         let simplest = 0.clamp(low, high);
@@ -205,7 +233,9 @@ impl Style {
             first + (step as u64 % high.abs_diff(first).saturating_add(1)) as i64
         };
         match self.pattern {
-            Pattern::Uniform | Pattern::Boundary | Pattern::Related | Pattern::Words => random.between(low, high),
+            Pattern::Uniform | Pattern::Boundary | Pattern::Related | Pattern::Words | Pattern::Classes => {
+                random.between(low, high)
+            }
             Pattern::Small => near(simplest, self.spread + 1),
             Pattern::Low => near(low, self.spread),
             Pattern::High => near(high, self.spread),
@@ -221,6 +251,17 @@ impl Style {
             Pattern::Magnitudes => {
                 let (low, high) = around(simplest, random.magnitude(high.abs_diff(low)), (low, high));
                 random.between(low, high)
+            }
+            Pattern::Smooth => random.smooth(high, self.pooled).clamp(low, high),
+            Pattern::TwoDigits => {
+                let base: i64 = if key % 3 == 0 { 2 } else { 10 };
+                let digits = [random.pick(&[0, base - 1, (key >> 8) as u8 as i64 % base]), random.between(0, base - 1)];
+                let (length, mut number) = (random.between(0, high.max(1).ilog(base).into()), digits[1].max(1));
+                for _ in 0..length {
+                    let digit = digits[usize::from(random.fraction() < self.share)];
+                    number = number.saturating_mul(base).saturating_add(digit);
+                }
+                if number > high { number / base } else { number }.clamp(low, high)
             }
             Pattern::Constant => pooled(0),
             Pattern::Pool => pooled(random.below(self.pooled)),
@@ -284,6 +325,23 @@ impl Style {
                 self.kept[drawn % self.kept.len()].clamp(low, high)
             }
         }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LetterClass {
+    Digit,
+    Capital,
+    Small,
+    Sign,
+}
+
+pub(super) fn letter_class(letter: u8) -> LetterClass {
+    match letter {
+        b'0'..=b'9' => LetterClass::Digit,
+        b'A'..=b'Z' => LetterClass::Capital,
+        b'a'..=b'z' => LetterClass::Small,
+        _ => LetterClass::Sign,
     }
 }
 

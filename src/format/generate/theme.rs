@@ -5,7 +5,7 @@ use super::hostile::Attack;
 use super::plan::{Aim, InputPlan, MAX_LEVEL, value_reach};
 use super::random::Random;
 use super::size::SizeRule;
-use super::style::{Outlier, Pattern, Style};
+use super::style::{Outlier, Pattern, Style, letter_class};
 use crate::format::model::{Field, FieldId, FieldKind, Format};
 
 #[derive(Clone, Copy)]
@@ -125,7 +125,10 @@ impl InputGenerator<'_> {
             Theme::Shared(pattern) if !is_symbol => (pattern, Outlier::None),
             Theme::Shared(_) | Theme::Mixed => {
                 let has_words = matches!(field.kind, FieldKind::Letter(_)) && self.vocabulary.has_words();
+                let has_classes = matches!(&field.kind, FieldKind::Letter(alphabet) if alphabet.letters.len() > 10
+                    && alphabet.letters.iter().any(|&letter| letter_class(letter) != letter_class(alphabet.letters[0])));
                 let pattern = match () {
+                    _ if has_classes && random.one_in(2) => Classes,
                     _ if self.place.rows > 1 && random.one_in(5) => Pattern::for_grid(random),
                     _ if has_words && random.one_in(4) => Words,
                     _ if is_symbol => Pattern::for_symbol(random),
