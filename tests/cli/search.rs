@@ -120,3 +120,19 @@ fn ctrl_c_keeps_what_shrinking_has_reached() {
     let found = &report["counterexample"];
     assert!(found["input_bytes"].as_u64() < found["shrunk_from_bytes"].as_u64(), "{report:#}");
 }
+
+#[test]
+fn inputs_with_a_rare_answer_are_varied() {
+    // A rising row of 12 is drawn now and then, but never with these two values in it.
+    let program = |fault: &str| {
+        format!(
+            r#"long a[12]; int rises = 1; for (int i = 0; i < 12; i++) scanf("%ld", a + i), rises &= !i || a[i-1] < a[i];
+            {fault} puts(rises ? "Yes" : "No");"#
+        )
+    };
+    let desk = Desk::new();
+    desk.write("row.fmt", "a[12]: 1..1e9\n");
+    let fault = "if (a[5] > 1 << 20 && a[5] == a[4] + 1 && a[11] == a[10] + 1 && a[9] - a[6] > a[5] / 4) rises = 0;";
+    desk.c("right.c", &program("")).c("wrong.c", &program(fault));
+    assert_eq!(desk.json("stress wrong.c -r right.c -f row.fmt --for 120s -s 1 --shrink-for 1ms")["verdict"], "WA");
+}

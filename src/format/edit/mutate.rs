@@ -17,8 +17,17 @@ impl<'a> ParsedInput<'a> {
     /// A valid input that differs from this one by one random edit, if one is found. The same seed
     /// gives the same one.
     pub fn mutate(&self, seed: u64) -> Option<ParsedInput<'a>> {
+        self.mutant(seed, true)
+    }
+
+    /// As [`Self::mutate`], but it adds one element at most.
+    pub fn mutate_nearby(&self, seed: u64) -> Option<ParsedInput<'a>> {
+        self.mutant(seed, false)
+    }
+
+    fn mutant(&self, seed: u64, may_grow: bool) -> Option<ParsedInput<'a>> {
         let mut mutator = Mutator { input: self, random: Xoshiro256PlusPlus::seed_from_u64(seed) };
-        (0..MAX_ATTEMPTS).find_map(|_| mutator.mutate().filter(|mutant| mutant.bytes != self.bytes))
+        (0..MAX_ATTEMPTS).find_map(|_| mutator.mutate(may_grow).filter(|mutant| mutant.bytes != self.bytes))
     }
 }
 
@@ -28,10 +37,10 @@ struct Mutator<'a, 'input> {
 }
 
 impl<'a> Mutator<'a, '_> {
-    fn mutate(&mut self) -> Option<ParsedInput<'a>> {
+    fn mutate(&mut self, may_grow: bool) -> Option<ParsedInput<'a>> {
         match self.random.random_range(0..10) {
-            0 | 1 => self.grow(),
-            2 => self.resize(),
+            0 | 1 if may_grow => self.grow(),
+            0..3 => self.resize(),
             3..6 => self.rearrange(),
             _ => self.overwrite(),
         }
@@ -94,8 +103,8 @@ impl<'a> Mutator<'a, '_> {
         let old = column[run.start];
         let below = self.random.random_range(least.min(other)..=other);
         let anywhere = self.random.random_range(least..=most);
-        let starts = [least, most, old.saturating_sub(1), old.saturating_add(1), other, below, anywhere];
-        let mut value = *starts.choose(&mut self.random)?;
+        let near = [old.saturating_sub(1), old.saturating_add(1), old / 2, old.saturating_mul(2)];
+        let mut value = *[&[least, most, other, below, anywhere][..], &near].concat().choose(&mut self.random)?;
         let step = *[0, 0, 0, 1, -1, most.saturating_sub(value) / run.len() as i64].choose(&mut self.random)?;
         let mut draft = input.edit();
         for row in run {

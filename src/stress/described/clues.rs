@@ -1,12 +1,11 @@
 //! What the programs' sources suggest trying: their own numbers and words, and attacks on what they use.
 
-use std::sync::LazyLock;
-
-use regex_lite::{Captures, Regex};
+use regex_lite::Captures;
 
 use crate::format::{Clues, SourceFamily, Vocabulary};
 use crate::judge::{Prepared, ProblemPrograms, Role};
 use crate::language::{Code, Source};
+use crate::util::regex;
 
 /// Of each kind, from each source. A longer list is a table, whose entries mean little.
 const MOST_LITERALS: usize = 200;
@@ -38,10 +37,8 @@ fn joint(one: Clues, other: Clues) -> Clues {
 }
 
 fn numbers(text: &str) -> impl Iterator<Item = i64> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\b(\d[\d_']*)[uUlL]*(?:(?:\s*(\*\*|<<)\s*|(\.0*)?[eE])(\d{1,2}))?(?:\)?\s*\+\s*(\d{1,3})\b)?")
-            .unwrap()
-    });
+    let number =
+        regex!(r"\b(\d[\d_']*)[uUlL]*(?:(?:\s*(\*\*|<<)\s*|(\.0*)?[eE])(\d{1,2}))?(?:\)?\s*\+\s*(\d{1,3})\b)?");
     let value = |found: Captures| {
         let part = |group| found.get(group).and_then(|part| part.as_str().replace(['_', '\''], "").parse::<i64>().ok());
         let (base, power) = (part(1)?, part(4).map(|power| power as u32));
@@ -54,13 +51,13 @@ fn numbers(text: &str) -> impl Iterator<Item = i64> {
         value.checked_add(part(5).unwrap_or(0))
     };
     // The smallest ones come often anyway.
-    NUMBER.captures_iter(text).filter_map(value).filter(|&value| value > 3).take(MOST_LITERALS)
+    number.captures_iter(text).filter_map(value).filter(|&value| value > 3).take(MOST_LITERALS)
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""([^"\n]*)"|'([^'\n]*)'"#).unwrap());
-    let quoted = WORD.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
-    quoted.flat_map(str::split_whitespace).filter(|word| word.len() > 1).map(Into::into).take(MOST_LITERALS)
+    let word = regex!(r#""([^"\n]*)"|'([^'\n]*)'"#);
+    let quoted = word.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
+    quoted.flat_map(str::split_whitespace).map(Into::into).take(MOST_LITERALS)
 }
 
 fn clues(code: &Code, text: &str) -> Clues {

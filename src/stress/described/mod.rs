@@ -1,6 +1,7 @@
 //! The tests of a description: drawn, filtered by the validators, and answered as far as the reference reaches.
 
 mod clues;
+mod finds;
 mod listing;
 mod reach;
 mod seeded;
@@ -97,7 +98,7 @@ impl<'a> DescribedInputs<'a> {
                 let asked = Instant::now();
                 self.reach.prepare_for(kind)?;
                 let (began, failures) = (Instant::now(), self.reach.failures());
-                let tests = self.batch(judge, turns.map(|turn| self.timed(kind, turn)))?;
+                let tests = self.batch(judge, turns.map(|turn| self.untried(kind, turn)))?;
                 // Finding where the reference gives out is no cost of the kind that happened to meet it.
                 let time = if self.reach.failures() == failures { began.elapsed() } else { Duration::ZERO };
                 self.shares.charge_loading(kind, &tests, time, asked.elapsed() - time);

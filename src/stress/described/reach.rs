@@ -232,15 +232,16 @@ impl<'a> Reach<'a> {
         let mut hurried = programs.build_reference(source)?;
         let limit = &mut hurried.program.limits.time;
         *limit = (*limit).min(*limit / PROBE_SHARE + self.start_up.get().copied().unwrap_or(*limit / PROBE_SHARE) * 2);
-        let mut inputs = Vec::new();
-        for index in 0..PROBES * if levels.size > 14 { 1 } else { 4 } {
+        let draw = |index| {
             let mut plan = self.format.plan_at(0, index, levels.size);
             plan.value_level = levels.value;
-            inputs.push(self.format.generate_planned(&plan, &Vocabulary::default())?);
-        }
-        inputs.retain(|input| input != except);
-        inputs.sort_by_key(|input| std::cmp::Reverse(input.len()));
-        for input in inputs.into_iter().take(PROBES as usize) {
+            self.format.generate_planned(&plan, &Vocabulary::default())
+        };
+        // Large inputs are slow to write, and the first often settles it.
+        let choices = if levels.size > 14 { 1 } else { 4 };
+        for probe in 0..PROBES {
+            let inputs = (probe * choices..(probe + 1) * choices).map(draw).collect::<Result<Vec<_>, _>>()?;
+            let Some(input) = inputs.into_iter().filter(|input| input != except).max_by_key(Vec::len) else { continue };
             let is_long = input.len() >= LONG_INPUT;
             let outcome = programs.cold_runner(&hurried).run_one(&Test::of(input.into()).call(problem))?;
             // These inputs have passed no filter, so an ordinary crash says nothing.

@@ -1,42 +1,50 @@
 //! Spends a budget of time by measured cost: each kind of input gets its share, however quick or slow it is.
 
+use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::finds::{Finds, LARGEST_CASE};
 use super::reach::Levels;
 use super::{DescribedInputs, Drawn};
 use crate::engine::{JudgedTest, Records};
-use crate::format::{Format, MAX_LEVEL};
+use crate::format::{Format, MAX_LEVEL, ParsedInput};
 use crate::judge::{Loaded, ProblemPrograms};
 use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Wide, Worst};
 use crate::problem::Content;
 use crate::run::Blob;
+use crate::stress::coverage::fingerprint;
 use crate::util::files;
 use crate::util::parallel::lock;
 
 /// Each kind with its percent of the time, and how many inputs come before its first. Most bugs show
 /// on the first few small inputs, and should not wait behind a large one.
 const SHARES: [(InputKind, u32, u64); 8] = [
-    (Tiny, 12, 0),
-    (Small, 18, 0),
-    (Wide, 16, 12),
-    (NearCase, 4, 12),
-    (Medium, 10, 40),
-    (Large, 16, 40),
-    (Worst, 20, 40),
-    (Climb, 4, 60),
+    (Tiny, 8, 0),
+    (Small, 14, 0),
+    (Wide, 14, 12),
+    (NearCase, 10, 12),
+    (Medium, 14, 30),
+    (Large, 16, 200),
+    (Worst, 20, 200),
+    (Climb, 4, 200),
 ];
 /// A program that is slow to start does not wait for those counts longer than this.
 const LONGEST_HEAD_START: Duration = Duration::from_millis(700);
+/// One large input may take the rest of the budget, so each medium level comes first, unless that takes this long.
+const LONGEST_WAIT_OF_LARGE: Duration = Duration::from_millis(1500);
+const MEDIUM_LEVELS: RangeInclusive<u32> = 7..=13;
 /// Where most draws are invalid, a neighbour of a valid input is the best guess.
 const NEAR_SHARE_OF_FILTERED: u32 = 100;
 const LARGE_HEAD_START: Duration = Duration::from_millis(100);
 const BATCH_TIME: Duration = Duration::from_millis(10);
 const MOST_CASES: usize = 50;
-const LARGEST_CASE: u64 = 64 << 10;
+/// Repeats are drawn again only among the first turns of each kind. A program that gets further is too quick to care.
+const REMEMBERED_TURNS: u64 = 2000;
+const MOST_REPEATS: usize = 4;
 
 pub(super) struct TimeShares {
     ledger: Mutex<Ledger>,
@@ -47,8 +55,9 @@ struct Ledger {
     accounts: [Account; SHARES.len()],
     runs: u64,
     skipped: u64,
-    /// Inputs to vary: the stored ones that the description reads, and the few that a strict filter let through.
-    cases: Vec<Blob>,
+    finds: Finds,
+    /// The fingerprints of the early inputs.
+    tried: HashSet<u64>,
     run_time: Duration,
     /// Spent on finding where the reference gives out.
     probing: Duration,
@@ -99,20 +108,6 @@ impl Ledger {
         self.skipped * 2 > self.runs
     }
 
-    /// Once there are enough, it takes the place of a shorter one, so that valid inputs grow step by step.
-    fn keep(&mut self, input: &Blob) {
-        if input.len() as u64 > LARGEST_CASE || self.cases.iter().any(|case| case[..] == input[..]) {
-            return;
-        }
-        if self.cases.len() < MOST_CASES {
-            return self.cases.push(input.clone());
-        }
-        let other = &mut self.cases[self.runs as usize % MOST_CASES];
-        if other.len() <= input.len() {
-            *other = input.clone();
-        }
-    }
-
     fn account(&mut self, kind: InputKind) -> Option<&mut Account> {
         SHARES.iter().zip(&mut self.accounts).find_map(|(share, account)| (share.0 == kind).then_some(account))
     }
@@ -128,19 +123,25 @@ impl TimeShares {
         let stored = programs.problem.cases.iter().take(MOST_CASES).filter_map(|case| read(&case.input));
         let cases = stored.filter_map(|input| format.normalize(&files::clean_input(input)).ok());
         let cases = cases.filter(|input| format.is_within_ranges(input)).map(Blob::from).collect();
-        Self { ledger: Ledger { cases, ..Ledger::default() }.into() }
+        Self { ledger: Ledger { finds: Finds::new(cases), ..Ledger::default() }.into() }
     }
 
     /// The kind that is furthest behind, with at most `most` of its turns.
     pub fn take_turns(&self, most: u64) -> (InputKind, Range<u64>) {
         let ledger = &mut *lock(&self.ledger);
         let has_time_for_large = ledger.has_time_for_large();
+        let has_tried_medium =
+            ledger.account(Medium).is_some_and(|medium| medium.settled >= MEDIUM_LEVELS.count() as u64);
         let may_start = |&(kind, _, after): &(InputKind, u32, u64)| {
             let has_source =
-                (kind != NearCase || !ledger.cases.is_empty()) && (kind != Climb || ledger.heaviest.slowest.is_some());
+                (kind != NearCase || !ledger.finds.is_empty()) && (kind != Climb || ledger.heaviest.slowest.is_some());
             has_source
                 && (has_time_for_large || !is_large(kind))
-                && (ledger.runs >= after || ledger.run_time >= LONGEST_HEAD_START)
+                && if is_large(kind) {
+                    ledger.runs >= after && has_tried_medium || ledger.run_time >= LONGEST_WAIT_OF_LARGE
+                } else {
+                    ledger.runs >= after || ledger.run_time >= LONGEST_HEAD_START
+                }
         };
         let open = (0..SHARES.len()).filter(|&at| may_start(&SHARES[at]));
         let behind = open.min_by_key(|&at| {
@@ -160,6 +161,17 @@ impl TimeShares {
         (SHARES[at].0, account.turns - count..account.turns)
     }
 
+    /// Another turn, if an input with this fingerprint has come before.
+    fn turn_in_place_of(&self, kind: InputKind, fingerprint: u64) -> Option<u64> {
+        let ledger = &mut *lock(&self.ledger);
+        if ledger.tried.insert(fingerprint) {
+            return None;
+        }
+        let account = ledger.account(kind)?;
+        account.turns += 1;
+        Some(account.turns - 1)
+    }
+
     pub fn charge_loading(&self, kind: InputKind, tests: &[Loaded], time: Duration, probing: Duration) {
         let ledger = &mut *lock(&self.ledger);
         ledger.probing += if is_large(kind) { probing } else { Duration::ZERO };
@@ -167,7 +179,9 @@ impl TimeShares {
         ledger.runs += tests.len() as u64 - to_run;
         ledger.skipped += tests.len() as u64 - to_run;
         if ledger.skips_most() {
-            tests.iter().flatten().for_each(|test| ledger.keep(&test.input));
+            tests.iter().flatten().for_each(|test| ledger.finds.keep(&test.input));
+        } else {
+            tests.iter().flatten().for_each(|test| ledger.finds.keep_if_unusual(test));
         }
         let Some(account) = ledger.account(kind) else { return };
         account.pending = account.pending + to_run - 1;
@@ -192,8 +206,21 @@ impl TimeShares {
     }
 }
 
-impl DescribedInputs<'_> {
-    pub(super) fn timed(&self, kind: InputKind, turn: u64) -> Result<Drawn> {
+type Mutation<'a> = fn(&ParsedInput<'a>, u64) -> Option<ParsedInput<'a>>;
+
+impl<'a> DescribedInputs<'a> {
+    /// The input of this turn or, if that has been tried, of one of the next few.
+    pub(super) fn untried(&self, kind: InputKind, turn: u64) -> Result<Drawn> {
+        let mut drawn = self.timed(kind, turn)?;
+        for _ in 0..if turn < REMEMBERED_TURNS { MOST_REPEATS } else { 0 } {
+            let fingerprint = fingerprint(drawn.input.as_deref().unwrap_or_default());
+            let Some(turn) = self.shares.turn_in_place_of(kind, fingerprint) else { break };
+            drawn = self.timed(kind, turn)?;
+        }
+        Ok(drawn)
+    }
+
+    fn timed(&self, kind: InputKind, turn: u64) -> Result<Drawn> {
         let seed = self.seed.wrapping_add((kind as u64) << 40);
         let reach = self.reach.quick_ceiling();
         let among = |sizes: RangeInclusive<u32>, ceiling: Levels| {
@@ -209,7 +236,7 @@ impl DescribedInputs<'_> {
                 plan.value_level = if turn % 4 == 3 { 8 + (turn / 4 % 12) as u32 } else { MAX_LEVEL }.min(reach.value);
                 plan
             }
-            Medium => among(7..=13, reach),
+            Medium => among(MEDIUM_LEVELS, reach),
             Large if turn % 3 == 2 => among(14..=18, self.reach.ceiling()),
             Large if self.reach.ceiling() != Levels::ALL => among(MAX_LEVEL..=MAX_LEVEL, self.reach.ceiling()),
             Large => self.format.plan_at(seed, turn - turn / 3, MAX_LEVEL),
@@ -226,29 +253,24 @@ impl DescribedInputs<'_> {
                     if turn % 4 == 3 { records.most_memory.clone() } else { records.slowest.clone() }
                 };
                 let heaviest = record(&lock(&self.shares.ledger).heaviest);
-                match heaviest.and_then(|heaviest| self.mutant(&heaviest.test.input, turn)) {
+                match heaviest.and_then(|heaviest| self.mutant(&heaviest.test.input, turn, ParsedInput::mutate)) {
                     Some(input) => return Ok(Drawn { input: Some(input), levels: Levels::ALL, kind }),
                     None => among(MAX_LEVEL..=MAX_LEVEL, Levels::ALL),
                 }
             }
             NearCase | InputKind::Other => {
-                let case = {
-                    let cases = &lock(&self.shares.ledger).cases;
-                    cases[turn as usize % cases.len()].clone()
-                };
-                // One that has grown may be far beyond a brute force.
-                match self.mutant(&case, turn).filter(|mutant| mutant.len() <= 2 * case.len() + 8) {
-                    Some(input) if reach.value == MAX_LEVEL => {
-                        return Ok(Drawn { input: Some(input), levels: Levels { size: 6, ..reach }, kind });
-                    }
-                    _ => among(2..=6, reach),
+                // An edit may give a value its greatest, which is beyond a brute force that loops over it.
+                let case = lock(&self.shares.ledger).finds.pick(turn as usize).filter(|_| reach.value == MAX_LEVEL);
+                match case.and_then(|case| self.mutant(&case, turn, ParsedInput::mutate_nearby)) {
+                    Some(input) => return Ok(Drawn { input: Some(input), levels: Levels { size: 6, ..reach }, kind }),
+                    None => among(2..=6, reach),
                 }
             }
         };
         self.planned(plan, &self.vocabulary, kind)
     }
 
-    fn mutant(&self, input: &[u8], turn: u64) -> Option<Vec<u8>> {
-        Some(self.format.read(input).ok()?.mutate(self.seed.wrapping_add(turn << 32))?.bytes().to_vec())
+    fn mutant(&self, input: &[u8], turn: u64, edit: Mutation<'a>) -> Option<Vec<u8>> {
+        Some(edit(&self.format.read(input).ok()?, self.seed.wrapping_add(turn << 32))?.bytes().to_vec())
     }
 }
