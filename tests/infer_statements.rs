@@ -50,7 +50,7 @@ fn reads_markdown_with_a_format_block_and_queries() {
         $query_1$\n$\\vdots$\n$query_Q$\n```\n\nA query is one of these.\n\n```\n1 $x$ $y$\n2 $x$\n```\n\n## Output\n\nPrint sums.\n\n\
         ## Sample Input 1\n\n```\n3 2\n2 1\n2 3\n1 3 -4\n2 1\n```\n";
     let expected =
-        "N: 2..100, Q: 1..50\ntree(N) { u, v }\nrepeat Q choose {\n\"1\", x: 1..N, y: -9..9\n\"2\", x_8: 1..N\n}";
+        "N: 2..100, Q: 1..50\ntree(N) { u, v }\nrepeat Q choose {\n\"1\", x: 1..N, y: -9..9\n\"2\", x2: 1..N\n}";
     assert_eq!(assert_describes(statement, expected).caveats, []);
 }
 
@@ -105,6 +105,94 @@ fn keeps_what_samples_share() {
     assert!(described(&["4\n3 1 4 2\n", "2\r\n2 1"]).contains("a[n]: 1..n distinct\n"));
     assert!(described(&["4\n10 20 20 70\n"]).contains("sorted\n"));
     assert!(described(&["2 3\n.#.\n##.\n"]).contains("grid(n, x, \".#\")"));
+}
+
+#[test]
+fn keeps_to_the_ranges_and_relations_of_samples() {
+    let format = |inputs| Format::parse(&infer(None, &samples(inputs)).unwrap().description).unwrap();
+    let allows = |format: &Format, input: &str| format.validate(input.as_bytes()).is_ok();
+
+    let years = format(&["4 2\n1990 2004 1990 2011\n", "6 5\n2001 2011 1995 1995 2000 2003\n"]);
+    assert!(allows(&years, "8 3\n1999 1999 2010 1991 2000 2000 2002 2005\n"));
+    for input in
+        ["2 2\n1990 2000\n", "4 2\n7 2004 1990 2011\n", "4 5\n1990 2004 1990 2011\n", "5 2\n1990 2004 1990 2011 2000\n"]
+    {
+        assert!(!allows(&years, input), "{input}");
+    }
+    let distances = format(&["3\n0 4 7\n4 0 2\n7 2 0\n", "2\n0 5\n5 0\n"]);
+    assert!(allows(&distances, "2\n0 3\n3 0\n"));
+    assert!(!allows(&distances, "2\n0 3\n4 0\n") && !allows(&distances, "2\n1 3\n3 0\n"));
+    let plates = format(&["KL-204\n", "AB-777\n"]);
+    assert!(allows(&plates, "ZZ-000\n") && !allows(&plates, "1K-L04\n"));
+}
+
+#[test]
+fn finds_tests_in_one_sample() {
+    let described = |input| infer(None, &samples(&[input])).unwrap().description;
+    assert!(described("2\n3\n1 9\n4 4\n9 2\n1\n6 7\n").starts_with("n: 1..8\nrepeat n {\n  m: 1..8\n  repeat m"));
+    assert!(described("2\n4 7\n8 -2 5 6\n1 2\n3 1\n3 4\n3 9\n4 4 0\n2 1\n2 3\n").contains("tree(m)"));
+}
+
+/// An AtCoder-like statement with these constraints, format block and sample inputs.
+fn with_constraints(constraints: &[&str], block: &str, inputs: &[&str]) -> String {
+    let samples = inputs
+        .iter()
+        .map(|input| format!("## Sample Input\n\n```\n{input}\n```\n\n## Sample Output\n\n```\n1\n```\n\n"));
+    let (constraints, samples) = (constraints.join("\n- "), samples.collect::<String>());
+    format!("## Constraints\n\n- {constraints}\n\n## Input\n\n```\n{block}\n```\n\n## Output\n\nPrint it.\n\n{samples}")
+}
+
+#[test]
+fn reads_divisibility_conditions_and_distinct_columns() {
+    let rules = [
+        "$2 \\le N, P \\le 99$",
+        "$P$ is prime.",
+        "$N$ is a multiple of $2$.",
+        "$1 \\le a_i \\le 9$",
+        "$a_1 + \\dots + a_N$ is odd.",
+    ];
+    let statement = with_constraints(&rules, "$N$ $P$\n$a_1$ $\\dots$ $a_N$", &["2 7\n1 4"]);
+    let expected = "N: 2..99 where N % 2 == 0, P: 2..99 where prime(P)\na[N]: 1..9 where sum(a) % 2 != 0";
+    assert_eq!(assert_describes(&statement, expected).caveats, []);
+
+    let rules =
+        ["$1 \\le Q, t_i, x_i, y_i \\le 9$", "If $t_i = 2$, then $x_i < y_i$.", "The pairs $(x_i, y_i)$ are distinct."];
+    let statement =
+        with_constraints(&rules, "$Q$\n$t_1$ $x_1$ $y_1$\n$\\vdots$\n$t_Q$ $x_Q$ $y_Q$", &["2\n1 5 3\n2 1 4"]);
+    assert_describes(
+        &statement,
+        "Q: 1..9\nrepeat Q distinct(x, y) { t: 1..9, x: 1..9, y: 1..9 where t != 2 or x < y }",
+    );
+}
+
+#[test]
+fn falls_back_on_the_samples_for_a_rule_that_it_left_out() {
+    let string = "$S$ and $T$ are strings of length between $1$ and $50$ consisting of lowercase English letters.";
+    let cases = [
+        ("$S$ and $T$ are equally long.", "S: string(1..50, \"a-z\")\nT: string(len(S), \"a-z\")"),
+        (
+            "$S$ holds exactly two `x`s.",
+            "S: string(1..50, \"a-z\") where count(S, \"x\") == 2\nT: string(1..50, \"a-z\")",
+        ),
+        ("$T$ ends with `ed`.", "S: string(1..50, \"a-z\")\nT: string(1..50, \"a-z\") matches \".*ed\""),
+    ];
+    for (rule, expected) in cases {
+        let statement = with_constraints(&[string, rule], "$S$\n$T$", &["xerox\nfaxed", "axx\nred"]);
+        let caveats = assert_describes(&statement, expected).caveats;
+        assert!(matches!(&caveats[..], [Caveat::NotApplied(_), Caveat::Guessed(_)]), "{caveats:?}");
+    }
+    let rules = ["$1 \\le M \\le N \\le 50$", "$1 \\le c_i \\le M$", "All $M$ colours are used."];
+    let statement = with_constraints(&rules, "$N$ $M$\n$c_1$ $\\dots$ $c_N$", &["4 3\n2 1 3 1"]);
+    assert_describes(&statement, "N: 1..50, M: 1..N\nc[N]: 1..M contains 1..M");
+}
+
+#[test]
+fn names_the_values_of_queries_that_the_story_shows() {
+    let story = "There are two kinds of query.\n$1$ $p$ $v$ ($1 \\le p \\le n$, $0 \\le v \\le 7$) sets a lamp.\n\
+        $2$ $l$ $r$ ($1 \\le l \\le r \\le n$) counts lamps.\n";
+    let input = "The first line has $n$ and $q$ ($1 \\le n, q \\le 99$). Each of the next $q$ lines has a query.";
+    let expected = "n: 1..99, q: 1..99\nrepeat q choose {\n\"1\", p: 1..n, v: 0..7\n\"2\", l: 1..n, r: l..n\n}";
+    assert_describes(&(story.to_owned() + &with_input(input, "5 3\n1 4 0\n2 1 5\n2 3 3")), expected);
 }
 
 #[test]

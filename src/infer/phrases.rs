@@ -69,6 +69,9 @@ pub enum Meaning {
     NonEmpty,
     Even,
     Odd,
+    Prime,
+    /// Of the formula after the phrase.
+    Multiple,
     Distinct,
     Permutation,
     Ascending,
@@ -94,12 +97,26 @@ pub enum Meaning {
     Tests,
     /// Says nothing that a description could miss.
     Filler,
+    Cue(Cue),
     Tolerance,
     AnyCase,
     SeveralAnswers,
     /// Allows several answers if it stands in the section on output.
     AnyChoice,
     Interactive,
+}
+
+/// Says what to look for in the samples, where a sentence could not be applied.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cue {
+    Not,
+    Some,
+    One,
+    Same,
+    Corner,
+    Start,
+    End,
+    LeadingZero,
 }
 
 /// Phrases in lower case, between bars. An English one matches whole words; `~` lets the last word go on.
@@ -134,6 +151,8 @@ pub const PHRASES: &[(Meaning, &[&str])] = &[
     (Meaning::NonEmpty, &["non-empty|nonempty|not empty|空でない"]),
     (Meaning::Even, &["is even|are even|an even|even integer|even number|always even|짝수|偶数"]),
     (Meaning::Odd, &["is odd|are odd|an odd|odd integer|odd number|always odd|홀수|奇数"]),
+    (Meaning::Prime, &["is prime|are prime|be prime|a prime|prime number|prime integer|소수이|素数"]),
+    (Meaning::Multiple, &["multiple of|multiples of|divisible by|의 배수|の倍数"]),
     (
         Meaning::Distinct,
         &[
@@ -170,7 +189,7 @@ pub const PHRASES: &[(Meaning, &[&str])] = &[
         Meaning::NotSimple,
         &["not necessarily simple|may contain|can contain|may be multiple|can be multiple|単純とは限"],
     ),
-    (Meaning::Connected, &["connected|reach~|from any|from every|연결 그래프|連結|到達"]),
+    (Meaning::Connected, &["connected|reach~|from any|from every|travel between any|연결 그래프|連結|到達"]),
     (Meaning::Directed, &["directed|one-way|unidirectional|단방향|방향 그래프|有向"]),
     (Meaning::Acyclic, &["acyclic|no cycle~|not contain cycle~|dag|사이클이 없|閉路"]),
     (Meaning::Conditional, &["if|when|unless|otherwise|⇒|subtask|points for|경우|라면|ならば|のとき"]),
@@ -190,11 +209,20 @@ pub const PHRASES: &[(Meaning, &[&str])] = &[
             "input~|given|value~|integer~|number~|numeric~|real|inclusive~|consist~|contain~|compos~|only|english|latin",
             "pairwise|respectively|has|have|does|do|will|over|across|single|one|file|case~|test~|both|denot~|where|here",
             "guarantee~|quer~|type|form~|undirected|no|not|strictly|order|sequence|array|element~|pair~|holds|satisf~",
+            "such|other than|except|kind|kinds|first|second|third|operation~|triple~|whose|also|doesn|won|don|among",
             "입력|정수|모든|모두|주어|이루어져|있|이다|이고|이며|으로|은|는|이|가|을|를|의|와|과|로|만|다|진|고|보장|된",
             "以下の形式|以下の通り|以下のいずれか|以下のよう",
             "か|入力|整数|全て|すべて|与えられ|からなる|である|される|値|数|英|は|の|で|と|を|に|が|る|のみ|および|グラフ|ついて|含まれ|各|互い",
         ],
     ),
+    (Meaning::Cue(Cue::Not), &["not|no|never|neither|않|아니|ない"]),
+    (Meaning::Cue(Cue::Some), &["at least one|at least once|not empty|exists|적어도|최소|少なくとも|存在"]),
+    (Meaning::Cue(Cue::One), &["exactly one|only one|single|once|정확히|하나만|ちょうど"]),
+    (Meaning::Cue(Cue::Corner), &["top-left|top left|upper-left|upper left|왼쪽 위|左上"]),
+    (Meaning::Cue(Cue::Same), &["same|equal|coincid~|twice|once|duplicat~|repeat~|convex|같은|중복|同じ|重複"]),
+    (Meaning::Cue(Cue::Start), &["start~|begin~|first|시작|先頭|始ま"]),
+    (Meaning::Cue(Cue::End), &["end|ends|last|끝|末尾|終わ"]),
+    (Meaning::Cue(Cue::LeadingZero), &["leading|0으로 시작|先頭"]),
     (Meaning::Tolerance, &["error|precision|accura~|toleran~|오차|誤差"]),
     (
         Meaning::AnyCase,

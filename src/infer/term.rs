@@ -18,6 +18,10 @@ pub enum Function {
     Abs,
     Sum,
     Len,
+    Count,
+    Prime,
+    /// `a[i][j]`: a list, and then its indices.
+    At,
     /// `(a, b)`
     Tuple,
     /// `{a, b}`
@@ -34,6 +38,7 @@ pub enum Term {
     },
     Symbol(Symbol),
     Dots,
+    Letter(char),
     Binary(Op, Box<[Term; 2]>),
     Call(Function, Vec<Term>),
     /// A value of the input, by its number in the layout.
@@ -62,9 +67,15 @@ impl Symbol {
         Some(Term::binary(Op::Multiply, letter(first)?, letter(second)?))
     }
 
+    /// `m_i` may be `m_1`, but `c_{1,i}` is never `c_{2,i}`.
+    pub fn may_be(&self, other: &Symbol) -> bool {
+        let agree = |(ours, theirs): (&Term, &Term)| ours == theirs || ours.has_index() || theirs.has_index();
+        self.base == other.base && self.subscripts.iter().zip(&other.subscripts).all(agree)
+    }
+
     /// Whether it stands for any element, as `a_i` does and `a_1` does not.
     pub fn is_general(&self) -> bool {
-        self.subscripts.iter().flat_map(Term::symbols).any(|symbol| matches!(&*symbol.base, "i" | "j" | "k"))
+        self.subscripts.iter().any(Term::has_index)
     }
 }
 
@@ -82,9 +93,27 @@ impl Term {
                 if scaled % unit == 0 { Term::Number(scaled / unit) } else { Term::Decimal { scaled, digits } }
             }
             (Op::Add, left, Term::Number(offset)) => left.plus(offset),
+            (Op::Add, Term::Number(0), right) => right,
             (Op::Subtract, left, Term::Number(offset)) => left.plus(-offset),
             (op, left, right) => Term::Binary(op, Box::new([left, right])),
         }
+    }
+
+    /// A comparison or a condition, as it stands.
+    pub fn relation(left: Term, op: Op, right: Term) -> Term {
+        match op {
+            Op::AtLeast => Term::relation(right, Op::AtMost, left),
+            Op::Greater => Term::relation(right, Op::Less, left),
+            _ => Term::Binary(op, Box::new([left, right])),
+        }
+    }
+
+    pub fn modulo(self, divisor: Term) -> Term {
+        Term::binary(Op::Remainder, self, divisor)
+    }
+
+    pub fn length_of(slot: usize) -> Term {
+        Term::Call(Function::Len, vec![Term::Slot(slot)])
     }
 
     pub fn plus(self, offset: i128) -> Term {
@@ -124,6 +153,13 @@ impl Term {
 
     pub fn symbols(&self) -> Vec<&Symbol> {
         self.parts().into_iter().filter_map(Term::symbol).collect()
+    }
+
+    fn has_index(&self) -> bool {
+        match self {
+            Term::Symbol(symbol) => matches!(&*symbol.base, "i" | "j" | "k"),
+            _ => self.operands().iter().any(Term::has_index),
+        }
     }
 
     pub fn is_constant(&self) -> bool {

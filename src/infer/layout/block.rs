@@ -2,10 +2,10 @@
 
 use super::{Count, MAX_SLOTS, RowEntry, Sketch, SketchPart, SlotLabel};
 use crate::infer::term::{Op, Symbol, Term};
-use crate::infer::text::{PieceKind, Sentence, sentences};
+use crate::infer::text::{PieceKind, Sentence};
 
 #[derive(Clone)]
-pub(super) enum BlockCell {
+pub enum BlockCell {
     Word(String),
     Single(Symbol),
     /// `a_1 a_2 … a_n`
@@ -13,20 +13,20 @@ pub(super) enum BlockCell {
 }
 
 /// A row of dots has no cells.
-pub(super) type BlockRow = Vec<BlockCell>;
+pub type BlockRow = Vec<BlockCell>;
 
 /// The most rows that one round of a repeat shows.
 const MAX_PERIOD: usize = 4;
 const MAX_BLOCKS: usize = 8;
 
 /// The block with the later blocks as its tests or queries, and then the block alone.
-pub fn layouts(input: &[Sentence], legend: &[Sentence]) -> Vec<Sketch> {
+pub fn layouts(input: &[Sentence], queries: &[BlockRow]) -> Vec<Sketch> {
     let mut blocks = blocks(input);
     if blocks.is_empty() {
         return Vec::new();
     }
-    if !blocks[1..].iter().flatten().any(|row| keyword(row).is_some()) {
-        blocks.extend([input, legend].map(quoted_queries).into_iter().find(|rows| rows.len() > 1));
+    if !queries.is_empty() && !blocks[1..].iter().flatten().any(|row| keyword(row).is_some()) {
+        blocks.push(queries.to_vec());
     }
     let build = |blocks: &[Vec<BlockRow>], appends: bool| {
         let mut sketch = Sketch::default();
@@ -49,32 +49,11 @@ pub(super) fn blocks(input: &[Sentence]) -> Vec<Vec<BlockRow>> {
     blocks.take(MAX_BLOCKS).map(|rows| rows.iter().flatten().cloned().collect()).collect()
 }
 
-/// Queries that the text shows in passing, as in "`1 x y`: add y to x".
-fn quoted_queries(text: &[Sentence]) -> Vec<BlockRow> {
-    let mut rows: Vec<BlockRow> = Vec::new();
-    for sentence in text {
-        let quoted = sentence.pieces.iter().filter_map(|piece| match &piece.kind {
-            PieceKind::Quoted(text) => Some(&**text),
-            _ => None,
-        });
-        for text in quoted.take(1).chain(sentence.text.split_once(':').map(|(start, _)| start)) {
-            let Some(found) = sentences(text).first().and_then(row) else { continue };
-            if keyword(&found).is_some()
-                && rows.len() < MAX_BLOCKS
-                && rows.iter().all(|row| keyword(row) != keyword(&found))
-            {
-                rows.push(found);
-            }
-        }
-    }
-    rows
-}
-
-fn keyword(row: &BlockRow) -> Option<&str> {
+pub(super) fn keyword(row: &BlockRow) -> Option<&str> {
     if let BlockCell::Word(word) = row.first()? { Some(word) } else { None }
 }
 
-fn row(sentence: &Sentence) -> Option<BlockRow> {
+pub(super) fn row(sentence: &Sentence) -> Option<BlockRow> {
     let mut cells = Vec::new();
     let mut after_dots = false;
     for (at, piece) in sentence.pieces.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 mod block;
 mod naming;
+mod queries;
 mod read;
 mod search;
 
@@ -66,29 +67,35 @@ pub struct SlotSite<'a> {
 
 impl Sketch {
     pub fn sites(&self) -> Vec<SlotSite<'_>> {
-        fn visit<'a>(parts: &'a [SketchPart], scope: &[usize], choose: bool, sites: &mut Vec<SlotSite<'a>>) {
-            for (row, part) in parts.iter().enumerate() {
-                let site = |count, body| SlotSite { scope: scope.to_vec(), branch: choose.then_some(row), count, body };
-                match part {
-                    SketchPart::Row(entries) => sites.extend(entries.iter().filter_map(|entry| match entry {
-                        RowEntry::Word(_) => None,
-                        RowEntry::Value { length, .. } => Some(site(length.as_ref(), None)),
-                    })),
-                    SketchPart::Repeat { slot, count, choose, body } => {
-                        sites.push(site(Some(count), Some(body)));
-                        visit(body, &[scope, &[*slot]].concat(), *choose, sites);
-                    }
+        sites(&self.parts)
+    }
+}
+
+fn sites(parts: &[SketchPart]) -> Vec<SlotSite<'_>> {
+    fn visit<'a>(parts: &'a [SketchPart], scope: &[usize], choose: bool, sites: &mut Vec<SlotSite<'a>>) {
+        for (row, part) in parts.iter().enumerate() {
+            let site = |count, body| SlotSite { scope: scope.to_vec(), branch: choose.then_some(row), count, body };
+            match part {
+                SketchPart::Row(entries) => sites.extend(entries.iter().filter_map(|entry| match entry {
+                    RowEntry::Word(_) => None,
+                    RowEntry::Value { length, .. } => Some(site(length.as_ref(), None)),
+                })),
+                SketchPart::Repeat { slot, count, choose, body } => {
+                    sites.push(site(Some(count), Some(body)));
+                    visit(body, &[scope, &[*slot]].concat(), *choose, sites);
                 }
             }
         }
-        let mut sites = Vec::new();
-        visit(&self.parts, &[], false, &mut sites);
-        sites
     }
+    let mut sites = Vec::new();
+    visit(parts, &[], false, &mut sites);
+    sites
 }
 
 /// Layouts that read all samples, the likeliest first: those of a format block, then those of a search.
 pub fn candidates(input: &[Sentence], legend: &[Sentence], samples: &[SampleLines]) -> impl Iterator<Item = Sketch> {
-    let searched = std::iter::once_with(|| naming::rank(search::layouts(samples), input, samples)).flatten();
-    block::layouts(input, legend).into_iter().chain(searched).filter(|sketch| sketch.observe(samples).is_some())
+    let queries = queries::forms(input, legend);
+    let shown = block::layouts(input, &queries);
+    let searched = std::iter::once_with(move || naming::rank(search::layouts(samples), input, &queries, samples));
+    shown.into_iter().chain(searched.flatten()).filter(|sketch| sketch.observe(samples).is_some())
 }

@@ -1,7 +1,7 @@
 //! Matches the values of each layout with the variables that the statement introduces, in order.
 
-use super::block::{self, stretch};
-use super::{Count, MAX_SLOTS, Observed, SampleLines, Sketch, SlotSite};
+use super::block::{self, BlockRow, stretch};
+use super::{Count, MAX_SLOTS, Observed, SampleLines, Sketch, SlotSite, queries};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Symbol, Term};
 use crate::infer::text::{Piece, PieceKind, Sentence};
@@ -14,6 +14,7 @@ const WRONG_SHAPE: i32 = 5;
 const OUT_OF_BOUNDS: i32 = 11;
 const MIXED_COLUMN: i32 = 5;
 const STATED_COUNT: i32 = -5;
+const VALUE_OF_SHOWN_QUERY: i32 = -4;
 
 struct Mention {
     symbol: Symbol,
@@ -21,6 +22,8 @@ struct Mention {
     length: Option<Term>,
     offset: i128,
     bounds: Option<[i128; 2]>,
+    /// Whether an inequality limits its absolute value or its length.
+    is_measured: bool,
     /// Whether it is the number of tests.
     counts: bool,
     /// Where it is introduced, by sentence and byte, and how sure that is.
@@ -29,7 +32,12 @@ struct Mention {
 }
 
 /// The layouts with their names, the best match first.
-pub fn rank(layouts: Vec<(u32, Sketch)>, input: &[Sentence], samples: &[SampleLines]) -> Vec<Sketch> {
+pub fn rank(
+    layouts: Vec<(u32, Sketch)>,
+    input: &[Sentence],
+    forms: &[BlockRow],
+    samples: &[SampleLines],
+) -> Vec<Sketch> {
     let mentions = mentions(input);
     let counted = input.iter().flat_map(|sentence| {
         sentence
@@ -42,9 +50,10 @@ pub fn rank(layouts: Vec<(u32, Sketch)>, input: &[Sentence], samples: &[SampleLi
         .into_iter()
         .filter_map(|(cost, mut sketch)| {
             let observed = sketch.observe(samples)?;
-            let (mismatch, names) = align(&sketch.sites(), &observed, &mentions);
-            for (label, mention) in sketch.labels.iter_mut().zip(&names) {
-                label.symbol = mention.map(|mention| mention.symbol.clone());
+            let shown = queries::names(&sketch, forms);
+            let (mismatch, names) = align(&sketch.sites(), &observed, &mentions, &shown);
+            for ((label, mention), shown) in sketch.labels.iter_mut().zip(&names).zip(shown) {
+                label.symbol = shown.or(mention.map(|mention| &mention.symbol)).cloned();
                 label.offset = mention.map_or(0, |mention| mention.offset);
             }
             let is_mixed =
@@ -88,10 +97,23 @@ fn stated_counts(sketch: &Sketch, names: &[Option<&Mention>], counted: &[&Term])
     confirmed
 }
 
-/// The cheapest way to pair values and mentions in order, and each slot's mention.
-fn align<'a>(sites: &[SlotSite], observed: &[Observed], mentions: &'a [Mention]) -> (i32, Vec<Option<&'a Mention>>) {
-    let skip_slot = |slot: usize| if sites[slot].body.is_some() || mentions.is_empty() { 0 } else { UNNAMED_VALUE };
-    let skip_mention = |at: usize| if mentions[at].bounds.is_some() { UNUSED_BOUNDED_NAME } else { UNUSED_NAME };
+/// The cheapest way to pair values and mentions in order, and each slot's mention. `shown` names some slots already.
+fn align<'a>(
+    sites: &[SlotSite],
+    observed: &[Observed],
+    mentions: &'a [Mention],
+    shown: &[Option<&Symbol>],
+) -> (i32, Vec<Option<&'a Mention>>) {
+    let skip_slot = |slot: usize| match shown[slot] {
+        Some(_) => VALUE_OF_SHOWN_QUERY,
+        None if sites[slot].body.is_some() || mentions.is_empty() => 0,
+        None => UNNAMED_VALUE,
+    };
+    let skip_mention = |at: usize| match &mentions[at] {
+        mention if shown.iter().flatten().any(|name| name.base == mention.symbol.base) => 0,
+        mention if mention.bounds.is_some() || mention.is_measured => UNUSED_BOUNDED_NAME,
+        _ => UNUSED_NAME,
+    };
     let spans: Vec<_> = observed.iter().map(span).collect();
     let pair = |slot: usize, at: usize| mismatch(&sites[slot], spans[slot], &mentions[at]);
     // `rest[slot][at]` is the cost of everything from there on.
@@ -142,7 +164,7 @@ fn mismatch(site: &SlotSite, seen: Option<[i128; 2]>, mention: &Mention) -> i32 
     let fits =
         |[low, high]: [i128; 2]| seen.map_or(high > i64::MAX.into(), |[least, most]| low <= least && most <= high);
     shape
-        + mention.bounds.map_or(1, |bounds| {
+        + mention.bounds.map_or(i32::from(!mention.is_measured), |bounds| {
             if fits(bounds) {
                 0
             } else if seen.is_some() {
@@ -155,7 +177,7 @@ fn mismatch(site: &SlotSite, seen: Option<[i128; 2]>, mention: &Mention) -> i32 
 
 /// Each variable once, where the text most clearly introduces it.
 fn mentions(input: &[Sentence]) -> Vec<Mention> {
-    let mut mentions: Vec<Mention> = Vec::new();
+    let (mut mentions, mut placeholders): (Vec<Mention>, _) = (Vec::new(), Vec::new());
     for (number, sentence) in input.iter().enumerate() {
         let dash =
             [" — ", "—", " – ", " - "].iter().filter_map(|dash| sentence.text.find(dash)).min().unwrap_or(usize::MAX);
@@ -169,9 +191,22 @@ fn mentions(input: &[Sentence]) -> Vec<Mention> {
                 let is_free = !sentence.is_in_chain(piece);
                 let is_count = is_free && sentence.is_followed_by(piece, Meaning::Counted)
                     || sentence.text[piece.at.end..].trim_start_matches('$').starts_with("-th");
-                let stands_for_lines = is_block_row && symbol.base.len() > 3 && !symbol.subscripts.is_empty();
+                let stands_for_lines = is_block_row && symbol.base.len() > 1 && !symbol.subscripts.is_empty();
+                let is_measured = !is_free && matches!(piece.term(), Some(Term::Call(Function::Abs, _)));
+                // "Integers n, m, i and j" introduces values.
+                let is_listed = is_free
+                    && matches!(&sentence.pieces[..index], [.., name, joint] if is_name(name) && is_joint(joint));
+                let is_new_length = sentence
+                    .find(Meaning::OfLength)
+                    .any(|phrase| sentence.term_beside(phrase).is_some_and(|(at, _)| at == piece.at))
+                    && sentence.says(Meaning::Text)
+                    && !sentence.is_followed_by(piece, Meaning::Counted)
+                    && !mentions.iter().any(|old| {
+                        old.symbol == *symbol && (old.at.0 < number || old.at.1 < piece.at.start && old.strength >= 4)
+                    });
+                placeholders.extend((stands_for_lines || is_new_length).then_some(&symbol.base));
                 if stands_for_lines
-                    || symbol.is_index() && (bounds.is_none_or(|[_, high]| high == i128::MAX) || !is_free)
+                    || symbol.is_index() && !is_listed && (bounds.is_none_or(|[_, high]| high == i128::MAX) || !is_free)
                     || is_count && bounds.is_none()
                 {
                     continue;
@@ -185,6 +220,7 @@ fn mentions(input: &[Sentence]) -> Vec<Mention> {
                     length: None,
                     offset: 0,
                     bounds,
+                    is_measured,
                     counts: false,
                     at: (number, piece.at.start),
                     strength,
@@ -198,10 +234,22 @@ fn mentions(input: &[Sentence]) -> Vec<Mention> {
             }
         }
     }
+    // Neither `query_1` nor the n of "a string of length n" is a value of the input.
+    mentions.retain(|mention| !placeholders.contains(&&mention.symbol.base));
     // A name that only an aside uses is no value of the input.
-    mentions.retain(|mention| mention.strength % 2 == 1 || mention.bounds.is_some() || mention.length.is_some());
+    mentions.retain(|mention| {
+        mention.strength % 2 == 1 || mention.bounds.is_some() || mention.is_measured || mention.length.is_some()
+    });
     mentions.sort_by_key(|mention| mention.at);
     mentions
+}
+
+fn is_name(piece: &Piece) -> bool {
+    piece.term().and_then(Term::symbol).is_some_and(|symbol| symbol.subscripts.is_empty() && !symbol.is_index())
+}
+
+fn is_joint(piece: &Piece) -> bool {
+    piece.kind == PieceKind::Sign(',') || matches!(&piece.kind, PieceKind::Word(word) if word == "and")
 }
 
 fn merge(mentions: &mut Vec<Mention>, new: Mention) {
@@ -210,7 +258,10 @@ fn merge(mentions: &mut Vec<Mention>, new: Mention) {
         let is_family = |a: &Mention, b: &Mention| {
             is_list(a) && (a.length.is_some() || is_list(b) || b.symbol.subscripts.is_empty())
         };
-        old.symbol.base == new.symbol.base && (old.symbol == new.symbol || is_family(old, &new) || is_family(&new, old))
+        let has_fixed_part = old.symbol.subscripts.len() > 1 && new.symbol.subscripts.len() > 1;
+        old.symbol.base == new.symbol.base
+            && (old.symbol == new.symbol || is_family(old, &new) || is_family(&new, old))
+            && (!has_fixed_part || old.symbol.may_be(&new.symbol))
     };
     if let Some(old) = mentions.iter_mut().find(|old| is_same(old)) {
         if is_list(&new) && !is_list(old) {
@@ -223,7 +274,11 @@ fn merge(mentions: &mut Vec<Mention>, new: Mention) {
             (old.length, old.offset) = (new.length, new.offset);
         }
         old.bounds = old.bounds.or(new.bounds);
-    } else if is_list(&new) && mentions.iter().filter(|old| old.symbol.base == new.symbol.base).count() > 1 {
+        old.is_measured |= new.is_measured;
+    } else if is_list(&new)
+        && new.symbol.subscripts.len() == 1
+        && mentions.iter().filter(|old| old.symbol.base == new.symbol.base).count() > 1
+    {
         // `m_i` after `m_1, m_2, m_3` stands for each of those.
         for old in mentions.iter_mut().filter(|old| old.symbol.base == new.symbol.base) {
             old.bounds = old.bounds.or(new.bounds);

@@ -44,7 +44,9 @@ impl RuleBook<'_> {
             return true;
         }
         let is_guess = !self.has_statement();
-        let Some(&size) = sizes.iter().find(|size| !is_guess || count != Some(&Term::Slot(**size))) else {
+        let last_end = self.seen_spans[first_end][1].max(self.seen_spans[second][1]);
+        let is_reached = |size: usize| count != Some(&Term::Slot(size)) && last_end + 1 >= self.seen_spans[size][0];
+        let Some(&size) = sizes.iter().find(|size| !is_guess || is_reached(**size)) else {
             return false;
         };
         if only_tree
@@ -63,11 +65,11 @@ impl RuleBook<'_> {
         let distinct_rows = self
             .rules
             .iter()
-            .find(|rule| rule.slot == repeat && rule.demand == Demand::Distinct)
+            .find(|rule| rule.slot == repeat && matches!(rule.demand, Demand::Distinct | Demand::DistinctIn(_)))
             .and_then(|rule| rule.source);
         let simple = self.clause_saying(Meaning::Simple).filter(|_| self.clause_saying(Meaning::NotSimple).is_none());
         let directed = self.clause_saying(Meaning::Directed);
-        let unequal = Demand::Where(Term::Binary(Op::Unequal, Box::new([Term::Slot(first_end), Term::Slot(second)])));
+        let unequal = Demand::Where(Term::relation(Term::Slot(first_end), Op::Unequal, Term::Slot(second)));
         let options = [
             (
                 "simple",
@@ -101,6 +103,11 @@ impl RuleBook<'_> {
             self.rules.truncate(known);
         }
         true
+    }
+
+    /// `first < second`, or else `first <= second`.
+    fn try_ordered(&mut self, first: usize, second: usize) -> bool {
+        self.guess(second, [1, 0].map(|gap| Demand::AtLeast(Term::Slot(first).plus(gap))))
     }
 
     fn has_loop(&self, first_end: usize) -> bool {

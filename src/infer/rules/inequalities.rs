@@ -1,15 +1,15 @@
 //! Rules from a statement's mathematics.
 
 use super::kinds::ValueKind;
-use super::{Demand, RuleBook, SectionName};
+use super::{Demand, RuleBook, SectionName, SlotRule};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Symbol, Term};
-use crate::infer::text::Chain;
+use crate::infer::text::{Chain, PhraseMatch, Sentence};
 
 /// Larger bounds are cut to this, which leaves room to add to a value.
 const LARGEST: i128 = 10i128.pow(18);
 
-/// `left op right`, where `op` is `AtMost`, `Equal` or `Unequal`; `gap` counts the `<` signs between the sides.
+/// `left op right`, where `op` is `AtMost`, `Equal`, `Unequal` or `Or`; `gap` counts the `<` signs between the sides.
 #[derive(Clone)]
 pub struct Inequality {
     pub left: Term,
@@ -32,25 +32,70 @@ impl RuleBook<'_> {
             for clause in 0..self.clauses.len() {
                 let (sentence, section) = (self.clauses[clause].sentence, self.clauses[clause].section);
                 // "If i ≠ j" is how statements say that elements differ.
-                let is_test = |chain: &Chain| matches!(chain.relations[..], [_]) && !is_about_indices(chain);
-                let is_conditional = sentence.says(Meaning::Conditional)
-                    && sentence.chains.iter().filter(|chain| !is_about_indices(chain)).count() > 1
-                    && sentence.chains.iter().any(is_test);
-                if section == SectionName::Legend || is_conditional != (trust == Trust::FillsGaps) {
+                let chains: Vec<_> =
+                    sentence.chains.iter().filter(|chain| !self.is_about_indices(sentence, chain)).collect();
+                let condition = chains.iter().copied().find(|chain| is_condition(sentence, chain));
+                if section == SectionName::Legend || condition.is_some() != (trust == Trust::FillsGaps) {
                     continue;
                 }
-                for chain in sentence.chains.iter().filter(|chain| !is_about_indices(chain)) {
-                    let is_applied = !(is_conditional && is_test(chain)) && self.apply_chain(chain, clause, trust);
-                    self.clauses[clause].has_failed |= !is_applied;
+                for chain in chains.into_iter().filter(|chain| !is_condition(sentence, chain)) {
+                    let mut is_applied = self.apply_chain(chain, clause, trust);
+                    if let Some(condition) = condition {
+                        is_applied = self.apply_implication(condition, chain, clause);
+                    }
+                    // Prose says "a_i = 1 means …" of values that it only explains.
+                    let explains = section == SectionName::Input
+                        && chain.relations == [Op::Equal]
+                        && !sentence.says(Meaning::Promise);
+                    self.clauses[clause].has_failed |= !is_applied && !explains;
                 }
             }
         }
+    }
+
+    /// `1 ≤ i < j ≤ n` and `A = (A_1, …, A_N)` only say what the symbols stand for.
+    fn is_about_indices(&self, sentence: &Sentence, chain: &Chain) -> bool {
+        let is_index = |term: &Term| {
+            let symbols =
+                if let Term::Call(Function::Tuple, inner) = term { &inner[..] } else { std::slice::from_ref(term) };
+            symbols.iter().all(|term| term.symbol().is_some_and(|symbol| self.is_index_in(sentence, symbol)))
+        };
+        let is_element = |term: &Term| term.symbols().iter().any(|symbol| symbol.is_general());
+        let bounds_index = chain.groups[1..chain.groups.len() - 1].iter().flatten().any(is_index);
+        let terms = || chain.groups.iter().flatten();
+        let lists_elements =
+            |term: &Term| matches!(term, Term::Call(Function::Tuple, inner) if inner.contains(&Term::Dots));
+        bounds_index
+            || terms().any(is_index) && !terms().any(is_element)
+            || chain.relations == [Op::Equal] && terms().any(lists_elements)
+    }
+
+    /// "If t = 2, then a ≤ b".
+    fn apply_implication(&mut self, condition: &Chain, chain: &Chain, clause: usize) -> bool {
+        let opposite = match condition.relations[0] {
+            Op::Equal => Op::Unequal,
+            Op::Unequal => Op::Equal,
+            Op::AtMost => Op::Greater,
+            _ => Op::AtLeast,
+        };
+        let left = Term::relation(condition.groups[0][0].clone(), opposite, condition.groups[1][0].clone());
+        let mut is_applied = true;
+        for (sides, op) in chain.groups.windows(2).zip(&chain.relations) {
+            for (a, b) in sides[0].iter().flat_map(|a| sides[1].iter().map(move |b| (a.clone(), b.clone()))) {
+                let either = Inequality { left: left.clone(), op: Op::Or, right: Term::relation(a, *op, b), gap: 0 };
+                is_applied &= self.apply(&either, Some(clause), Trust::Full);
+            }
+        }
+        is_applied
     }
 
     /// For values that still lack a bound: the legend's inequalities, and limits on sums and products.
     pub(super) fn apply_hints_of_bounds(&mut self) {
         for clause in 0..self.clauses.len() {
             let (sentence, section) = (self.clauses[clause].sentence, self.clauses[clause].section);
+            if section != SectionName::Legend {
+                sentence.chains.iter().for_each(|chain| self.bound_summands(chain, clause));
+            }
             for chain in sentence
                 .chains
                 .iter()
@@ -58,7 +103,10 @@ impl RuleBook<'_> {
             {
                 if section != SectionName::Legend {
                     self.bound_parts(chain, clause);
-                } else if chain.groups.len() > 2 && chain.groups.last().is_some_and(|group| group[0].is_constant()) {
+                } else if chain.groups.len() > 2
+                    && chain.groups[0][0].is_constant()
+                    && !self.is_about_indices(sentence, chain)
+                {
                     self.apply_chain(chain, clause, Trust::FillsGaps);
                 }
             }
@@ -66,8 +114,30 @@ impl RuleBook<'_> {
         for rule in self.rules.clone() {
             if let Demand::Total { term, limit } = rule.demand {
                 for slot in self.values().into_iter().filter(|slot| term.uses(*slot)) {
-                    self.try_bound(slot, Demand::AtMost(limit.clone()), rule.source, Trust::FillsGaps);
+                    let counts = self.sites[slot].scope.iter().filter_map(|repeat| match self.stated_count(*repeat) {
+                        Some(Term::Slot(count)) => Some(*count),
+                        _ => None,
+                    });
+                    for slot in counts.chain([slot]).filter(|slot| !self.has_high(*slot)).collect::<Vec<_>>() {
+                        self.try_rule(slot, Demand::AtMost(limit.clone()), rule.source);
+                    }
                 }
+            }
+        }
+    }
+
+    /// In `a + b + c = n`, also `a ≤ n` and `a + b ≤ n`.
+    fn bound_summands(&mut self, chain: &Chain, clause: usize) {
+        let ([.., sum, limit], Some(Op::AtMost | Op::Equal)) = (&chain.groups[..], chain.relations.last()) else {
+            return;
+        };
+        let mut sum = &sum[0];
+        while let Term::Binary(Op::Add, sides) = sum {
+            sum = &sides[0];
+            let part = Inequality { left: sum.clone(), op: Op::AtMost, right: limit[0].clone(), gap: 0 };
+            let last = sum.symbols().into_iter().flat_map(|symbol| self.slots_called(symbol)).max();
+            if last.is_some_and(|last| !self.has_high(last)) {
+                self.apply(&part, Some(clause), Trust::FillsGaps);
             }
         }
     }
@@ -85,7 +155,7 @@ impl RuleBook<'_> {
         };
         for symbol in chain.groups[..chain.groups.len() - 1].iter().flatten().filter(grows).flat_map(Term::symbols) {
             for slot in self.slots_called(symbol) {
-                if !self.is_text(slot) {
+                if !self.is_text(slot) && !self.has_high(slot) {
                     self.try_bound(slot, Demand::AtMost(Term::Number(high)), Some(clause), Trust::FillsGaps);
                 }
             }
@@ -161,7 +231,12 @@ impl RuleBook<'_> {
     pub(super) fn try_distinct(&mut self, slots: &[usize], source: Option<usize>) -> bool {
         match (slots, self.column_of(slots[0])) {
             ([_, _, ..], Some(repeat)) => {
-                self.try_rule(repeat, Demand::Distinct, source) && self.columns(repeat) == slots
+                let are_all = self.columns(repeat) == slots;
+                self.try_rule(
+                    repeat,
+                    if are_all { Demand::Distinct } else { Demand::DistinctIn(slots.to_vec()) },
+                    source,
+                )
             }
             _ => slots.iter().all(|slot| self.try_rule(*slot, Demand::Distinct, source)),
         }
@@ -242,7 +317,8 @@ impl RuleBook<'_> {
                     continue;
                 }
                 let holds = self.apply_to(anchor, Inequality { left, right, ..*inequality }, source, trust);
-                (is_applied, has_failed) = (is_applied | holds, has_failed | !holds);
+                (is_applied, has_failed) =
+                    (is_applied | holds, has_failed | (!holds && self.sites[anchor].branch.is_none()));
             }
         }
         is_applied && !has_failed
@@ -250,7 +326,7 @@ impl RuleBook<'_> {
 
     pub(super) fn try_total(&mut self, term: &Term, limit: &Term, source: Option<usize>) -> bool {
         let value = |slot: usize| {
-            if self.is_text(slot) { Term::Call(Function::Len, vec![Term::Slot(slot)]) } else { Term::Slot(slot) }
+            if self.is_text(slot) { Term::length_of(slot) } else { Term::Slot(slot) }
         };
         let slot = |symbol: &Symbol| self.slots_called(symbol).pop().map(value);
         let term = term.rewrite(&|part| match part {
@@ -280,7 +356,7 @@ impl RuleBook<'_> {
         trust: Trust,
     ) -> bool {
         let Inequality { mut left, op, mut right, gap } = inequality;
-        let own = if self.is_text(slot) { Term::Call(Function::Len, vec![Term::Slot(slot)]) } else { Term::Slot(slot) };
+        let own = if self.is_text(slot) { Term::length_of(slot) } else { Term::Slot(slot) };
         if let ValueKind::Decimal(digits) = self.kinds[slot] {
             (left, right) = (scaled(left, digits), scaled(right, digits));
         }
@@ -290,7 +366,7 @@ impl RuleBook<'_> {
             left = left.plus(gap)
         }
         let mut bounds = match op {
-            Op::Unequal => None,
+            Op::Unequal | Op::Or => None,
             Op::Equal => {
                 self.solve(&own, &left, &right).zip(self.solve(&own, &right, &left)).map(|(a, b)| [a, b].concat())
             }
@@ -309,15 +385,14 @@ impl RuleBook<'_> {
             Some(bounds) => bounds.into_iter().all(|bound| self.try_bound(slot, bound, source, trust)) && is_whole,
             // The language would compare a string's characters, where the statement means its value.
             None if self.is_text(slot) && op == Op::AtMost => false,
-            None => {
-                trust == Trust::Full
-                    && self.try_rule(slot, Demand::Where(Term::Binary(op, Box::new([left, right]))), source)
-            }
+            None => trust == Trust::Full && self.try_rule(slot, Demand::Where(Term::relation(left, op, right)), source),
         }
     }
 
     pub(super) fn try_bound(&mut self, slot: usize, bound: Demand, source: Option<usize>, trust: Trust) -> bool {
-        let is_needed = trust == Trust::Full || !self.has(slot, &bound) || self.demands(slot).any(|old| *old == bound);
+        let is_rival = |rule: &&SlotRule| rule.slot == slot && rule.source != source && rule.demand.is_like(&bound);
+        let mut rivals = self.rules.iter().filter(is_rival).peekable();
+        let is_needed = trust == Trust::Full || rivals.peek().is_none() || rivals.any(|rule| rule.demand == bound);
         is_needed && self.try_rule(slot, bound, source)
     }
 
@@ -367,12 +442,15 @@ fn scaled(term: Term, digits: u32) -> Term {
     }
 }
 
-/// `1 ≤ i < j ≤ n` and `A = (A_1, …, A_N)` only say what the symbols stand for.
-fn is_about_indices(chain: &Chain) -> bool {
-    let is_index = |term: &Term| term.symbol().is_some_and(Symbol::is_index);
-    let is_element = |term: &Term| term.symbols().iter().any(|symbol| symbol.is_general());
-    let terms = || chain.groups.iter().flatten();
-    let lists_elements =
-        |term: &Term| matches!(term, Term::Call(Function::Tuple, inner) if inner.contains(&Term::Dots));
-    terms().any(is_index) && !terms().any(is_element) || chain.relations == [Op::Equal] && terms().any(lists_elements)
+/// Whether the chain is what an "if" or a "⇒" tests.
+fn is_condition(sentence: &Sentence, chain: &Chain) -> bool {
+    let governs = |phrase: &PhraseMatch| {
+        let leads = sentence.text[phrase.at.clone()].is_ascii();
+        let between = if leads { phrase.at.end..chain.at.start } else { chain.at.end..phrase.at.start };
+        sentence
+            .text
+            .get(between)
+            .is_some_and(|between| !between.contains([',', '(', ':']) && !between.contains("then"))
+    };
+    chain.relations.len() == 1 && sentence.find(Meaning::Conditional).any(governs)
 }

@@ -3,6 +3,7 @@
 use super::{RuleBook, SectionName};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Term};
+use crate::infer::text::PhraseMatch;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ValueKind {
@@ -55,11 +56,14 @@ impl RuleBook<'_> {
         let is_it = |term: &Term| term.symbol().is_some_and(|symbol| self.slots_called(symbol).contains(&slot));
         let stated =
             || self.clauses.iter().filter(|clause| clause.section != SectionName::Legend).map(|clause| clause.sentence);
+        let is_textual =
+            |phrase: &PhraseMatch| matches!(phrase.meaning, Meaning::Text | Meaning::Alphabet(_) | Meaning::Length);
+        let names_text = self.clauses.iter().flat_map(|clause| &clause.sentence.phrases).any(is_textual);
         for chain in stated().flat_map(|sentence| &sentence.chains) {
             for (at, group) in chain.groups.iter().enumerate() {
                 let is_measured =
                     group.iter().any(|term| matches!(term, Term::Call(Function::Abs, inner) if is_it(&inner[0])));
-                if is_measured && (at > 0 || chain.relations[0] == Op::Equal) {
+                if is_measured && names_text && (at > 0 || chain.relations[0] == Op::Equal) {
                     return true;
                 }
                 if group.iter().any(is_it) && matches!(chain.relations[0], Op::AtMost | Op::Less) {
@@ -102,6 +106,8 @@ impl RuleBook<'_> {
             self.sees(slot, other)
                 && values.iter().map(|value| value.parse().ok()).eq(lengths.iter().copied().map(Some))
         };
-        lengths.iter().sum::<usize>() >= 4 && lengths.iter().any(|length| *length > 2) && (0..slot).any(states)
+        let is_long =
+            |length: &usize| *length > 3 || *length > 2 && self.observed[slot].tokens.len() > self.samples.len();
+        lengths.iter().any(is_long) && (0..slot).any(states)
     }
 }

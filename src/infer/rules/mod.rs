@@ -4,14 +4,16 @@ mod graphs;
 mod guesses;
 mod inequalities;
 mod kinds;
+mod marks;
 mod print;
+mod shared;
 mod strings;
 mod subjects;
 mod wording;
 
 use super::layout::{Count, Observed, Sketch, SlotSite};
 use super::phrases::Meaning;
-use super::term::Term;
+use super::term::{Function, Term};
 use super::text::Sentence;
 use super::{Caveat, SamplePair};
 use crate::format::Format;
@@ -30,11 +32,22 @@ enum Demand {
     Where(Term),
     /// Of an array, a column, or the rounds of a repeat.
     Distinct,
+    /// Of a repeat: no two rounds agree in all of these columns.
+    DistinctIn(Vec<usize>),
     Sorted,
     NeighborsDiffer,
     Alphabet(String),
     Words(Vec<String>),
     Once(char),
+    Contains(char),
+    /// Each value from 1 to `last` occurs.
+    Covers {
+        last: Term,
+        times: Option<usize>,
+    },
+    Symmetric,
+    /// A condition on a grid, or on each of its cells.
+    OfGrid(Term),
     Matches(String),
     Balanced,
     Total {
@@ -49,6 +62,17 @@ enum Demand {
         from_zero: bool,
     },
     EdgeOption(&'static str),
+}
+
+impl Demand {
+    /// Whether both have one form, whatever their terms.
+    fn is_like(&self, other: &Demand) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+
+    fn prime(slot: usize) -> Demand {
+        Demand::Where(Term::Call(Function::Prime, vec![Term::Slot(slot)]))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +106,8 @@ pub struct RuleBook<'a> {
     clauses: Vec<Clause<'a>>,
     names: Vec<String>,
     kinds: Vec<ValueKind>,
+    /// The least and greatest value of each slot in the samples.
+    seen_spans: Vec<[i128; 2]>,
     rules: Vec<SlotRule>,
     trials_left: usize,
 }
@@ -105,10 +131,13 @@ impl<'a> RuleBook<'a> {
             clauses: clauses.collect(),
             names: print::names(sketch),
             kinds: Vec::new(),
+            seen_spans: Vec::new(),
             rules: Vec::new(),
             trials_left: MAX_TRIALS.min(MAX_BYTES_READ / bytes.max(1)),
         };
         book.kinds = book.kinds();
+        let span = |slot| [book.seen_values(slot).min().unwrap_or(1), book.seen_values(slot).max().unwrap_or(1)];
+        book.seen_spans = (0..book.sites.len()).map(span).collect();
         book
     }
 
@@ -120,7 +149,7 @@ impl<'a> RuleBook<'a> {
         self.apply_hints_of_bounds();
         self.apply_alphabets();
         self.apply_graphs();
-        self.apply_guesses();
+        self.apply_shared();
         self.drop_rules_until_it_generates()?;
         let mut caveats: Vec<_> = self
             .clauses
@@ -160,6 +189,11 @@ impl<'a> RuleBook<'a> {
         self.try_all([(slot, demand)], source)
     }
 
+    /// Keeps the first of the rules that the samples obey, as a guess.
+    fn guess(&mut self, slot: usize, demands: impl IntoIterator<Item = Demand>) -> bool {
+        demands.into_iter().any(|demand| self.try_rule(slot, demand, None))
+    }
+
     fn generates(&self) -> bool {
         // Small levels show a contradiction as well as large ones, and cost less.
         let inputs = [(0, 0), (40, 2), (90, 4)];
@@ -167,7 +201,7 @@ impl<'a> RuleBook<'a> {
             .is_some_and(|format| inputs.iter().all(|(index, level)| format.generate(0, *index, *level).is_ok()))
     }
 
-    /// Drops one rule if that is enough, and else the latest ones.
+    /// Drops one rule if that is enough, and else the guesses or the latest rules.
     fn drop_rules_until_it_generates(&mut self) -> Option<()> {
         const MAX_SUSPECTS: usize = 8;
         if self.generates() {
@@ -179,10 +213,14 @@ impl<'a> RuleBook<'a> {
                 || matches!(rule.demand, Demand::Alphabet(_) | Demand::Words(_))
         };
         let suspects: Vec<_> = (0..all.len()).rev().filter(|at| !is_plain(&all[*at])).collect();
+        let guesses = suspects.iter().copied().filter(|at| all[*at].source.is_none()).collect();
         let singles = suspects.iter().take(MAX_SUSPECTS).map(|at| vec![*at]);
-        for dropped in
-            singles.chain([suspects[..suspects.len() / 2].to_vec(), suspects.clone(), (0..all.len()).collect()])
-        {
+        for dropped in singles.chain([
+            guesses,
+            suspects[..suspects.len() / 2].to_vec(),
+            suspects.clone(),
+            (0..all.len()).collect(),
+        ]) {
             self.rules = (0..all.len()).filter(|at| !dropped.contains(at)).map(|at| all[at].clone()).collect();
             if self.generates() {
                 for clause in dropped.iter().filter_map(|at| all[*at].source) {
@@ -200,7 +238,7 @@ impl<'a> RuleBook<'a> {
 
     /// Whether the slot has a rule of the same form as `like`.
     fn has(&self, slot: usize, like: &Demand) -> bool {
-        self.demands(slot).any(|demand| std::mem::discriminant(demand) == std::mem::discriminant(like))
+        self.demands(slot).any(|demand| demand.is_like(like))
     }
 
     fn has_low(&self, slot: usize) -> bool {
@@ -209,6 +247,11 @@ impl<'a> RuleBook<'a> {
 
     fn has_high(&self, slot: usize) -> bool {
         self.has(slot, &Demand::AtMost(Term::Dots))
+    }
+
+    /// The same, by the statement and not by a guess.
+    fn is_stated(&self, slot: usize, like: &Demand) -> bool {
+        self.rules.iter().any(|rule| rule.slot == slot && rule.source.is_some() && rule.demand.is_like(like))
     }
 
     /// The slots that are values, not repeats.
@@ -229,6 +272,11 @@ impl<'a> RuleBook<'a> {
         let repeat = *self.sites[slot].scope.last()?;
         (!self.is_array(slot) && self.sites[slot].branch.is_none() && self.sites[repeat].body?.len() == 1)
             .then_some(repeat)
+    }
+
+    /// The array or repeat that holds the values of a list.
+    fn list_of(&self, slot: usize) -> usize {
+        self.column_of(slot).unwrap_or(slot)
     }
 
     fn is_list(&self, slot: usize) -> bool {
@@ -267,8 +315,9 @@ impl Clause<'_> {
     fn is_left_out(&self) -> bool {
         use Meaning::*;
         let sentence = self.sentence;
-        let is_idle =
-            |meaning| matches!(meaning, Filler | Counted | Promise | Text | Tests | Graph | Length | Conditional);
+        let is_idle = |meaning| {
+            matches!(meaning, Filler | Counted | Promise | Text | Tests | Graph | Length | Conditional | Cue(_))
+        };
         let says_more = !sentence.has_only_known_words()
             || !self.is_applied && !sentence.phrases.iter().all(|phrase| is_idle(phrase.meaning));
         let names_rule = || {

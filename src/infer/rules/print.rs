@@ -42,7 +42,13 @@ pub fn names(sketch: &Sketch) -> Vec<String> {
             Some(name) => vec![name.clone()],
             None => letters.chars().map(String::from).filter(|name| !written.contains(&Some(name.clone()))).collect(),
         };
-        choices.push(format!("{}_{slot}", choices.first().map_or("x", |name| name)));
+        let stem = choices.first().map_or("x".to_owned(), String::clone);
+        let joint = if stem.ends_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
+        choices.extend(
+            (2..=slot + 2)
+                .map(|number| format!("{stem}{joint}{number}"))
+                .filter(|name| !written.contains(&Some(name.clone()))),
+        );
         let last = format!("value_{slot}");
         names.push(choices.into_iter().find(is_free).unwrap_or(last));
     }
@@ -76,8 +82,21 @@ fn sign(op: Op) -> (&'static str, u8) {
         Op::Equal => (" == ", 1),
         Op::Unequal => (" != ", 1),
         Op::Less => (" < ", 1),
+        Op::And => (" and ", 0),
+        Op::Or => (" or ", 0),
         _ => (" <= ", 1),
     }
+}
+
+/// Whether the ranges of the values make an inequality true.
+pub(super) fn always_holds(condition: &Term, spans: &[Option<[i128; 2]>]) -> bool {
+    let sides = match condition {
+        Term::Binary(Op::AtMost, sides) => sides,
+        Term::Binary(Op::Or, sides) => return always_holds(&sides[1], spans),
+        _ => return false,
+    };
+    let [left, right] = sides.each_ref().map(|side| side.span(&|slot| spans[slot]));
+    sides[0] == sides[1] || left.zip(right).is_some_and(|(left, right)| left[1] <= right[0])
 }
 
 impl RuleBook<'_> {
@@ -98,6 +117,10 @@ impl RuleBook<'_> {
             Term::Slot(slot) => self.names[*slot].clone(),
             Term::Element { slot, depth } => format!("{}[{}]", self.names[*slot], index_name(*depth)),
             Term::Place(depth) => index_name(*depth),
+            Term::Letter(letter) => quoted(&letter.to_string()),
+            Term::Call(Function::At, parts) => {
+                parts[1..].iter().fold(self.show(&parts[0]), |list, index| format!("{list}[{}]", self.show(index)))
+            }
             Term::Binary(Op::Multiply, sides) if sides[0] == Term::Number(-1) => {
                 format!("-{}", self.operand(&sides[1], 5))
             }
@@ -115,7 +138,7 @@ impl RuleBook<'_> {
                 let (sign, level) = sign(*op);
                 format!(
                     "{}{sign}{}",
-                    self.operand(&sides[0], level + u8::from(*op == Op::Power)),
+                    self.operand(&sides[0], level + u8::from(*op == Op::Power || level == 1)),
                     self.operand(&sides[1], level + 1)
                 )
             }
@@ -156,12 +179,20 @@ impl RuleBook<'_> {
                 _ => {}
             }
         }
-        if lows.is_empty() || highs.is_empty() {
+        let has_low = self.is_stated(slot, &Demand::AtLeast(Term::Dots));
+        if !has_low || highs.is_empty() {
             let [low, high] = self.guessed_span(slot).map(Term::Number);
-            lows.extend(lows.is_empty().then_some(low));
+            lows.extend((!has_low).then_some(low));
             highs.extend(highs.is_empty().then_some(high));
         }
         [lows, highs]
+    }
+
+    /// The length of a string, if it has only one.
+    pub(super) fn exact_length(&self, slot: usize) -> Option<Term> {
+        let [lows, highs] = self.bounds(slot);
+        let is_given = self.has_high(slot) || self.observed[slot].is_glued;
+        lows.into_iter().find(|low| is_given && highs.contains(low))
     }
 
     /// The least and greatest value that each slot can have.
@@ -217,7 +248,7 @@ impl RuleBook<'_> {
         let depth = self.sites[list].scope.len();
         let is_inside = |slot: usize| slot == list || self.sites[slot].scope.contains(&list);
         let rules = self.rules.iter().filter(|rule| is_inside(rule.slot)).filter_map(|rule| match &rule.demand {
-            Demand::AtLeast(term) | Demand::AtMost(term) | Demand::Where(term) => Some(term),
+            Demand::AtLeast(term) | Demand::AtMost(term) | Demand::Where(term) | Demand::OfGrid(term) => Some(term),
             _ => None,
         });
         let counts = (0..self.sites.len()).filter(|slot| is_inside(*slot)).filter_map(|slot| self.stated_count(slot));
@@ -228,9 +259,8 @@ impl RuleBook<'_> {
         let length = self
             .stated_count(list)
             .map_or_else(|| self.guessed_length(list).map(|end| end.to_string()).join(".."), |count| self.show(count));
-        let compares_neighbors = self.rules.iter().any(|rule| {
-            rule.demand == Demand::NeighborsDiffer && self.column_of(rule.slot).unwrap_or(rule.slot) == list
-        });
+        let compares_neighbors =
+            self.rules.iter().any(|rule| rule.demand == Demand::NeighborsDiffer && self.list_of(rule.slot) == list);
         if uses_place || compares_neighbors { format!("{length} as {}", index_name(depth)) } else { length }
     }
 
@@ -240,8 +270,14 @@ impl RuleBook<'_> {
     }
 
     fn is_sole_column(&self, slot: usize) -> bool {
-        let is_sole = |repeat: usize| matches!(self.sites[repeat].body, Some([SketchPart::Row(row)]) if row.len() == 1);
-        self.column_of(slot).is_some_and(is_sole)
+        !self.is_array(slot) && self.sole_repeat(slot).is_some()
+    }
+
+    /// The repeat that holds nothing but this slot.
+    fn sole_repeat(&self, slot: usize) -> Option<usize> {
+        let is_sole =
+            |repeat: &usize| matches!(self.sites[*repeat].body, Some([SketchPart::Row(row)]) if row.len() == 1);
+        self.sites[slot].scope.last().copied().filter(is_sole)
     }
 
     pub(super) fn is_grid(&self, slot: usize) -> bool {
@@ -256,7 +292,22 @@ impl RuleBook<'_> {
             && self.is_sole_column(slot)
             && !has_rule_of_rows
             && lows.iter().any(|low| highs.contains(low) && *low != Term::Number(1))
-            && !self.extent(slot - 1).contains(" as ")
+            && !lows.iter().flat_map(Term::parts).any(|part| matches!(part, Term::Place(_) | Term::Element { .. }))
+    }
+
+    /// Whether the slot is the whole body of a repeat, with as many values or characters as that has rounds.
+    pub(super) fn is_square(&self, slot: usize) -> bool {
+        let Some(rounds) = self.sole_repeat(slot).and_then(|repeat| self.stated_count(repeat)) else { return false };
+        if self.is_array(slot) {
+            self.stated_count(slot) == Some(rounds)
+        } else {
+            self.is_grid(slot) && self.bounds(slot).iter().all(|side| side.contains(rounds))
+        }
+    }
+
+    /// Whether the slot is written as one item with its repeat.
+    fn is_table(&self, slot: usize) -> bool {
+        self.is_grid(slot) || self.has(slot, &Demand::Symmetric)
     }
 
     fn block(&self, parts: &[SketchPart], spans: &[Option<[i128; 2]>]) -> String {
@@ -267,7 +318,9 @@ impl RuleBook<'_> {
                     entries.iter().map(|entry| self.entry(entry, spans)).collect::<Vec<_>>().join(", ") + "\n"
                 }
                 SketchPart::Repeat { slot, body, .. }
-                    if self.columns(*slot) == [slot + 1] && self.is_grid(slot + 1) =>
+                    if self.values().contains(&(slot + 1))
+                        && self.is_table(slot + 1)
+                        && self.sole_repeat(slot + 1) == Some(*slot) =>
                 {
                     self.block(body, spans)
                 }
@@ -300,8 +353,14 @@ impl RuleBook<'_> {
         });
         let ordered =
             if self.columns(repeat) == [repeat + 1] && self.is_sole_column(repeat + 1) { repeat + 1 } else { repeat };
+        let columns = self.demands(repeat).find_map(|demand| {
+            let Demand::DistinctIn(columns) = demand else { return None };
+            let names: Vec<_> = columns.iter().map(|column| &*self.names[*column]).collect();
+            Some(format!(" distinct({})", names.join(", ")))
+        });
         edges.unwrap_or_else(|| {
-            format!("repeat {}{}{}", self.extent(repeat), self.order(ordered), if choose { " choose" } else { "" })
+            let order = columns.unwrap_or_else(|| self.order(ordered));
+            format!("repeat {}{order}{}", self.extent(repeat), if choose { " choose" } else { "" })
         })
     }
 
@@ -313,10 +372,14 @@ impl RuleBook<'_> {
         let name = &self.names[slot];
         let mut conditions: Vec<_> = self
             .demands(slot)
-            .filter_map(|demand| if let Demand::Where(term) = demand { Some(self.show(term)) } else { None })
+            .filter_map(|demand| match demand {
+                Demand::Where(term) if !always_holds(term, spans) => Some(self.operand(term, 1)),
+                Demand::OfGrid(term) => Some(self.operand(term, 1)),
+                _ => None,
+            })
             .collect();
         if self.has(slot, &Demand::NeighborsDiffer) {
-            let index = index_name(self.sites[self.column_of(slot).unwrap_or(slot)].scope.len());
+            let index = index_name(self.sites[self.list_of(slot)].scope.len());
             conditions.push(format!("({index} == 1 or {name} != {name}[{index}-1])"));
         }
         let mut text = name.clone();
@@ -336,24 +399,33 @@ impl RuleBook<'_> {
             conditions.retain(|condition| !has_no_loops || *condition != format!("{} != {name}", self.names[slot - 1]));
         } else {
             if self.is_array(slot) {
+                text.extend(self.is_table(slot).then(|| format!("[{}]", self.extent(slot - 1))));
                 text += &format!("[{}]", self.extent(slot));
             }
             text += &format!(": {}", self.domain(slot, spans));
             if !self.is_sole_column(slot) {
                 text += &self.order(slot);
             }
+            for demand in self.demands(slot) {
+                if let Demand::Covers { last, times } = demand {
+                    text += &format!(" contains 1..{}", self.show(last));
+                    text.extend(times.map(|times| format!(" times {times}")));
+                }
+            }
+            text.extend(self.has(slot, &Demand::Symmetric).then_some(" symmetric"));
         }
         if conditions.is_empty() { text } else { format!("{text} where {}", conditions.join(" and ")) }
     }
 
     fn domain(&self, slot: usize, spans: &[Option<[i128; 2]>]) -> String {
         let [low, high] = self.range(slot, spans);
-        let (mut alphabet, mut once, mut form) = (None, String::new(), String::new());
+        let (mut alphabet, mut once, mut contained, mut form) = (None, String::new(), String::new(), String::new());
         for demand in self.demands(slot) {
             match demand {
                 Demand::Words(words) => return words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" | "),
                 Demand::Alphabet(letters) => alphabet = Some(letters.clone()),
                 Demand::Once(letter) => once.push(*letter),
+                Demand::Contains(letter) => contained.push(*letter),
                 Demand::Matches(pattern) => form = format!(" matches {}", quoted(pattern)),
                 Demand::Balanced => form = " balanced \"()\"".to_owned(),
                 _ => {}
@@ -364,8 +436,16 @@ impl RuleBook<'_> {
         }
         let length = if low == high { low } else { format!("{low}..{high}") };
         let alphabet = quoted(&alphabet.unwrap_or_else(|| self.guessed_alphabet(slot)));
-        let once = if once.is_empty() { once } else { format!(" once {}", quoted(&once)) };
-        let start = if self.is_grid(slot) { format!("grid({}, ", self.extent(slot - 1)) } else { "string(".to_owned() };
-        format!("{start}{length}, {alphabet}){once}{form}")
+        let options = [("once", once), ("contains", contained)].into_iter().filter(|(_, letters)| !letters.is_empty());
+        let options: String = options.map(|(option, letters)| format!(" {option} {}", quoted(&letters))).collect();
+        if !self.is_grid(slot) {
+            return format!("string({length}, {alphabet}){options}{form}");
+        }
+        let depth = self.sites[slot].scope.len();
+        let uses_column =
+            |demand: &Demand| matches!(demand, Demand::OfGrid(term) if term.parts().contains(&&Term::Place(depth)));
+        let index =
+            if self.demands(slot).any(uses_column) { format!(" as {}", index_name(depth)) } else { String::new() };
+        format!("grid({}, {length}{index}, {alphabet}){options}{form}", self.extent(slot - 1))
     }
 }

@@ -8,14 +8,6 @@ use crate::infer::term::Term;
 use crate::infer::text::{PieceKind, Sentence};
 
 const CLASSES: [(char, char); 3] = [('a', 'z'), ('A', 'Z'), ('0', '9')];
-/// Tokens with inner structure, most special first.
-const PATTERNS: [&str; 5] = [
-    "([01][0-9]|2[0-3]):[0-5][0-9]",
-    "([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]",
-    "[a-h][1-8]",
-    "[A-H][1-8]",
-    "[A-Z][a-z]+",
-];
 
 /// An alphabet as a description writes it, with runs as ranges and the dash where it makes none.
 fn spell(letters: &BTreeSet<char>) -> String {
@@ -34,10 +26,6 @@ fn expand(alphabet: &str) -> BTreeSet<char> {
     let ranges =
         CLASSES.into_iter().chain([('!', '~')]).filter(|(first, last)| alphabet.contains(&format!("{first}-{last}")));
     ranges.flat_map(|(first, last)| first..=last).chain(alphabet.chars().filter(|c| *c != '-')).collect()
-}
-
-fn quoted(sentence: &Sentence) -> impl Iterator<Item = &String> {
-    sentence.pieces.iter().filter_map(|piece| if let PieceKind::Quoted(text) = &piece.kind { Some(text) } else { None })
 }
 
 /// The single characters that a sentence shows, with "from `a` to `h`" filled in.
@@ -99,7 +87,7 @@ impl RuleBook<'_> {
         self.demands(slot).any(|demand| matches!(demand, Demand::Alphabet(_) | Demand::Words(_)))
     }
 
-    fn seen_letters(&self, slot: usize) -> BTreeSet<char> {
+    pub(super) fn seen_letters(&self, slot: usize) -> BTreeSet<char> {
         self.observed[slot].tokens.iter().flat_map(|token| token.chars()).collect()
     }
 
@@ -118,7 +106,7 @@ impl RuleBook<'_> {
                 stated.iter().flat_map(|clause| shown_letters(self.clauses[*clause].sentence, false)).collect();
             if !is_stated && seen.is_subset(&shown) && shown.len() > 1 {
                 let source =
-                    stated.iter().copied().find(|clause| quoted(self.clauses[*clause].sentence).next().is_some());
+                    stated.iter().copied().find(|clause| self.clauses[*clause].sentence.quoted().next().is_some());
                 self.try_rule(slot, Demand::Alphabet(spell(&shown)), source);
             } else if !is_stated {
                 (stated.len()..self.clauses.len()).any(|clause| self.try_letters(slot, &seen, clause));
@@ -129,7 +117,7 @@ impl RuleBook<'_> {
     fn try_letters(&mut self, slot: usize, seen: &BTreeSet<char>, clause: usize) -> bool {
         let sentence = self.clauses[clause].sentence;
         let mut words: Vec<_> =
-            quoted(sentence).filter(|word| word.chars().all(|c| c.is_ascii_graphic())).cloned().collect();
+            sentence.quoted().filter(|word| word.chars().all(|c| c.is_ascii_graphic())).cloned().collect();
         words.sort();
         words.dedup();
         let are_words =
@@ -152,60 +140,14 @@ impl RuleBook<'_> {
     pub(super) fn guessed_alphabet(&self, slot: usize) -> String {
         let mut letters = self.seen_letters(slot);
         let total: usize = self.observed[slot].tokens.iter().map(|token| token.len()).sum();
-        let is_small_set = letters.len() <= 5 && total >= 2 * letters.len() && total > 0;
+        let is_small_set =
+            if self.has_statement() { letters.len() <= 5 && total >= 2 * letters.len() } else { letters.len() <= 20 };
+        let is_small_set = is_small_set && !letters.is_empty() && !self.has(slot, &Demand::Matches(String::new()));
         for (first, last) in CLASSES {
             if letters.is_empty() || !is_small_set && letters.range(first..=last).count() > 0 {
                 letters.extend(first..=last);
             }
         }
         spell(&letters)
-    }
-
-    pub(super) fn guess_string_rules(&mut self, slot: usize) {
-        let tokens = self.observed[slot].tokens.clone();
-        if tokens.is_empty() || self.has(slot, &Demand::Words(Vec::new())) {
-            return;
-        }
-        let (letters, words) = (self.seen_letters(slot), BTreeSet::from_iter(&tokens));
-        let is_fixed = self.observed[slot].is_glued || self.demands(slot).any(|demand| matches!(demand, Demand::AtLeast(low) if self.demands(slot).any(|other| *other == Demand::AtMost(low.clone()))));
-        let mut lengths = self.integers_before(slot);
-        lengths.sort_by_key(|other| self.is_count(*other));
-        let exactly = |length: Term| [(slot, Demand::AtLeast(length.clone())), (slot, Demand::AtMost(length))];
-        let is_fixed = is_fixed || lengths.into_iter().any(|other| self.try_all(exactly(Term::Slot(other)), None));
-        let is_vocabulary = !is_fixed && words.len() <= 6 && tokens.len() >= 2 * words.len() && words.len() > 1;
-        if is_vocabulary
-            && !self.has_letters(slot)
-            && self.try_rule(slot, Demand::Words(words.iter().map(|word| word.to_string()).collect()), None)
-        {
-            return;
-        }
-        let says = |meaning| {
-            self.clauses.iter().any(|clause| clause.section != SectionName::Legend && clause.sentence.says(meaning))
-        };
-        let (is_called_text, is_promised) = (says(Meaning::Text), says(Meaning::Promise) || !self.has_statement());
-        if !self.has_letters(slot) || letters.contains(&':') || tokens.iter().all(|token| token.len() == 2) {
-            PATTERNS.into_iter().any(|pattern| self.try_rule(slot, Demand::Matches(pattern.to_owned()), None));
-        }
-        if letters.iter().all(char::is_ascii_digit)
-            && !is_called_text
-            && !self.has_letters(slot)
-            && !is_fixed
-            && tokens.iter().any(|token| token.len() > 18)
-        {
-            self.try_rule(slot, Demand::Matches("[1-9].*".to_owned()), None);
-        }
-        if letters == BTreeSet::from(['(', ')']) && is_promised {
-            self.try_rule(slot, Demand::Balanced, None);
-        }
-        // A start or a goal in a maze.
-        if self.is_grid(slot)
-            && letters.len() <= 8
-            && (is_promised || letters.iter().any(char::is_ascii_punctuation))
-            && letters.len() > 2
-        {
-            for letter in letters {
-                self.try_rule(slot, Demand::Once(letter), None);
-            }
-        }
     }
 }

@@ -16,24 +16,38 @@ pub struct Subject {
 impl RuleBook<'_> {
     /// `m_i` is each of `m_1` and `m_2`, and `a_1` is a part of `a_i`.
     pub(super) fn slots_called(&self, symbol: &Symbol) -> Vec<usize> {
-        let is_index = |term: &Term| Symbol { base: String::new(), subscripts: vec![term.clone()] }.is_general();
-        let matches = |label: &Symbol| {
-            let agree = |(ours, theirs): (&Term, &Term)| ours == theirs || is_index(ours) || is_index(theirs);
-            label.base == symbol.base && label.subscripts.iter().zip(&symbol.subscripts).all(agree)
-        };
+        let matches = |label: &Symbol| label.may_be(symbol);
         let called = |wanted: &dyn Fn(&Symbol) -> bool| -> Vec<usize> {
             let labels = self.sketch.labels.iter().enumerate();
             labels.filter(|(_, label)| label.symbol.as_ref().is_some_and(wanted)).map(|(slot, _)| slot).collect()
         };
         // `t` and `t_i` may be different variables.
         let alike = called(&|label| matches(label) && label.subscripts.is_empty() == symbol.subscripts.is_empty());
-        if alike.is_empty() { called(&matches) } else { alike }
+        let is_own_name = |label: &Symbol| label == symbol && !label.is_general() && !label.subscripts.is_empty();
+        [called(&is_own_name), alike].into_iter().find(|slots| !slots.is_empty()).unwrap_or_else(|| called(&matches))
+    }
+
+    pub(super) fn slots_named_in(&self, sentence: &Sentence) -> Vec<usize> {
+        sentence.symbols().flat_map(|symbol| self.slots_called(symbol)).collect()
+    }
+
+    /// `i`, or any other letter that is no value and serves as a subscript in the sentence.
+    pub(super) fn is_index_in(&self, sentence: &Sentence, symbol: &Symbol) -> bool {
+        let is_subscript =
+            || sentence.symbols().any(|other| other.subscripts.iter().any(|index| index.symbol() == Some(symbol)));
+        let is_value = self.sketch.labels.iter().any(|label| label.symbol.as_ref() == Some(symbol));
+        if symbol.is_index() { !is_value || is_subscript() } else { !is_value && is_subscript() }
     }
 
     /// Whether the symbol is one particular element of the slot's list, such as `a_1` or `a_n`.
     pub(super) fn is_one_element(&self, symbol: &Symbol, slot: usize) -> bool {
         let is_list = self.sketch.labels[slot].symbol.as_ref().is_some_and(Symbol::is_general);
-        is_list && !symbol.subscripts.is_empty() && !symbol.is_general()
+        let is_free = |index: &Term| {
+            index
+                .symbol()
+                .is_some_and(|index| self.slots_called(index).is_empty() && index.base != "n" && index.base != "N")
+        };
+        is_list && !symbol.subscripts.is_empty() && !symbol.is_general() && !symbol.subscripts.iter().any(is_free)
     }
 
     /// The term as the rules of `anchor` would write it. `own` is how the statement writes the anchor there.
@@ -58,13 +72,19 @@ impl RuleBook<'_> {
                 slots.into_iter().rfind(|slot| self.sees(anchor, *slot) && !self.is_one_element(symbol, *slot))?;
             match &symbol.subscripts[..] {
                 [index] if self.is_array(slot) => Some(Term::Element { slot, depth: depth_of(index)? }),
-                [index, ..] if symbol.is_general() && self.is_list(slot) && depth_of(index).is_none() => None,
+                indices
+                    if symbol.is_general()
+                        && self.is_list(slot)
+                        && !indices.iter().any(|index| depth_of(index).is_some()) =>
+                {
+                    None
+                }
                 _ => Some(Term::Slot(slot)),
             }
         };
         term.rewrite(&|part| match part {
             Term::Call(Function::Abs, inner) => match value(inner[0].symbol()?)? {
-                Term::Slot(slot) if self.is_text(slot) => Some(Term::Call(Function::Len, vec![Term::Slot(slot)])),
+                Term::Slot(slot) if self.is_text(slot) => Some(Term::length_of(slot)),
                 _ => None,
             },
             Term::Call(Function::Sum, inner) => {
@@ -86,7 +106,7 @@ impl RuleBook<'_> {
         let is_free_string =
             |slot: &usize| self.is_text(*slot) && !self.is_list(*slot) && (*slot == anchor || self.sees(anchor, *slot));
         let slot = self.values().into_iter().find(is_free_string).filter(|_| self.names_length(symbol))?;
-        Some(Term::Call(Function::Len, vec![Term::Slot(slot)]))
+        Some(Term::length_of(slot))
     }
 
     pub(super) fn names_length(&self, symbol: &Symbol) -> bool {

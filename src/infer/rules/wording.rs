@@ -3,7 +3,7 @@
 use super::inequalities::{Inequality, Trust};
 use super::kinds::ValueKind;
 use super::{Demand, RuleBook, SectionName};
-use crate::infer::phrases::Meaning;
+use crate::infer::phrases::{Cue, Meaning};
 use crate::infer::term::{Function, Op, Symbol, Term};
 use crate::infer::text::{PhraseMatch, PieceKind, Sentence};
 
@@ -55,6 +55,13 @@ impl RuleBook<'_> {
             Meaning::AtLeast => (Some(limit), None),
             Meaning::Above => (Some(limit.plus(1)), None),
             Meaning::Between => (Some(limit), Some(next()?)),
+            Meaning::OfLength
+                if let Some(high @ Term::Number(_)) = next()
+                    && limit.is_constant()
+                    && !has_other_limit =>
+            {
+                (Some(limit), Some(high))
+            }
             _ if is_length && !has_other_limit => (Some(limit.clone()), Some(limit)),
             _ => return None,
         };
@@ -89,7 +96,7 @@ impl RuleBook<'_> {
         let mut is_applied = false;
         for slot in slots {
             let label = self.sketch.labels[slot].symbol.clone().unwrap_or(Symbol::bare(""));
-            let own = if is_about_text { Term::Call(Function::Len, vec![Term::Slot(slot)]) } else { Term::Slot(slot) };
+            let own = if is_about_text { Term::length_of(slot) } else { Term::Slot(slot) };
             let [low, high] = [&low, &high]
                 .map(|limit| self.resolve(limit.as_ref()?, slot, &label).filter(|limit| !limit.uses(slot)));
             let low =
@@ -121,9 +128,7 @@ impl RuleBook<'_> {
         let terms: Vec<_> = named.map(|(_, term)| term).filter(|term| **term != Term::Dots).collect();
         if terms.is_empty() {
             let strings: Vec<_> = self.values().into_iter().filter(|slot| self.is_text(*slot)).collect();
-            let total = |slot| {
-                (slot, Demand::Total { term: Term::Call(Function::Len, vec![Term::Slot(slot)]), limit: limit.clone() })
-            };
+            let total = |slot| (slot, Demand::Total { term: Term::length_of(slot), limit: limit.clone() });
             return !strings.is_empty() && self.try_all(strings.into_iter().map(total), Some(clause));
         }
         terms.into_iter().filter(|term| !self.try_total(term, limit, Some(clause))).count() == 0
@@ -137,6 +142,9 @@ impl RuleBook<'_> {
         }
         let source = Some(clause);
         let is_distinct = phrase.meaning == Meaning::Distinct;
+        if is_distinct && let Some(is_applied) = self.apply_distinct_tuples(clause) {
+            return Some(is_applied);
+        }
         let subjects = self.subjects(sentence, |_| true);
         let nearest = subjects
             .iter()
@@ -148,7 +156,9 @@ impl RuleBook<'_> {
             let pairs =
                 subject.slots.iter().flat_map(|a| subject.slots.iter().filter(move |b| a < *b).map(move |b| [*a, *b]));
             return Some(self.try_all(
-                pairs.map(|pair| (pair[1], Demand::Where(Term::Binary(Op::Unequal, Box::new(pair.map(Term::Slot)))))),
+                pairs.map(|pair| {
+                    (pair[1], Demand::Where(Term::relation(Term::Slot(pair[0]), Op::Unequal, Term::Slot(pair[1]))))
+                }),
                 source,
             ));
         }
@@ -184,8 +194,7 @@ impl RuleBook<'_> {
     }
 
     pub(super) fn try_permutation(&mut self, slot: usize, source: Option<usize>) -> bool {
-        let Some(length) = self.stated_count(self.column_of(slot).unwrap_or(slot)).filter(|_| !self.is_text(slot))
-        else {
+        let Some(length) = self.stated_count(self.list_of(slot)).filter(|_| !self.is_text(slot)) else {
             return false;
         };
         [1, 0].into_iter().any(|low| {
@@ -201,18 +210,8 @@ impl RuleBook<'_> {
         let low = match phrase.meaning {
             Meaning::Positive | Meaning::NonEmpty => 1,
             Meaning::NonNegative => 0,
-            Meaning::Even | Meaning::Odd => {
-                let subject = self
-                    .subjects(sentence, is_wanted)
-                    .into_iter()
-                    .min_by_key(|subject| subject.distance(&phrase.at))?;
-                let parity = |slot| Term::Binary(Op::Remainder, Box::new([Term::Slot(slot), Term::Number(2)]));
-                let op = if phrase.meaning == Meaning::Even { Op::Equal } else { Op::Unequal };
-                let rule = |slot| (slot, Demand::Where(Term::Binary(op, Box::new([parity(slot), Term::Number(0)]))));
-                return Some(
-                    subject.distance(&phrase.at) <= NEAR
-                        && self.try_all(subject.slots.into_iter().map(rule), Some(clause)),
-                );
+            Meaning::Even | Meaning::Odd | Meaning::Prime | Meaning::Multiple => {
+                return self.apply_divisibility(clause, phrase);
             }
             _ => return None,
         };
@@ -226,6 +225,64 @@ impl RuleBook<'_> {
         }
         self.clauses[clause].is_applied = true;
         None
+    }
+
+    /// "n is odd", "x + y is a multiple of k", "a prime p".
+    fn apply_divisibility(&mut self, clause: usize, phrase: &PhraseMatch) -> Option<bool> {
+        let sentence = self.clauses[clause].sentence;
+        let (until, divisor) = match phrase.meaning {
+            Meaning::Multiple => {
+                sentence.term_beside(phrase).map(|(at, term)| (at.start.min(phrase.at.start), term))?
+            }
+            _ => (phrase.at.start, Term::Number(2)),
+        };
+        let is_negated = sentence.find(Meaning::Cue(Cue::Not)).any(|not| not.at.end.abs_diff(phrase.at.start) <= NEAR);
+        let op = if (phrase.meaning == Meaning::Odd) != is_negated { Op::Unequal } else { Op::Equal };
+        let before =
+            sentence.free_terms().filter(|(piece, _)| (1..=NEAR).contains(&until.saturating_sub(piece.at.end)));
+        let terms = match before.filter(|(_, term)| !term.is_constant()).last() {
+            Some((_, formula @ (Term::Binary(..) | Term::Call(Function::Sum, _)))) => vec![formula.clone()],
+            _ => {
+                let subjects = self.subjects(sentence, |slot| self.kinds[slot] == ValueKind::Integer).into_iter();
+                let subjects =
+                    subjects.filter(|subject| phrase.meaning != Meaning::Multiple || subject.at.start < until);
+                let nearest = subjects.min_by_key(|subject| subject.distance(&phrase.at))?;
+                let is_plain =
+                    self.clauses[clause].section == SectionName::Constraints && sentence.symbols().count() == 1;
+                let slots = nearest.slots.iter().filter(|_| is_plain || nearest.distance(&phrase.at) <= NEAR);
+                slots.filter_map(|slot| self.sketch.labels[*slot].symbol.clone().map(Term::Symbol)).collect()
+            }
+        };
+        if phrase.meaning == Meaning::Prime {
+            let slots: Vec<_> =
+                terms.iter().filter_map(Term::symbol).flat_map(|name| self.slots_called(name)).collect();
+            let rules = slots.iter().map(|slot| (*slot, Demand::prime(*slot)));
+            return Some(!slots.is_empty() && !is_negated && self.try_all(rules, Some(clause)));
+        }
+        let holds = |term: Term| {
+            let remainder = Inequality { left: term.modulo(divisor.clone()), op, right: Term::Number(0), gap: 0 };
+            self.apply(&remainder, Some(clause), Trust::Full)
+        };
+        Some(!terms.is_empty() && terms.into_iter().all(holds))
+    }
+
+    /// "(a, b) and (c, d) are distinct". `None` if the sentence has fewer than two such tuples.
+    fn apply_distinct_tuples(&mut self, clause: usize) -> Option<bool> {
+        let terms = self.clauses[clause].sentence.free_terms().map(|(_, term)| term);
+        let is_pair = |term: &&Term| matches!(term, Term::Call(Function::Tuple, parts) if parts.iter().filter_map(Term::symbol).all(|symbol| symbol.is_general() || !self.slots_called(symbol).iter().any(|slot| self.is_list(*slot))));
+        let tuples: Vec<_> = terms.filter(is_pair).take(6).collect();
+        let mut is_applied = true;
+        for (at, later) in tuples.iter().enumerate() {
+            let slots: Vec<_> = later.symbols().into_iter().flat_map(|symbol| self.slots_called(symbol)).collect();
+            if tuples.len() > 1 && slots.first().is_some_and(|slot| self.is_list(*slot)) {
+                self.try_distinct(&slots, Some(clause));
+            }
+            for earlier in &tuples[..at] {
+                let differ = Inequality { left: (*earlier).clone(), op: Op::Unequal, right: (*later).clone(), gap: 0 };
+                is_applied &= self.apply(&differ, Some(clause), Trust::Full);
+            }
+        }
+        (tuples.len() > 1).then_some(is_applied)
     }
 
     /// "t is 0, 1 or 2" and `t ∈ {1, 2}`, for integers that have no upper bound yet.

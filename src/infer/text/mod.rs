@@ -12,7 +12,7 @@ use foldhash::HashMap;
 pub use chain::Chain;
 
 use super::phrases::{Meaning, NUMBER_WORDS, PHRASES};
-use super::term::{Op, Term};
+use super::term::{Op, Symbol, Term};
 
 /// Longer sentences are cut, so that the work on each is bounded.
 const MAX_SENTENCE_BYTES: usize = 1500;
@@ -47,6 +47,12 @@ impl Piece {
     pub fn term(&self) -> Option<&Term> {
         if let PieceKind::Term(term) = &self.kind { Some(term) } else { None }
     }
+
+    /// A formula, or a number in words.
+    pub fn amount(&self) -> Option<Term> {
+        let PieceKind::Word(word) = &self.kind else { return self.term().cloned() };
+        Some(Term::Number(NUMBER_WORDS.iter().position(|known| known == word)? as i128))
+    }
 }
 
 pub fn sentences(section: &str) -> Vec<Sentence> {
@@ -78,6 +84,14 @@ impl Sentence {
 
     pub fn says(&self, meaning: Meaning) -> bool {
         self.find(meaning).next().is_some()
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = &Symbol> {
+        self.pieces.iter().filter_map(Piece::term).flat_map(Term::symbols)
+    }
+
+    pub fn quoted(&self) -> impl Iterator<Item = &String> {
+        self.pieces.iter().filter_map(|piece| if let PieceKind::Quoted(text) = &piece.kind { Some(text) } else { None })
     }
 
     pub fn is_in_chain(&self, piece: &Piece) -> bool {
@@ -119,19 +133,16 @@ impl Sentence {
             .into_iter()
             .take(reach)
             .take_while(|piece| !matches!(piece.kind, PieceKind::Sign(',' | '(' | ')' | '—')))
-            .find_map(|piece| match &piece.kind {
-                PieceKind::Term(term) => Some((piece, term.clone())),
-                PieceKind::Word(word) => {
-                    Some((piece, Term::Number(NUMBER_WORDS.iter().position(|known| known == word)? as i128)))
-                }
-                _ => None,
-            })?;
+            .find_map(|piece| Some((piece, piece.amount()?)))?;
         (!self.is_in_chain(piece)).then(|| (piece.at.clone(), term))
     }
 
     /// Whether every word is part of a known phrase.
     pub fn has_only_known_words(&self) -> bool {
-        let is_known = |piece: &Piece| self.phrases.iter().any(|phrase| phrase.at.contains(&piece.at.start));
+        let is_known = |piece: &Piece| {
+            let mut phrases = self.phrases.iter().filter(|phrase| !matches!(phrase.meaning, Meaning::Cue(_)));
+            phrases.any(|phrase| phrase.at.contains(&piece.at.start))
+        };
         self.pieces.iter().all(|piece| !matches!(piece.kind, PieceKind::Word(_)) || is_known(piece))
     }
 }

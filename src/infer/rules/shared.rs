@@ -1,0 +1,292 @@
+//! Keeps what all samples share, for values that the statement leaves open.
+//!
+//! A description that is too narrow still gives valid inputs, so a pattern that holds by chance costs only variety.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use super::kinds::ValueKind;
+use super::print::always_holds;
+use super::{Demand, RuleBook};
+use crate::infer::phrases::{Cue, Meaning};
+use crate::infer::term::{Function, Op, Term};
+use crate::infer::text::Sentence;
+
+/// Fewer values than this share a pattern by chance.
+pub const MIN_EVIDENCE: usize = 3;
+
+/// Why a value may have rules that the description lacks.
+pub enum Doubt<'a> {
+    NoStatement,
+    /// These sentences may be about it, and were not applied.
+    LeftOut(Vec<&'a Sentence>),
+}
+
+impl<'a> Doubt<'a> {
+    pub fn sentences(&self) -> &[&'a Sentence] {
+        if let Doubt::LeftOut(sentences) = self { sentences } else { &[] }
+    }
+
+    pub fn exists(&self) -> bool {
+        matches!(self, Doubt::NoStatement) || !self.sentences().is_empty()
+    }
+
+    /// Whether to look for a pattern that samples often show by chance.
+    pub fn suggests(&self, meanings: &[Meaning]) -> bool {
+        let says_one = |sentence: &&Sentence| meanings.iter().any(|meaning| sentence.says(*meaning));
+        matches!(self, Doubt::NoStatement) || self.sentences().iter().any(says_one)
+    }
+}
+
+const SAMENESS: [Meaning; 3] = [Meaning::Distinct, Meaning::Simple, Meaning::Cue(Cue::Same)];
+
+impl<'a> RuleBook<'a> {
+    pub(super) fn apply_shared(&mut self) {
+        let doubts: Vec<_> = (0..self.sites.len()).map(|slot| self.doubt(slot)).collect();
+        for slot in self.values() {
+            let doubt = &doubts[slot];
+            if self.observed[slot].tokens.is_empty() {
+                continue;
+            }
+            if self.is_text(slot) {
+                self.guess_string_rules(slot, doubt);
+            } else if let Some(repeat) = self.edges_of(slot) {
+                self.share_graph(repeat, doubt);
+                continue;
+            } else if self.kinds[slot] == ValueKind::Integer {
+                self.share_bounds(slot, doubt);
+                self.share_order_of_values(slot);
+                self.share_divisors(slot, doubt);
+            }
+            if doubt.exists() {
+                self.share_square(slot);
+                self.share_list(slot, doubt);
+            }
+        }
+    }
+
+    /// A sentence is about the values that it names. If it names no list or string, it may be about any of those.
+    fn doubt(&self, slot: usize) -> Doubt<'a> {
+        if !self.has_statement() {
+            return Doubt::NoStatement;
+        }
+        let is_many = |slot: usize| self.is_list(slot) || self.is_text(slot);
+        // Most such sentences are about queries, if there are any.
+        let is_likely = self.sites[slot].branch.is_some() || self.sites.iter().all(|site| site.branch.is_none());
+        let left_out = self.clauses.iter().filter(|clause| clause.is_left_out());
+        let concerning = left_out.filter(|clause| {
+            let named = self.slots_named_in(clause.sentence);
+            named.contains(&slot) || is_many(slot) && is_likely && !named.into_iter().any(is_many)
+        });
+        Doubt::LeftOut(concerning.map(|clause| clause.sentence).collect())
+    }
+
+    /// Bounds by earlier values, for an integer that has no upper bound.
+    fn share_bounds(&mut self, slot: usize, doubt: &Doubt) {
+        let ([least, most], is_varied) = (self.seen_spans[slot], self.observed[slot].tokens.len() >= MIN_EVIDENCE);
+        if self.has_high(slot) || most <= 1 || self.is_count(slot) {
+            return;
+        }
+        if self.is_array(slot) && is_varied && self.try_permutation(slot, None) {
+            return;
+        }
+        let is_size = |other: &usize| {
+            let is_outside = self.is_array(slot) || self.sites[*other].scope != self.sites[slot].scope;
+            !self.counts_tests(*other) && if self.has_statement() { self.is_count(*other) } else { is_outside }
+        };
+        let mut sizes: Vec<_> = self.integers_before(slot).into_iter().filter(is_size).collect();
+        sizes.sort_by_key(|other| self.seen_spans[*other][1]);
+        let (mut follows_size, mut room) = (false, if self.has_statement() { 1 } else { 2 });
+        for size in sizes {
+            // Indices count from 0 if there is a 0.
+            let gaps = if least == 0 { &[-1, 0][..] } else { &[0] };
+            let is_reached = self.is_count(size) && most + 1 >= self.seen_spans[size][1];
+            let is_needed = room > 0 && (is_reached || follows_size || most > self.guessed_span(size)[0]);
+            if is_needed && self.guess(slot, gaps.iter().map(|gap| Demand::AtMost(Term::Slot(size).plus(*gap)))) {
+                (follows_size, room) = (follows_size || is_reached, room - 1);
+            }
+        }
+        // Parents, as in `p_2 … p_n`.
+        let has_one_less = matches!(self.stated_count(self.list_of(slot)), Some(Term::Binary(Op::Subtract, _)));
+        if has_one_less && is_varied && doubt.exists() {
+            self.guess(slot, [Demand::AtMost(Term::Place(self.sites[self.list_of(slot)].scope.len()))]);
+        }
+        if !follows_size && self.has_high(slot) {
+            self.guess(slot, [Demand::AtMost(Term::Number(self.guessed_span(slot)[1]))]);
+        }
+    }
+
+    /// Keeps a single integer between the nearest earlier ones of its block, as in `l <= r`.
+    fn share_order_of_values(&mut self, slot: usize) {
+        let values: Vec<_> = self.seen_values(slot).collect();
+        let site = &self.sites[slot];
+        let is_column = !site.scope.is_empty();
+        let is_open = |slot: usize| !self.is_stated(slot, &Demand::AtMost(Term::Dots));
+        if self.is_array(slot) || !is_open(slot) || is_column && values.len() < MIN_EVIDENCE {
+            return;
+        }
+        let is_peer = |other: &usize| {
+            let theirs = &self.sites[*other];
+            (&site.scope, site.branch) == (&theirs.scope, theirs.branch)
+                && is_open(*other)
+                && (!is_column || other + 2 >= slot)
+        };
+        let mut peers: Vec<_> = self.integers_before(slot).into_iter().filter(is_peer).collect();
+        peers.sort_by_key(|other| self.seen_spans[*other][1]);
+        let signs = |other: usize| -> BTreeSet<_> {
+            values.iter().zip(self.seen_values(other)).map(|(a, b)| a.cmp(&b)).collect()
+        };
+        let gap = |other: usize| i128::from(!signs(other).contains(&Ordering::Equal));
+        let low = peers.iter().rfind(|other| !signs(**other).contains(&Ordering::Less));
+        let high = peers.iter().find(|other| !signs(**other).contains(&Ordering::Greater));
+        let (own, spans) = (Term::Slot(slot), self.spans());
+        let is_new =
+            |low: &Term, high: &Term| !always_holds(&Term::relation(low.clone(), Op::AtMost, high.clone()), &spans);
+        let low = low.map(|other| Term::Slot(*other).plus(gap(*other))).filter(|low| is_new(low, &own));
+        let high = high.map(|other| Term::Slot(*other).plus(-gap(*other))).filter(|high| is_new(&own, high));
+        let mut demands = Vec::from_iter(low.map(Demand::AtLeast));
+        if let Some(high) = high {
+            demands.extend((!self.has_high(slot)).then(|| Demand::AtMost(Term::Number(self.guessed_span(slot)[1]))));
+            demands.push(Demand::AtMost(high));
+        }
+        if is_column
+            && peers.contains(&(slot - 1))
+            && signs(slot - 1) == BTreeSet::from([Ordering::Less, Ordering::Greater])
+        {
+            demands.push(Demand::Where(Term::relation(Term::Slot(slot - 1), Op::Unequal, own)));
+        }
+        self.try_all(demands.into_iter().map(|demand| (slot, demand)), None);
+    }
+
+    /// Primes and parity.
+    fn share_divisors(&mut self, slot: usize, doubt: &Doubt) {
+        let values: BTreeSet<_> = self.seen_values(slot).collect();
+        let most = self.seen_spans[slot][1];
+        let is_striking = values.len() > MIN_EVIDENCE || values.len() > 1 && most > 10 || most > 100;
+        let looks_for_primes = if self.has_statement() { doubt.suggests(&[Meaning::Prime]) } else { is_striking };
+        if looks_for_primes && values.iter().all(|value| Op::Prime.apply(*value, 0) == Some(1)) {
+            self.guess(slot, [Demand::prime(slot)]);
+            return;
+        }
+        // Problems often ask for an even or an odd size, and seldom for such values.
+        let evidence = if slot == 0 {
+            2
+        } else if self.sites[slot].scope.is_empty() && !self.is_array(slot) {
+            MIN_EVIDENCE
+        } else {
+            2 * MIN_EVIDENCE
+        };
+        let is_round = most % 10 == 0;
+        if !self.has_statement()
+            && values.len() >= evidence
+            && !is_round
+            && values.iter().all(|value| (value - most) % 2 == 0)
+        {
+            let op = if most % 2 == 0 { Op::Equal } else { Op::Unequal };
+            self.guess(
+                slot,
+                [Demand::Where(Term::relation(Term::Slot(slot).modulo(Term::Number(2)), op, Term::Number(0)))],
+            );
+        }
+    }
+
+    /// The symmetry and the diagonal of a matrix or grid.
+    fn share_square(&mut self, slot: usize) {
+        let is_varied = self.observed[slot].tokens.iter().any(|token| *token != self.observed[slot].tokens[0]);
+        if !self.is_square(slot) || self.longest_list(slot - 1) < MIN_EVIDENCE || !is_varied {
+            return;
+        }
+        self.guess(slot, [Demand::Symmetric]);
+        let (first, depth) = (self.observed[slot].tokens[0], self.sites[slot].scope.len());
+        let (corner, demand): (_, fn(Term) -> Demand) = match self.kinds[slot] {
+            ValueKind::Text => (first.chars().next().map(Term::Letter), Demand::OfGrid),
+            _ => (first.parse().ok().map(Term::Number), Demand::Where),
+        };
+        let Some(corner) = corner else { return };
+        let is_corner = Term::relation(Term::Slot(slot), Op::Equal, corner);
+        let place = |op| Term::relation(Term::Place(depth - 1), op, Term::Place(depth));
+        let only_there = Term::relation(is_corner.clone(), Op::Equal, place(Op::Equal));
+        // With two values, the first form would fix every cell.
+        let is_binary = self.is_text(slot) && self.seen_letters(slot).len() <= 2 || self.seen_spans[slot] == [0, 1];
+        let forms = (!is_binary).then_some(only_there).into_iter();
+        self.guess(slot, forms.chain([Term::relation(place(Op::Unequal), Op::Or, is_corner)]).map(demand));
+    }
+
+    pub(super) fn longest_list(&self, list: usize) -> usize {
+        self.observed[list].lengths.iter().copied().max().unwrap_or(0)
+    }
+
+    fn share_list(&mut self, slot: usize, doubt: &Doubt) {
+        let list = self.list_of(slot);
+        let is_picture = self.is_grid(slot) && self.seen_letters(slot).len() <= 8;
+        if !self.is_list(slot) || is_picture || self.has(slot, &Demand::Symmetric) {
+            return;
+        }
+        let (columns, is_long) = (self.columns(list), self.longest_list(list) >= MIN_EVIDENCE);
+        if is_long && columns.first().is_none_or(|first| *first == slot) {
+            let is_distinct = doubt.suggests(&SAMENESS)
+                && (!self.has_statement() || columns.len() <= 1)
+                && self.guess(slot, [Demand::Distinct]);
+            let [least, most] = self.seen_spans[slot];
+            self.guess(slot, (least < most && doubt.suggests(&[Meaning::Ascending])).then_some(Demand::Sorted));
+            if !is_distinct && columns.len() > 1 && doubt.suggests(&SAMENESS) && self.edges_of(slot + 1).is_none() {
+                self.try_distinct(&columns[..2], None);
+            }
+        }
+        if self.kinds[slot] == ValueKind::Integer && self.has_statement() {
+            self.share_elements(slot, doubt);
+        }
+    }
+
+    /// Which values a list of integers must hold, and where.
+    fn share_elements(&mut self, slot: usize, doubt: &Doubt) {
+        let named: Vec<_> = doubt.sentences().iter().flat_map(|sentence| self.slots_named_in(sentence)).collect();
+        let last = self.demands(slot).find_map(|demand| match demand {
+            Demand::AtMost(Term::Slot(last)) if named.contains(last) => Some(*last),
+            _ => None,
+        });
+        if let Some(last) = last.filter(|_| !self.has(slot, &Demand::Distinct)) {
+            let values: i128 = self.seen_values(last).sum();
+            let times = self.observed[slot].tokens.len().checked_div(values.try_into().unwrap_or(0));
+            self.guess(slot, [times, None].map(|times| Demand::Covers { last: Term::Slot(last), times }));
+        }
+        if !self.is_array(slot) {
+            return;
+        }
+        let names_element = |sentence: &&Sentence| {
+            let mut symbols = sentence
+                .chains
+                .iter()
+                .filter(|chain| chain.relations.contains(&Op::Equal))
+                .flat_map(|chain| chain.groups.iter().flatten())
+                .flat_map(Term::symbols);
+            symbols.any(|symbol| self.slots_called(symbol).contains(&slot) && self.is_one_element(symbol, slot))
+        };
+        if doubt.sentences().iter().any(names_element) {
+            let ends = [
+                (Term::Number(1), self.seen_values(slot).next()),
+                (Term::length_of(slot), self.seen_values(slot).last()),
+            ];
+            for (index, value) in ends {
+                let element = Term::Call(Function::At, vec![Term::Slot(slot), index]);
+                self.guess(
+                    slot,
+                    value.map(|value| Demand::Where(Term::relation(element, Op::Equal, Term::Number(value)))),
+                );
+            }
+        }
+        if doubt.suggests(&[Meaning::Cue(Cue::Some)])
+            && self.demands(slot).any(|demand| *demand == Demand::AtLeast(Term::Number(0)))
+        {
+            let total = Term::Call(Function::Sum, vec![Term::Slot(slot)]);
+            self.guess(slot, [Demand::Where(Term::relation(total, Op::AtLeast, Term::Number(1)))]);
+        }
+    }
+
+    fn share_graph(&mut self, repeat: usize, doubt: &Doubt) {
+        let is_tree = self.demands(repeat).any(|demand| matches!(demand, Demand::Edges { is_tree: true, .. }));
+        if !is_tree && doubt.suggests(&SAMENESS) {
+            self.guess(repeat, [Demand::EdgeOption("simple")]);
+        }
+    }
+}
