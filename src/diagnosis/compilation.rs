@@ -1,12 +1,9 @@
 //! Sources that this compiler refuses, or that a judge's would.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
 use super::Diagnosis;
 use crate::language::{BuildError, Builder, Code, CompileError, Source};
 use crate::model::Hint;
+use crate::util::regex;
 
 /// The standards of each language, oldest first.
 const STANDARDS: [&[&str]; 3] =
@@ -24,39 +21,33 @@ const NEWER_NAMES: &str = "ranges|views|numbers|span|ssize|contains|starts_with|
     make_unique|exchange";
 
 pub fn cpp_as_c(code: &Code) -> Option<Hint> {
-    static CPP: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^\s*#\s*include\s*<(?:\w+|bits/stdc\+\+\.h)>|^\s*using\s+namespace\b|\bstd::").unwrap()
-    });
+    let cpp = regex!(r"^\s*#\s*include\s*<(?:\w+|bits/stdc\+\+\.h)>|^\s*using\s+namespace\b|\bstd::");
     if !code.is("c") || code.is("cpp") {
         return None;
     }
     let text = "this is C++, but it was compiled as C. Name the file .cpp or pass --language cpp, \
                 and choose C++ on the judge.";
-    Some(code.hint("cpp-in-c-file", code.line_matching(&CPP)?, text))
+    Some(code.hint("cpp-in-c-file", code.line_matching(cpp)?, text))
 }
 
 /// A header or a crate that the compiler did not find.
 pub fn missing_library(code: &Code, error: &CompileError) -> Option<Hint> {
-    static HEADER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"fatal error: '?(.+?)(?:: No such file|: Permission denied|' file not found)").unwrap()
-    });
-    static CRATE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(?:can't find crate for|(?:missing|undeclared|unlinked) crate(?: or module)?|module or crate) `(\w+)`",
-        )
-        .unwrap()
-    });
+    let header_form = regex!(r"fatal error: '?(.+?)(?:: No such file|: Permission denied|' file not found)");
+    let rust_crate = regex!(
+        r"(?:can't find crate for|(?:missing|undeclared|unlinked) crate(?: or module)?|module or crate) `(\w+)`"
+    );
     if code.is("rust") {
-        let name = &CRATE.captures(&error.message)?[1];
+        let name = &rust_crate.captures(&error.message)?[1];
         // A path such as `io::stdin` that lacks its `use` line gets the same words.
-        let imported = Regex::new(&format!(r"\b(?:use|extern\s+crate)\s+(?:::)?{name}\b|\b{name}::\w+!")).ok()?;
+        let imported =
+            regex_lite::Regex::new(&format!(r"\b(?:use|extern\s+crate)\s+(?:::)?{name}\b|\b{name}::\w+!")).ok()?;
         let text = format!(
             "the crate {name} is not part of Rust, and the source is built alone. Build it with \
              `cargo build --release`, and give the executable from target/release in its place."
         );
         return Some(code.hint("missing-crate", code.line_matching(&imported)?, &text));
     }
-    let header = &HEADER.captures(&error.cause)?[1];
+    let header = &header_form.captures(&error.cause)?[1];
     let text = if WINDOWS_HEADERS.iter().any(|known| header.eq_ignore_ascii_case(known)) {
         format!("{header} belongs to Windows or Visual Studio, and a Linux judge has none. Remove that line.")
     } else if header.starts_with(['/', '.']) {
@@ -94,11 +85,10 @@ pub fn newer_standard(builder: &Builder, source: &Source, code: &Code, error: &C
 }
 
 fn suggests_newer_standard(message: &str) -> bool {
-    static SIGN: LazyLock<Regex> = LazyLock::new(|| {
-        let unknown_name = format!(r"error: (?:.*member named )?['‘](?:std::)?(?:{NEWER_NAMES})['’]");
-        Regex::new(&format!(r"(?:error|note|help)\b.*(?:{NEWER_FEATURE})|{unknown_name}|<=>|operator<=")).unwrap()
-    });
-    message.lines().any(|line| SIGN.is_match(line))
+    let sign = regex!(&format!(
+        r"(?:error|note|help)\b.*(?:{NEWER_FEATURE})|error: (?:.*member named )?['‘](?:std::)?(?:{NEWER_NAMES})['’]|<=>|operator<="
+    ));
+    message.lines().any(|line| sign.is_match(line))
 }
 
 /// Uses only what the build already knows, as it also runs when everything passed.

@@ -1,15 +1,14 @@
 //! Overflows and other undefined behaviour behind a wrong answer, from a build that reports them.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use regex_lite::Regex;
 
 use super::{Diagnosis, crash};
 use crate::judge::{self, Failure, Test};
 use crate::language::{Built, Source};
 use crate::model::{Depth, Hint, Verdict};
+use crate::util::regex;
 
 /// The sum of two squares of this size does not fit 32 bits.
 const LARGE_IN_INPUT: u128 = 1 << 15;
@@ -98,12 +97,11 @@ struct OverflowReport {
 
 /// Each report after which the program carried on, and then the one that ended it.
 fn reports(stderr: &[u8]) -> Vec<OverflowReport> {
-    static REPORT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"([^\s:]+:\d+)(?::\d+)?: runtime error: .*\n(?: +#\d.*\n)*").unwrap());
+    let report_form = regex!(r"([^\s:]+:\d+)(?::\d+)?: runtime error: .*\n(?: +#\d.*\n)*");
     let stderr = stderr.to_str_lossy();
     let report = |found: regex_lite::Captures| OverflowReport { place: Some(found[1].into()), text: found[0].into() };
-    let mut reports: Vec<_> = REPORT.captures_iter(&stderr).map(report).collect();
-    let rest = REPORT.replace_all(&stderr, "");
+    let mut reports: Vec<_> = report_form.captures_iter(&stderr).map(report).collect();
+    let rest = report_form.replace_all(&stderr, "");
     if judge::sanitizer_place(rest.as_bytes()).is_some() {
         reports.push(OverflowReport { place: None, text: rest.into_owned() });
     }

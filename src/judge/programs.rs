@@ -49,6 +49,8 @@ pub struct ProblemPrograms<'a> {
     pub all: Vec<OwnProgram<'a>>,
     /// The reference's timeouts only show which generated sizes are too large for it.
     probes_sizes: bool,
+    /// Takes its place if it needs longer than that even to start.
+    patient_reference: OnceLock<Prepared>,
     pub(super) soundness: Soundness,
     case_files: OnceLock<Arc<Vec<PathBuf>>>,
 }
@@ -73,6 +75,7 @@ impl<'a> ProblemPrograms<'a> {
             workspace,
             all,
             probes_sizes: false,
+            patient_reference: OnceLock::new(),
             soundness: Soundness::default(),
             case_files: OnceLock::new(),
         }
@@ -109,17 +112,29 @@ impl<'a> ProblemPrograms<'a> {
 
     /// A reference is often a brute force, so it is not held to the problem's limits.
     pub fn build_reference(&self, source: &Source) -> Result<Prepared, BuildError> {
+        self.reference_with(source, self.probes_sizes && self.patient_reference.get().is_none())
+    }
+
+    /// Gives a reference that probes for sizes its usual time from now on. False if it has no other.
+    pub fn be_patient_with_reference(&self) -> Result<bool> {
+        let own = self.with_role(Role::Reference).next();
+        let Some(own) = own.filter(|_| self.probes_sizes && self.problem.rules.reference_time.is_none()) else {
+            return Ok(false);
+        };
+        let patient = self.reference_with(own.source, false).map_err(|error| anyhow!("the reference: {error}"))?;
+        self.patient_reference.get_or_init(|| patient);
+        Ok(true)
+    }
+
+    fn reference_with(&self, source: &Source, is_hurried: bool) -> Result<Prepared, BuildError> {
         let (builder, rules) = (&self.workspace.builder, &self.problem.rules);
         // It gets the judge's newer standard, but not another runtime, which could lack its packages.
         let usual_tool = builder.table.by_extension(&source.path).map(|usual| usual.tool());
         let stand_in = self.preferred_language(source).filter(|preferred| Some(preferred.tool()) == usual_tool);
         let built = builder.build(&Source { stand_in, judge: rules.judge, ..source.clone() })?;
         let (own, helper) = (self.limits_for(&built), rules.helper_limits);
-        let usual = if self.probes_sizes {
-            self.problem.limits.time.max(SHORTEST_PROBE)
-        } else {
-            helper.time.max(own.time * 2)
-        };
+        let usual =
+            if is_hurried { self.problem.limits.time.max(SHORTEST_PROBE) } else { helper.time.max(own.time * 2) };
         let limits =
             Limits { time: rules.reference_time.unwrap_or(usual), memory: own.memory.max(helper.memory), ..own };
         let mut prepared = self.as_solution(built, limits);
@@ -208,6 +223,9 @@ impl<'a> ProblemPrograms<'a> {
     }
 
     pub fn reference(&self) -> Result<&Prepared> {
+        if let Some(patient) = self.patient_reference.get() {
+            return Ok(patient);
+        }
         let own = self.with_role(Role::Reference).next();
         self.prepared(own.context("an answer is needed, but this problem has no reference; pass --reference")?)
     }

@@ -32,7 +32,9 @@ fn test_of(programs: &ProblemPrograms, case: &Case, input: Vec<u8>) -> Result<Lo
     let (problem, options) = (programs.problem, case.options.clone());
     let Some(answer) = &case.answer else {
         let input = problem.typed(input).with_context(|| case.origin())?.into();
-        return Judge::cold(programs).answer_one(Test { options, ..Test::of(input) }).with_context(|| case.origin());
+        return Judge::cold(programs)
+            .answer_one(Test { options, lacks_answer: !case.needs_reference(), ..Test::of(input) })
+            .with_context(|| case.origin());
     };
     Ok(read_content(programs, answer)?.map(|answer| {
         let answer = files::clean(answer);

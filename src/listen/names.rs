@@ -1,9 +1,6 @@
 //! Folder names. They hold only letters, digits and hyphens, so none can lead elsewhere or look like an option.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
+use crate::util::regex;
 /// At four bytes each, this leaves room for a number within a file system's 255.
 const LONGEST_NAME: usize = 48;
 
@@ -15,10 +12,9 @@ pub fn of_contest(group: &str) -> String {
 
 /// The label that starts its title, else the number that ends its address, else its title.
 pub fn of_problem(title: &str, url: &str) -> String {
-    static LABEL: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^\s*(?:Problem |#)?([A-Z]{1,2}\d{0,6}|Ex|\d{1,9})(?:[.:：]| - )").unwrap());
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"/(\d{1,9})/?$").unwrap());
-    let short = LABEL.captures(title).or_else(|| NUMBER.captures(url)).map(|found| found[1].to_owned());
+    let label_form = regex!(r"^\s*(?:Problem |#)?([A-Z]{1,2}\d{0,6}|Ex|\d{1,9})(?:[.:：]| - )");
+    let number_form = regex!(r"/(\d{1,9})/?$");
+    let short = label_form.captures(title).or_else(|| number_form.captures(url)).map(|found| found[1].to_owned());
     short.or_else(|| slug(title)).unwrap_or_else(|| "problem".into())
 }
 

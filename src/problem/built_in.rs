@@ -45,7 +45,7 @@ impl Problem {
 
     /// Before any case is judged.
     pub fn ensure_answers(&self) -> Result<()> {
-        let unanswered = self.cases.iter().filter(|case| case.answer.is_none() && !self.can_answer());
+        let unanswered = self.cases.iter().filter(|case| case.needs_reference() && !self.can_answer());
         // A board among them would have had an answer but for the others.
         if let Some(case) = unanswered.min_by_key(|case| princesses::includes(case)) {
             bail!("{} has no answer; save one beside it, as NAME.out for NAME.in, or pass --reference", case.origin());

@@ -1,17 +1,16 @@
 //! A program's own output, and the line that `run` adds to it.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bstr::ByteSlice;
-use regex_lite::Regex;
 
 use super::terminal::blocks::milliseconds;
 use super::terminal::{FAINT, NOTICE, PLAIN, Page, verdict_style};
 use crate::model::results::SubmissionResult;
 use crate::model::units::show_size;
 use crate::model::{RunSummary, Verdict};
+use crate::util::regex;
 
 const ESCAPE: u8 = 0x1b;
 /// The first byte of the controls U+0080 to U+009F.
@@ -75,12 +74,12 @@ impl Write for PassThrough {
 /// Spells out the controls, apart from colours and plain movements, since a terminal can be made
 /// to answer questions or fill the clipboard. It leaves in `bytes` what it cannot tell yet.
 fn take_harmless(bytes: &mut Vec<u8>) -> Vec<u8> {
-    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\x1b(?:$|\[[0-9;:]*(?:m|$))").unwrap());
+    let colour_code = regex!(r"^\x1b(?:$|\[[0-9;:]*(?:m|$))");
     let (mut shown, mut rest) = (Vec::with_capacity(bytes.len()), &bytes[..]);
     while let [byte, after @ ..] = rest {
         let mut taken = 1;
         match (*byte, after.first()) {
-            (ESCAPE, _) => match COLOUR.find(&rest[..rest.len().min(LONGEST_COLOUR)].to_str_lossy()) {
+            (ESCAPE, _) => match colour_code.find(&rest[..rest.len().min(LONGEST_COLOUR)].to_str_lossy()) {
                 Some(colour) if colour.as_str().ends_with('m') => shown.push(ESCAPE),
                 Some(_) if rest.len() < LONGEST_COLOUR => break,
                 _ => shown.extend(byte.escape_ascii()),

@@ -39,3 +39,33 @@ fn a_search_with_its_own_inputs_needs_no_cases_beside_it() {
     let said = String::from_utf8_lossy(&replayed.stdout);
     assert!(replayed.status.code() == Some(1) && !said.contains(".sources"), "{said}");
 }
+
+#[test]
+fn cases_may_lie_in_an_input_and_an_output_folder() {
+    let desk = Desk::new();
+    desk.write("sol.py", FAILS_FROM_FIVE).write("input/input1.txt", "1\n").write("output/output1.txt", "2\n");
+    desk.write("input/input2.txt", "6\n").write("output/output2.txt", "12\n");
+    let report = desk.assert_verdict("sol.py", "WA");
+    assert_eq!([&report["cases"][0]["verdict"], &report["cases"][1]["verdict"]], ["AC", "WA"]);
+}
+
+#[test]
+fn a_saved_crash_comes_back_without_an_answer() {
+    let desk = Desk::new();
+    desk.write("a.py", "n = int(input())\nprint(2 * n + 0 // (n - 7))")
+        .write("f.txt", "n: 1..9\n")
+        .case("1", "1\n", "2\n");
+    assert_eq!(desk.json("stress a.py -f f.txt")["verdict"], "RE");
+    desk.assert_verdict("a.py", "RE");
+    assert_eq!(desk.write("a.py", DOUBLES).assert_verdict("a.py", "AC")["case_count"], 2);
+}
+
+#[test]
+fn a_reference_that_is_slow_to_start_still_answers() {
+    let desk = Desk::new();
+    let fills_tables = "while (clock() < CLOCKS_PER_SEC * 1.3) {}";
+    desk.c("brute.c", &format!(r#"{fills_tables} int n; scanf("%d", &n); printf("%d\n", 2 * n);"#));
+    desk.write("a.py", DOUBLES).write("f.txt", "n: 1..1000\n");
+    let report = desk.json("stress a.py -r brute.c -f f.txt -t 1s -n 1");
+    assert_eq!(json!([report["verdict"], report["compared"]]), json!(["AC", 1]));
+}

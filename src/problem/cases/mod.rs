@@ -55,6 +55,8 @@ pub struct CaseOptions {
     /// By the validator's path.
     pub validator_args: BTreeMap<PathBuf, Vec<String>>,
     pub comparison: Comparison,
+    /// No answer can be had, as for a saved crash that was past the reference's reach.
+    pub lacks_answer: bool,
     /// The most that the case can earn in any of its groups.
     pub worth: Option<Score>,
 }
@@ -73,6 +75,11 @@ pub struct Found {
 }
 
 impl Case {
+    /// Whether the reference is to answer it.
+    pub fn needs_reference(&self) -> bool {
+        self.answer.is_none() && self.options.as_ref().is_none_or(|options| !options.lacks_answer)
+    }
+
     /// For messages.
     pub fn origin(&self) -> String {
         if let Content::File(path) = &self.input { path.display().to_string() } else { self.name.clone() }

@@ -16,6 +16,7 @@ use crate::problem::own;
 use crate::util::{files, regex};
 
 const CASE_FOLDERS: [&str; 2] = ["test", "tests"];
+const PAIRED_FOLDERS: [[&str; 2]; 3] = [["in", "out"], ["input", "output"], ["inputs", "outputs"]];
 
 pub enum Nearby {
     Cases(Found),
@@ -117,7 +118,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// What lies directly in a folder of sources.
+/// What lies in a folder of sources, directly or in folders such as `in` and `out`.
 struct Listing<'a> {
     folder: &'a Path,
     sources: Vec<PathBuf>,
@@ -133,8 +134,13 @@ impl<'a> Listing<'a> {
         let mut paths = files_in(folder);
         paths.retain(|path| !path.file_name().is_some_and(files::is_clutter));
         let sources = paths.iter().filter(|path| Table::built_in().by_extension(path).is_some()).cloned().collect();
-        paths.retain(|path| kinds::kind_of(path) == Kind::Other);
-        let name = |path: &PathBuf| Name::new(&path.file_name().unwrap_or_default().to_string_lossy());
+        for [inputs, answers] in PAIRED_FOLDERS.map(|pair| pair.map(|name| files_in(&folder.join(name)))) {
+            if !inputs.is_empty() && !answers.is_empty() {
+                paths.extend(inputs.into_iter().chain(answers));
+            }
+        }
+        paths.retain(|path| kinds::kind_of(path) == Kind::Other && !path.file_name().is_some_and(files::is_clutter));
+        let name = |path: &PathBuf| Name::new(&path.strip_prefix(folder).unwrap_or(path).to_string_lossy());
         let names: Vec<_> = paths.iter().map(name).collect();
         let pairing = pairing::pair(&names);
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Content};
+use super::{Case, CaseOptions, Content};
 use crate::model::results::Skipped;
 use crate::model::units::counted;
 use crate::problem::{Checker, Mode, Problem};
@@ -27,23 +27,26 @@ struct SavedCase {
     /// A digest of the problem's first case. It tells when `a.cpp` has moved on to another problem.
     first_case: Option<String>,
     checker: String,
+    #[serde(default)]
+    lacks_answer: bool,
 }
 
 /// The saved counterexamples of one source.
 #[derive(Default)]
 pub struct Regressions(Vec<(Case, SavedCase)>);
 
-/// An input that was saved without an answer is no case.
 pub fn record(input: &Path, source: &Path, problem: &Problem) -> Result<()> {
     let folder = files::folder_of(input);
-    let Some(source) = path_from(folder, source).filter(|_| input.with_extension("out").exists()) else {
+    let Some(source) = path_from(folder, source) else {
         return Ok(());
     };
+    let lacks_answer = !input.with_extension("out").exists();
     let record = SavedCase {
         input: input.file_name().unwrap_or_default().to_string_lossy().into(),
         source,
         first_case: problem.cases.first().map(digest),
-        checker: checker_of(problem),
+        checker: checker_of(problem, lacks_answer),
+        lacks_answer,
     };
     let (index, line) = (folder.join(INDEX), serde_json::to_string(&record)? + "\n");
     // One write to the end of the file, so that shards can share it.
@@ -69,11 +72,12 @@ impl Regressions {
                 files::decode(&text).lines().rev().filter_map(|line| serde_json::from_str::<SavedCase>(line).ok())
             {
                 let input = folder.join(Path::new(&record.input).file_name().unwrap_or_default());
-                let answer = input.with_extension("out");
+                let answer = Some(input.with_extension("out")).filter(|_| !record.lacks_answer);
                 let is_own = Some(&record.source) == wanted.as_ref();
-                if is_own && input.is_file() && answer.is_file() && seen.insert(record.input.clone()) {
+                let is_whole = input.is_file() && answer.as_deref().is_none_or(Path::is_file);
+                if is_own && is_whole && seen.insert(record.input.clone()) {
                     let name = format!("{USUAL_FOLDER}/{}", input.file_stem().unwrap_or_default().display());
-                    saved.push((Case::of_files(name, &input, Some(&answer)), record));
+                    saved.push((Case::of_files(name, &input, answer.as_ref()), record));
                 }
             }
         }
@@ -83,19 +87,30 @@ impl Regressions {
 
     /// Those of a problem that had no cases, and so are all that is known of it.
     pub fn standing_alone(&self) -> Vec<Case> {
-        self.0.iter().filter(|(_, record)| record.first_case.is_none()).map(|(case, _)| case.clone()).collect()
+        self.0
+            .iter()
+            .filter(|(_, record)| record.first_case.is_none() && !record.lacks_answer)
+            .map(|(case, _)| case.clone())
+            .collect()
     }
 
     /// Lists those that were found for another problem, or under another checker, as unused.
     pub fn add_to(self, problem: &mut Problem) {
         let digests = std::cell::LazyCell::new(|| problem.cases.iter().map(digest).collect::<BTreeSet<_>>());
-        let (mut cases, checker) = (Vec::new(), checker_of(problem));
-        for (case, record) in self.0 {
+        let has_answers = !problem.cases.is_empty() || !self.standing_alone().is_empty();
+        let mut cases = Vec::new();
+        for (mut case, record) in self.0 {
             let reason = if record.first_case.is_some_and(|first| !digests.contains(&first)) {
                 "it was found for a problem with other cases"
-            } else if record.checker != checker {
+            } else if record.checker != checker_of(problem, record.lacks_answer) {
                 "it was found with another checker"
+            } else if record.lacks_answer && !has_answers {
+                "it has no answer"
             } else {
+                if record.lacks_answer {
+                    case.options =
+                        Some(CaseOptions { lacks_answer: true, ..problem.rules.usual_options.clone() }.into());
+                }
                 cases.push(case);
                 continue;
             };
@@ -125,10 +140,12 @@ fn digest(case: &Case) -> String {
     hasher.finalize().to_hex()[..16].into()
 }
 
-fn checker_of(problem: &Problem) -> String {
+/// Without an answer, a program rules only where there is no reference.
+fn checker_of(problem: &Problem, lacks_answer: bool) -> String {
     match &problem.mode {
         Mode::Batch { checker: Checker::BuiltIn(comparison), .. } => format!("{comparison:?}"),
         mode if mode.interactor().is_some() => "interactor".into(),
+        _ if lacks_answer && problem.reference.is_none() => "program alone".into(),
         _ => "program".into(),
     }
 }

@@ -139,7 +139,7 @@ impl<'a> Reach<'a> {
 
     /// The test as it is to be run, given what the reference made of it.
     pub fn settle(&self, test: Test, answer: Loaded, levels: Levels) -> Result<Loaded> {
-        let mut error = match answer {
+        let mut error = match self.given_time_to_start(&test, answer, levels)? {
             Ok(answered) => {
                 self.start_up.get_or_init(|| answered.reference_time);
                 return Ok(Ok(answered));
@@ -172,6 +172,18 @@ impl<'a> Reach<'a> {
         } else {
             Err(error)
         })
+    }
+
+    /// A reference may fill its tables for longer than the time limit, whatever the input.
+    fn given_time_to_start(&self, test: &Test, answer: Loaded, levels: Levels) -> Result<Loaded> {
+        let is_slow_to_start = answer.as_ref().is_err_and(|error| error.kind == JudgeErrorKind::TooHeavy)
+            && levels.size <= LOW
+            && self.start_up.get().is_none()
+            && !self.is_quick(Levels { size: LOW, value: LOW }, &test.input)?;
+        if is_slow_to_start && self.programs.be_patient_with_reference()? {
+            return Judge::cold(self.programs).answer_one(test.clone());
+        }
+        Ok(answer)
     }
 
     /// Tells a failure on this one input from one on all that are so large.
