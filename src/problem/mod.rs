@@ -132,6 +132,7 @@ pub enum Reference {
     Program(Source),
 }
 
+#[derive(Clone, Copy)]
 pub enum Generator<'a> {
     Programs,
     Space(fn(u64) -> Box<dyn InputSpace>),
