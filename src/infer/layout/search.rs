@@ -330,7 +330,8 @@ fn queries(lines: &[SampleLine], mut slot: usize) -> Option<(u32, Vec<SketchPart
     if !(2..=MAX_QUERY_KINDS).contains(&kinds.len()) || !are_keywords {
         return None;
     }
-    let (mut cost, mut body) = (CHOOSE + ROW + if is_even { UNCONFIRMED } else { 0 }, Vec::new());
+    let is_doubtful = is_even || kinds.len() > 2 && lines.len() < 2 * kinds.len();
+    let (mut cost, mut body) = (CHOOSE + ROW + if is_doubtful { UNCONFIRMED } else { 0 }, Vec::new());
     for (word, rests) in kinds {
         let row = if rests.iter().all(|(_, tokens)| tokens.is_empty()) {
             RowOption { cost: ROW, entries: Vec::new() }
