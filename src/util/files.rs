@@ -102,7 +102,18 @@ pub fn is_clutter(name: &std::ffi::OsStr) -> bool {
 /// Everything below `path`, in order, through links and without clutter.
 pub fn walk(path: &Path) -> impl Iterator<Item = Result<DirEntry>> {
     let entries = WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-    entries.filter_entry(|entry| !is_clutter(entry.file_name())).map(|entry| entry.map_err(|error| anyhow!("{error}")))
+    entries.filter_entry(|entry| !is_clutter(entry.file_name())).map(|entry| entry.map_err(walk_error))
+}
+
+/// Its own message leaves out the cause.
+pub fn walk_error(error: walkdir::Error) -> anyhow::Error {
+    match error.path().zip(error.io_error()) {
+        Some((path, _)) if path.is_symlink() && !path.exists() => {
+            anyhow!("{} is a link that leads nowhere", path.display())
+        }
+        Some((path, cause)) => anyhow!("cannot read {}: {cause}", path.display()),
+        None => error.into(),
+    }
 }
 
 /// In any letter case.

@@ -100,6 +100,8 @@ fn a_current_package_scores_by_aggregation_and_holds_solutions_to_it() {
     ] {
         desk.write("p/data/secret/g2/test_group.yaml", settings).assert_refused("check p", cause);
     }
+    symlink("../g0/1.in", desk.path("p/data/secret/g2/6.in")).unwrap();
+    desk.assert_refused("check p", "g2/6.in is a link that leads nowhere");
 }
 
 /// The first pass sends a number, and the second must take it back from that.

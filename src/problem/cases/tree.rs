@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::bundle::{Bundle, CPH_FOLDER};
@@ -66,7 +66,7 @@ impl Tree<'_> {
                 Ok(entry) => entry,
                 // An editor's lock is a link that leads nowhere.
                 Err(error) if error.path().and_then(Path::file_name).is_some_and(files::is_clutter) => continue,
-                Err(error) => return Err(anyhow!("cannot read the cases: {error}")),
+                Err(error) => return Err(files::walk_error(error).context("cannot read the cases")),
             };
             if entry.file_name() == regressions::INDEX && entry.file_type().is_file() {
                 continue;
