@@ -88,6 +88,11 @@ impl<'a> CheckInputs<'a> {
             _ if error.input.is_some() => (FaultId::NoAnswer, format!("has no answer: {error}")),
             _ => (FaultId::UnusableInput, format!("cannot be used: {error}")),
         }));
+        let fault = fault.or_else(|| {
+            let case = self.programs.problem.cases.get(position).filter(|_| validates)?;
+            let text = judge::unlike_its_hash(self.programs.problem, case, raw.as_ref()?, &test.as_ref().ok()?.answer)?;
+            Some((FaultId::WrongHash, text))
+        });
         let digest = raw.filter(|_| !self.is_stored(position)).map(|raw| blake3::hash(&raw));
         let is_usable = test.is_ok();
         Ok((test, Inspection { fault, digest, is_usable }))

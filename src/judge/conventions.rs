@@ -42,7 +42,7 @@ impl Convention {
     /// A checker's call, or with no `output` an interactor's.
     pub(super) fn call(self, problem: &Problem, test: &Test, output: Option<&Blob>) -> Call {
         let shown = |text: &Blob| if problem.rules.trims_for_checker { trimmed(text).into() } else { text.clone() };
-        let output = output.map(shown);
+        let (is_checker, output) = (output.is_some(), output.map(shown));
         // With no reference, a checker that reads an answer finds the output there too.
         let answer = output.clone().filter(|_| test.lacks_answer).unwrap_or_else(|| shown(&test.answer));
         let mut files = vec![("input".into(), test.input.clone()), ("answer".into(), answer)];
@@ -60,7 +60,12 @@ impl Convention {
                 (["input", "answer", FEEDBACK_FOLDER], output)
             }
         };
-        let extra = if self == Self::Kattis { test.options(problem).checker_args.clone() } else { Vec::new() };
+        let options = test.options(problem);
+        let extra = match self {
+            Self::Kattis => options.checker_args.clone(),
+            Self::Testlib if is_checker => options.group_args.clone(),
+            _ => Vec::new(),
+        };
         Call { args: args.into_iter().map(Into::into).chain(extra).collect(), stdin: stdin.unwrap_or_default(), files }
     }
 

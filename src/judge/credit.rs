@@ -4,7 +4,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::programs::OwnProgram;
-use super::{ProblemPrograms, Ruling, Test};
+use super::{ProblemPrograms, Role, Ruling, Test};
 use crate::model::Verdict;
 use crate::model::scoring::{Credit, Score};
 use crate::problem::Convention;
@@ -38,6 +38,18 @@ pub(super) fn read(convention: Convention, outcome: &Outcome) -> Result<Option<C
     }
 }
 
+impl ProblemPrograms<'_> {
+    /// Whether a checker or the interactor may give other credit than all or none.
+    pub fn may_give_partial_credit(&self) -> Result<bool> {
+        for own in self.with_role(Role::Checker).chain(self.with_role(Role::Interactor)) {
+            if own.convention == Convention::Cms || own.convention.may_hide_credit(self.prepared(own)?, self.problem) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
 /// The first word.
 fn number(text: &[u8]) -> Result<f64, String> {
     let word = text.fields().next().unwrap_or_default().to_str_lossy();
@@ -56,6 +68,10 @@ pub(super) fn settle(
 ) -> Result<Result<Ruling, String>> {
     let problem = programs.problem;
     let worth = test.options(problem).worth.filter(|worth| worth.0 > 0.0).map(Score::rounded);
+    let credit = match credit {
+        Credit::Points(percent) if problem.rules.points_are_percent => Credit::Share((percent / 100.0).clamp(0.0, 1.0)),
+        _ => credit,
+    };
     let (is_full, earned) = match (credit, worth) {
         (Credit::Points(points), Some(worth))
             if problem.rules.accepts_partial_credit && Score(points).rounded() > worth =>

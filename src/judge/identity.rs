@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::ProblemPrograms;
 use crate::language::Key;
 use crate::model::results::{Heading, JSON_VERSION, Origin};
-use crate::problem::{Case, CaseOptions, Checker, Content, Mode, Problem};
+use crate::problem::{Case, CaseOptions, Checker, Content, Mode, Printing, Problem};
 use crate::run::cpu_model;
 use crate::util::files::{self, LARGEST_CASE};
 use crate::util::parallel;
@@ -25,7 +25,7 @@ impl ProblemPrograms<'_> {
         let stored = contents.filter_map(|content| match content {
             Content::Held(_) => None,
             Content::File(path) => Some(path.as_path()),
-            Content::Printed(source) => Some(source.path.as_path()),
+            Content::Printed(printing) => Some(printing.source.path.as_path()),
         });
         stored.chain(self.all.iter().map(|own| own.source.path.as_path()))
     }
@@ -90,7 +90,10 @@ impl ProblemPrograms<'_> {
             Content::Held(bytes) => Ok(bytes.to_vec()),
             Content::File(path) if files::is_special(path) => Ok(Vec::new()),
             Content::File(path) => files::read(path, LARGEST_CASE).map(clean),
-            Content::Printed(source) => self.workspace.builder.digest(source).map(String::into_bytes),
+            Content::Printed(Printing { source, file }) => {
+                let call = source.args.iter().chain(file).cloned();
+                Ok(bstr::join("\0", [self.workspace.builder.digest(source)?].into_iter().chain(call)))
+            }
         };
         let mut key = Key::new(&case.name).with(bytes(&case.input, files::clean_input)?);
         key = key.with_all(case.answer.as_ref().map(|answer| bytes(answer, files::clean)).transpose()?);
@@ -98,9 +101,9 @@ impl ProblemPrograms<'_> {
     }
 }
 
-fn digest_of_options(
-    CaseOptions { args, files, checker_args, validator_args, comparison, .. }: &CaseOptions,
-) -> String {
+fn digest_of_options(options: &CaseOptions) -> String {
+    let CaseOptions { args, files, checker_args, group_args, validator_args, comparison, .. } = options;
+    let checker_args = [&checker_args[..], group_args].concat();
     let settings = format!("{:?}", (args, checker_args, validator_args.values(), comparison));
     Key::new(&settings).with_all(files.iter().flat_map(|(name, content)| [name.as_bytes(), content])).name()
 }

@@ -49,8 +49,13 @@ pub fn run_validators(judge: &mut Judge, tests: &[Test]) -> Result<Vec<Option<Ob
         let call = |test: &Test| {
             let options = test.options(problem);
             let args = options.validator_args.get(&own.source.path).cloned().unwrap_or_default();
-            let trims = problem.rules.trims_for_checker;
-            let stdin = if trims { [&trimmed(&test.input)[..], b"\n"].concat().into() } else { test.input.clone() };
+            let stdin = if problem.rules.trims_for_checker {
+                [&trimmed(&test.input)[..], b"\n"].concat().into()
+            } else if problem.rules.forgives_crlf {
+                test.input.replace("\r\n", "\n").into()
+            } else {
+                test.input.clone()
+            };
             Call { args, stdin, files: options.files.clone() }
         };
         let validator = programs.prepared(own)?;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 
 use super::Prepared;
+use super::made::CaseGenerators;
 use super::prepared::Unsanitized;
 use super::soundness::Soundness;
 use crate::language::{BuildError, Built, JudgeSettings, Language, Source, Workspace};
@@ -52,6 +53,7 @@ pub struct ProblemPrograms<'a> {
     /// Takes its place if it needs longer than that even to start.
     patient_reference: OnceLock<Prepared>,
     pub(super) soundness: Soundness,
+    pub(super) case_generators: CaseGenerators,
     case_files: OnceLock<Arc<Vec<PathBuf>>>,
 }
 
@@ -77,6 +79,7 @@ impl<'a> ProblemPrograms<'a> {
             probes_sizes: false,
             patient_reference: OnceLock::new(),
             soundness: Soundness::default(),
+            case_generators: CaseGenerators::default(),
             case_files: OnceLock::new(),
         }
     }

@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 
 use super::{
-    AnswerOrigin, Judge, JudgeError, Judgement, Loaded, Prepared, ProblemPrograms, Role, Runners, Test,
-    limit_or_exit_verdict, vetted,
+    AnswerOrigin, JudgeError, Judgement, Loaded, Prepared, ProblemPrograms, Role, Runners, Test, limit_or_exit_verdict,
+    made, vetted,
 };
 use crate::problem::{Case, Content, Problem, Reference};
 use crate::run::{Blob, Call, Outcome};
@@ -32,9 +32,8 @@ fn test_of(programs: &ProblemPrograms, case: &Case, input: Vec<u8>) -> Result<Lo
     let (problem, options) = (programs.problem, case.options.clone());
     let Some(answer) = &case.answer else {
         let input = problem.typed(input).with_context(|| case.origin())?.into();
-        return Judge::cold(programs)
-            .answer_one(Test { options, lacks_answer: !case.needs_reference(), ..Test::of(input) })
-            .with_context(|| case.origin());
+        let test = Test { options, lacks_answer: !case.needs_reference(), ..Test::of(input) };
+        return made::answered(programs, test).with_context(|| case.origin());
     };
     Ok(read_content(programs, answer)?.map(|answer| {
         let answer = files::clean(answer);
@@ -48,13 +47,7 @@ pub fn read_content(programs: &ProblemPrograms, content: &Content) -> Result<Res
     match content {
         Content::Held(bytes) => Ok(Ok(bytes.to_vec())),
         Content::File(path) => files::read(path, LARGEST_CASE).map(Ok),
-        Content::Printed(source) => {
-            let built = programs.workspace.builder.build(source).with_context(|| source.path.display().to_string())?;
-            let generator = Prepared::new(built, programs.problem.rules.helper_limits);
-            let call = Call { args: source.args.clone(), ..Call::default() };
-            let printed = print_inputs(&mut Runners::new(programs, false), &generator, &[call])?.remove(0);
-            Ok(printed.map(|input| input.to_vec()))
-        }
+        Content::Printed(printing) => made::input(programs, printing),
     }
 }
 

@@ -14,6 +14,8 @@ use walkdir::WalkDir;
 
 use super::products::{Checksum, Products};
 use crate::model::MIB;
+use crate::run::NamedFile;
+use crate::util::files::{self, LARGEST_CASE};
 
 const DRAFT_PREFIX: &str = "draft-";
 const TEXT: &str = "text";
@@ -44,7 +46,7 @@ impl Entry {
     }
 
     pub fn ensure_unchanged(&self) -> Result<()> {
-        let cache = crate::util::files::folder_of(&self.path).display();
+        let cache = files::folder_of(&self.path).display();
         ensure!(self.is_unchanged(), "the cache in {cache} was damaged during the run; run the command again");
         Ok(())
     }
@@ -187,6 +189,25 @@ impl Cache {
     pub fn remember(&self, key: &Key, text: &str) -> Result<()> {
         self.evict(&self.root.join(key.name()));
         self.get_or_make(key, || Ok(Products::of_file(TEXT, text.into()))).map(drop)
+    }
+
+    /// One of the files that `make` gives, all of which are kept. `None` if it gives none of that name.
+    pub fn file<E: From<anyhow::Error>>(
+        &self,
+        key: &Key,
+        name: &str,
+        make: impl FnOnce() -> Result<Vec<NamedFile>, E>,
+    ) -> Result<Option<Vec<u8>>, E> {
+        let products = || {
+            let mut products = Products::default();
+            make()?.into_iter().for_each(|(name, content)| products.add(name, content));
+            Ok::<_, E>(products)
+        };
+        let entry = self.get_checked(key, u64::MAX).map_or_else(|| self.get_or_make(key, products), Ok)?;
+        let path = entry.stamps.iter().map(|(path, _)| path).find(|path| path.file_name() == Some(name.as_ref()));
+        let content = path.map(|path| files::read(path, LARGEST_CASE)).transpose();
+        entry.ensure_unchanged()?;
+        Ok(content?)
     }
 
     /// It is gone once it is closed.

@@ -1,5 +1,6 @@
 //! Finds the files that C and C++ sources include, and keeps answers and others' programs from them.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -16,8 +17,8 @@ const SOURCE_ENDINGS: [&str; 6] = ["c", "cpp", "cc", "cxx", "c++", "tpp"];
 const PROBLEM_FILES: [&str; 5] = ["problem.toml", "problem.yaml", "metadata.yaml", "problem.xml", "info.toml"];
 const SYSTEM_HEADERS: [&str; 2] = ["/usr/include", "/usr/local/include"];
 const TESTLIB: &str = "testlib.h";
-/// A build's folder has nothing above it, so `../../a.h` is copied to `_above-2_/a.h`. An ICPC package allows that name.
-const ABOVE: (&str, &str) = ("_above-", "_");
+/// A build's folder has nothing above it, so `../../a.h` is copied to `above-2^/a.h`.
+const ABOVE: (&str, &str) = ("above-", "^");
 
 pub fn is_header(path: &Path) -> bool {
     has_ending(path, &HEADER_ENDINGS)
@@ -71,22 +72,60 @@ impl Place {
     }
 }
 
+/// An `#include`, or a `#define` that may name a header.
+struct Directive<'t> {
+    text: &'t str,
+    /// All before the opening quote or bracket.
+    start: &'t str,
+    name: &'t str,
+    is_quoted: bool,
+}
+
+impl<'t> Directive<'t> {
+    fn all_in(text: &'t str) -> impl Iterator<Item = Self> {
+        let directive = regex!(r#"^(\s*#\s*(?:include|define\s+\w+)\s*)([<"])([^>"]+)[>"]"#);
+        let may_name_one = |line: &&str| line.trim_start().starts_with('#') && line.contains(['<', '"']);
+        text.lines().filter(may_name_one).filter_map(|line| directive.captures(line)).map(|found| {
+            let (text, [start, opening, name]) = found.extract();
+            Self { text, start, name, is_quoted: opening == "\"" }
+        })
+    }
+
+    /// Where the compiler looks for it.
+    fn places(&self, includer: &str) -> Vec<Place> {
+        let starts = self.is_quoted.then(|| Place::folder_of(includer)).into_iter().chain([Place::HERE]);
+        starts.filter_map(|start| start.join(self.name)).collect()
+    }
+
+    fn pointed_at(&self, name: &str) -> String {
+        format!("{}\"{name}\"", self.start)
+    }
+}
+
+/// Points each directive that names a file of the build at that file's new name.
+pub(super) fn follow_renaming(includer: &str, content: &mut Vec<u8>, new_names: &BTreeMap<String, String>) {
+    let follow = |line: &[u8]| {
+        let text = line.to_str_lossy();
+        let include = Directive::all_in(&text).next()?;
+        let new = include.places(includer).iter().find_map(|place| new_names.get(&place.name_in_build()))?;
+        Some(line.replacen(include.text, include.pointed_at(new), 1))
+    };
+    *content = bstr::concat(content.lines_with_terminator().map(|line| follow(line).unwrap_or_else(|| line.into())));
+}
+
 impl Companions<'_> {
     /// The files that `includer` needs. Its lines that name one above the source are pointed at the copy.
     pub(super) fn headers(&self, includer: &str, sources: &mut Sources) -> Result<Vec<Companion>> {
-        let directive = regex!(r#"^\s*#\s*(?:include|define\s+\w+)\s*([<"])([^>"]+)"#);
         let mut found = Vec::from_iter((includer == sources.main).then(|| self.fit_to_library(sources)).flatten());
         let text = sources.files[includer].to_str_lossy().into_owned();
-        let may_name_one = |line: &&str| line.trim_start().starts_with('#') && line.contains(['<', '"']);
-        for include in text.lines().filter(may_name_one).filter_map(|line| directive.captures(line)) {
-            let (quoted, name) = (&include[1] == "\"", &include[2]);
+        for include in Directive::all_in(&text) {
+            let (quoted, name) = (include.is_quoted, include.name);
             if name.starts_with('/') && !self.confined && Path::new(name).is_file() {
                 // The compiler reads the original; the copy only keeps the cache honest.
                 found.push((format!("absolute{}", name.replace("..", "up")), name.into()));
                 continue;
             }
-            let starts = quoted.then(|| Place::folder_of(includer)).into_iter().chain([Place::HERE]);
-            let places: Vec<Place> = starts.filter_map(|start| start.join(name)).collect();
+            let places = include.places(includer);
             if places.iter().any(|place| place.levels_up == 0 && sources.files.contains_key(&place.name_in_build())) {
                 continue;
             }
@@ -96,7 +135,7 @@ impl Companions<'_> {
             };
             let mut point_at = |copy: &str| {
                 let copy = "../".repeat(includer.matches('/').count()) + copy;
-                let pointed = sources.files[includer].replace(&include[0], include[0].replace(name, &copy));
+                let pointed = sources.files[includer].replace(include.text, include.pointed_at(&copy));
                 sources.files.insert(includer.into(), pointed);
             };
             let library = &self.source.library;

@@ -50,6 +50,12 @@ impl Folder {
         Ok(path)
     }
 
+    pub fn file(&self, name: &str) -> Result<PathBuf> {
+        let path = self.path(name)?;
+        ensure!(path.is_file(), "{} is a folder, and not a file", path.display());
+        Ok(path)
+    }
+
     pub fn optional(&self, name: &str) -> Result<Option<PathBuf>> {
         self.has(name).then(|| self.path(name)).transpose()
     }

@@ -6,13 +6,16 @@ pub mod expectations;
 mod folder;
 mod kattis;
 mod knowledge;
+mod library_checker;
 mod mode;
+mod other_layouts;
 pub mod own;
+mod polygon;
 mod princesses;
 pub mod statement;
 mod testcase_ac;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,7 +23,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 pub use built_in::Parts;
-pub use cases::{Case, CaseOptions, Content, SharedOptions};
+pub use cases::{Case, CaseOptions, Content, Printing, SharedOptions};
 pub use knowledge::{Knowledge, WrongOutput};
 pub use mode::{Checker, Convention, Helper, IoFiles, Mode};
 
@@ -78,6 +81,10 @@ pub struct JudgeRules {
     pub trims_for_checker: bool,
     /// A run that the checker gives less than full credit is AC, and not WA.
     pub accepts_partial_credit: bool,
+    /// Validators see a CRLF as a newline, as they do on Windows.
+    pub forgives_crlf: bool,
+    /// A testlib checker's points are a percentage of the case's.
+    pub points_are_percent: bool,
     /// Printing nothing may be right on every test.
     pub allows_empty_answers: bool,
     /// Where the checker is missing, a run is still judged for crashes and limits.
@@ -107,6 +114,10 @@ pub struct CaseFiles {
     pub unused: Vec<Skipped>,
     /// The zips that the problem's files lie in.
     pub unpacked: Vec<Unpacked>,
+    /// Whether what programs print for the cases, inputs and answers, is kept in the cache.
+    pub are_cached: bool,
+    /// The SHA-256 that each `NAME.in` and `NAME.out` should have, if the problem records them.
+    pub hashes: Option<BTreeMap<String, String>>,
     /// `None` in a layout whose cases must be listed somewhere.
     pub home: Option<CaseHome>,
 }
@@ -175,6 +186,8 @@ impl Problem {
             reference_time: None,
             trims_for_checker: false,
             accepts_partial_credit: false,
+            forgives_crlf: false,
+            points_are_percent: false,
             allows_empty_answers: false,
             runs_without_checker: false,
             is_settled: false,
@@ -200,6 +213,15 @@ impl Problem {
         }
     }
 
+    /// For a package whose programs make its tests. Some of them take long, so their work is kept.
+    fn generating_its_cases(name: String) -> Self {
+        let mut problem = Self::new(name);
+        problem.rules.helper_limits.time = Duration::from_secs(60);
+        problem.rules.is_settled = true;
+        problem.case_files.are_cached = true;
+        problem
+    }
+
     /// A folder, its settings file, or a zip of it.
     pub fn from_folder(path: &Path) -> Result<Self> {
         if archive::is_zip(path) {
@@ -209,20 +231,29 @@ impl Problem {
             problem.case_files.unpacked.push(unpacked);
             return Ok(problem);
         }
-        let is_settings = [own::FILE, kattis::FILE].iter().any(|file| path.ends_with(file));
+        let is_settings =
+            [own::FILE, kattis::FILE, polygon::FILE, library_checker::FILE].iter().any(|file| path.ends_with(file));
         Self::read(&Folder::open(if is_settings { files::folder_of(path) } else { path })?)
     }
 
     fn read(folder: &Folder) -> Result<Self> {
         if folder.has(own::FILE) {
             own::load(folder)
-        } else if kattis::recognises(folder) {
+        } else if kattis::recognises(folder) && (folder.has("data") || other_layouts::describe(folder).is_none()) {
             kattis::load(folder)
+        } else if folder.has(polygon::FILE) {
+            polygon::load(folder)
+        } else if folder.has(library_checker::FILE) {
+            library_checker::load(folder)
         } else if testcase_ac::recognises(folder)? {
             testcase_ac::load(folder)
+        } else if let Some(only) = library_checker::only_problem_in(folder)? {
+            library_checker::load(&only)
+        } else if let Some(what) = other_layouts::describe(folder) {
+            bail!("{} {what}", folder.root.display())
         } else {
             bail!(
-                "{} is no problem folder: it has no problem.toml, problem.yaml or correct* file",
+                "{} is no problem folder: it has no problem.toml, problem.yaml, problem.xml, info.toml or correct* file",
                 folder.root.display()
             )
         }

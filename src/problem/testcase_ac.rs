@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 
 use super::expectations::{Labelled, REJECTED};
 use super::folder::{self, Folder};
-use super::{Case, CaseHome, Checker, Content, Convention, Helper, Problem, cases};
+use super::{Case, CaseHome, Checker, Content, Convention, Helper, Printing, Problem, cases};
 use crate::language::{OnlineJudge, Source};
 use crate::model::units::{parse_memory, parse_time};
 use crate::model::{Comparison, Spacing, TokenRules};
@@ -70,7 +70,7 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
             (_, "correct") => problem.expectations.submissions.push(Labelled::new(name, "correct", source, &[])),
             (_, "rejected") => problem.expectations.submissions.push(Labelled::new(name, "rejected", source, REJECTED)),
             (_, "generator") => problem.inputs.generators.push(source),
-            (_, "singlegen") => problem.cases.push(case(Content::Printed(source))),
+            (_, "singlegen") => problem.cases.push(case(Content::Printed(Printing { source, file: None }))),
             _ if name.starts_with("testcase") || name.contains(".in") => problem.cases.push(case(Content::File(path))),
             _ => problem.expectations.skip(name, "its name gives it no role"),
         }

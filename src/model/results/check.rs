@@ -46,6 +46,7 @@ pub enum FaultId {
     InvalidInput,
     UnusableInput,
     NoAnswer,
+    WrongHash,
     ReferenceDisagrees,
     WrongLabel,
     WrongScore,

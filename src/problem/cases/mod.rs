@@ -42,8 +42,15 @@ pub struct Case {
 pub enum Content {
     Held(Blob),
     File(PathBuf),
-    /// What this program prints.
-    Printed(Source),
+    Printed(Printing),
+}
+
+/// What a program prints.
+#[derive(Clone, Debug)]
+pub struct Printing {
+    pub source: Source,
+    /// The one to take of the files that it writes instead.
+    pub file: Option<String>,
 }
 
 /// Settings that a problem package gives one case.
@@ -51,7 +58,10 @@ pub enum Content {
 pub struct CaseOptions {
     pub args: Vec<String>,
     pub files: Vec<NamedFile>,
+    /// For a Kattis checker.
     pub checker_args: Vec<String>,
+    /// For a testlib checker that asks for its test set or group.
+    pub group_args: Vec<String>,
     /// By the validator's path.
     pub validator_args: BTreeMap<PathBuf, Vec<String>>,
     pub comparison: Comparison,
@@ -95,7 +105,7 @@ impl Found {
     /// These cases replace the problem's own.
     pub fn give_to(self, problem: &mut Problem) {
         (problem.cases, problem.scoring, problem.samples) = (self.cases, None, None);
-        problem.case_files.unused = self.unused;
+        (problem.case_files.unused, problem.case_files.hashes) = (self.unused, None);
         problem.case_files.unpacked.extend(self.unpacked);
     }
 
