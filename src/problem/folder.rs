@@ -13,7 +13,7 @@ use crate::util::files;
 
 const ZIP_BOUNDS: Bounds = Bounds { bytes: 4096 * MIB, entries: 100_000, depth: 32 };
 
-pub(super) struct Folder {
+pub struct Folder {
     /// As the user named it.
     pub root: PathBuf,
     pub real: PathBuf,

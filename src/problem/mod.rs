@@ -2,6 +2,7 @@
 
 mod built_in;
 pub mod cases;
+mod documents;
 pub mod expectations;
 mod folder;
 mod kattis;
@@ -61,6 +62,8 @@ pub struct Problem {
     pub case_files: CaseFiles,
     pub expectations: Expectations,
     pub knowledge: Option<Box<dyn Knowledge>>,
+    /// What it was read from.
+    pub folder: Option<Folder>,
 }
 
 /// What differs from one judge to another.
@@ -210,6 +213,7 @@ impl Problem {
             case_files: CaseFiles::default(),
             expectations: Expectations::default(),
             knowledge: None,
+            folder: None,
         }
     }
 
@@ -227,16 +231,21 @@ impl Problem {
         if archive::is_zip(path) {
             let unpacked = folder::unpack(path)?;
             let folder = Folder { zip: Some(path.into()), ..Folder::open(&unpacked.root)? };
-            let mut problem = Self::read(&folder).map_err(|error| unpacked.restore_names(&error))?;
+            let mut problem = Self::read(folder).map_err(|error| unpacked.restore_names(&error))?;
             problem.case_files.unpacked.push(unpacked);
             return Ok(problem);
         }
         let is_settings =
             [own::FILE, kattis::FILE, polygon::FILE, library_checker::FILE].iter().any(|file| path.ends_with(file));
-        Self::read(&Folder::open(if is_settings { files::folder_of(path) } else { path })?)
+        Self::read(Folder::open(if is_settings { files::folder_of(path) } else { path })?)
     }
 
-    fn read(folder: &Folder) -> Result<Self> {
+    fn read(folder: Folder) -> Result<Self> {
+        let problem = Self::read_by_layout(&folder)?;
+        Ok(Self { folder: Some(folder), ..problem })
+    }
+
+    fn read_by_layout(folder: &Folder) -> Result<Self> {
         if folder.has(own::FILE) {
             own::load(folder)
         } else if kattis::recognises(folder) && (folder.has("data") || other_layouts::describe(folder).is_none()) {

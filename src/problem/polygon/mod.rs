@@ -3,6 +3,7 @@
 mod groups;
 mod programs;
 mod solutions;
+mod statement;
 mod testsets;
 mod xml;
 
@@ -16,6 +17,7 @@ use super::{IoFiles, Problem};
 use crate::language::{Library, OnlineJudge};
 use crate::model::units::{parse_memory, parse_time};
 use crate::util::files;
+pub(super) use statement::documents;
 use xml::Element;
 
 pub const FILE: &str = "problem.xml";

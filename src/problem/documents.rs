@@ -1,0 +1,94 @@
+//! What a package holds for people, and not for judging: its statement, credits and attachments.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use super::folder::{self, Folder};
+use super::{Problem, kattis, polygon};
+use crate::language::OnlineJudge;
+use crate::util::files::LARGEST_BINARY;
+
+/// Each folder of an ICPC package, with its name in the format of 2025-09.
+const FOLDERS: [(&str, &str); 4] = [
+    ("problem_statement", "statement"),
+    ("statement", "statement"),
+    ("attachments", "attachments"),
+    ("solution", "solution"),
+];
+const KEYS: [&str; 12] = [
+    "name",
+    "uuid",
+    "version",
+    "credits",
+    "source",
+    "license",
+    "rights_owner",
+    "embargo_until",
+    "keywords",
+    "languages",
+    "allow_file_writing",
+    "constants",
+];
+
+/// In the format of 2025-09.
+#[derive(Default)]
+pub struct Documents {
+    /// By their paths in the package.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// Of `problem.yaml`.
+    pub keys: Map<String, Value>,
+}
+
+impl Problem {
+    pub fn is_icpc_package(&self) -> bool {
+        self.rules.judge == OnlineJudge::Icpc
+    }
+
+    pub fn documents(&self) -> Result<Documents> {
+        match &self.folder {
+            Some(folder) if self.is_icpc_package() => of_icpc_package(folder),
+            Some(folder) if folder.has(polygon::FILE) => polygon::documents(folder),
+            _ => Ok(Documents::default()),
+        }
+    }
+}
+
+fn of_icpc_package(folder: &Folder) -> Result<Documents> {
+    let mut files = BTreeMap::new();
+    for (old, new) in FOLDERS {
+        let Some(top) = folder.optional(old)? else { continue };
+        for (name, content) in folder::read_tree(&top, LARGEST_BINARY)? {
+            // A legacy statement in English need not say so.
+            let name = match name.split_once('.') {
+                Some(("problem", ending @ ("tex" | "md" | "pdf"))) if new == "statement" => {
+                    format!("problem.en.{ending}")
+                }
+                _ => name,
+            };
+            files.insert(format!("{new}/{name}"), content);
+        }
+    }
+
+    let mut keys: Map<String, Value> = folder::read_yaml(folder.optional(kattis::FILE)?)?;
+    keys.retain(|_, value| !value.is_null());
+    if let Some(author) = keys.remove("author") {
+        keys.entry("credits").or_insert(author);
+    }
+    if let Some((url, source)) = keys.remove("source_url").zip(keys.get_mut("source")) {
+        *source = json!({ "name": source, "url": url });
+    }
+    if let Some(Value::String(words)) = keys.get("keywords") {
+        keys["keywords"] = words.split_whitespace().collect();
+    }
+    // The name must be given in just the languages of the statement.
+    let languages = files.keys().filter_map(|name| Some(name.strip_prefix("statement/problem.")?.split_once('.')?.0));
+    let languages = Vec::from_iter(languages);
+    if languages.iter().any(|language| *language != "en") && !keys.get("name").is_some_and(Value::is_object) {
+        let name = keys.remove("name").unwrap_or_else(|| folder.name().into());
+        keys.insert("name".into(), languages.iter().map(|language| (*language, name.clone())).collect());
+    }
+    keys.retain(|key, _| KEYS.contains(&key.as_str()));
+    Ok(Documents { files, keys })
+}
