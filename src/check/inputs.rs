@@ -54,15 +54,10 @@ impl<'a> CheckInputs<'a> {
         if count == 0 || (generators.is_empty() && (problem.inputs.format.is_none() || !problem.can_answer())) {
             return Ok(inputs);
         }
-        let mut generated = GeneratedInputs::new(generating, 0, None)?;
+        let mut generated = GeneratedInputs::new(generating, 0, &[])?;
         inputs.unusable_generator = generated.vet_generators(Some(count), jobs)?;
-        inputs.names.extend((0..count * generators.len().max(1) as u64).map(|index| {
-            if generators.is_empty() {
-                return format!("random-{:04}", index + 1);
-            }
-            let turn = generated.turn(index);
-            format!("{} {}", generators[turn.generator].call_name(), turn.seed)
-        }));
+        let name = |index| generated.call(index).unwrap_or_else(|| format!("random-{:04}", index + 1));
+        inputs.names.extend((0..count * generators.len().max(1) as u64).map(name));
         Ok(Self { generated: Some(generated), ..inputs })
     }
 

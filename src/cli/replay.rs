@@ -7,9 +7,15 @@ use clap::parser::ValueSource;
 use clap::{ArgAction, CommandFactory};
 
 use super::Cli;
+use crate::language::Source;
 
 /// The current command as `subcommand`, with the options that it shares, and with `changes`.
 pub fn command(subcommand: &str, changes: &[(&str, String)]) -> String {
+    command_for(subcommand, None, changes)
+}
+
+/// As `command`, with `only` in place of the submissions that were given.
+pub fn command_for(subcommand: &str, only: Option<&Source>, changes: &[(&str, String)]) -> String {
     let cli = Cli::command();
     let matches = cli.clone().get_matches();
     let mut words =
@@ -23,11 +29,19 @@ pub fn command(subcommand: &str, changes: &[(&str, String)]) -> String {
             changes.iter().all(|(changed, _)| *changed != name)
                 && (typed.get_name() == subcommand || !["shard", "report"].contains(&name))
         });
+        // In a mixed folder, `--language` is not meant for every file.
+        if only.is_some_and(|only| only.language.is_none()) {
+            kept.remove("language");
+        }
         for option in typed.get_arguments() {
             if given.value_source(option.get_id().as_str()) != Some(ValueSource::CommandLine) {
                 continue;
             }
-            for value in given.get_raw(option.get_id().as_str()).into_iter().flatten() {
+            let values: Vec<_> = match only.filter(|_| option.is_positional()) {
+                Some(only) => vec![only.path.as_os_str()],
+                None => given.get_raw(option.get_id().as_str()).into_iter().flatten().collect(),
+            };
+            for value in values {
                 let value = value.to_string_lossy();
                 match option.get_long() {
                     None if value.starts_with('-') => words.push(format!("./{value}")),

@@ -1,40 +1,42 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::machine_args::{MachineArgs, SubmissionArgs};
 use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
 use super::watch_args::{self, WatchArgs};
 use super::{Status, replay, seed_or_random};
+use crate::class::{Member, Roster, SubmissionFinder};
 use crate::diagnosis;
 use crate::judge::ProblemPrograms;
-use crate::model::results::StressResult;
+use crate::language::Source;
+use crate::model::results::{StressReport, StressResult};
 use crate::model::units::parse_time;
-use crate::model::{Depth, Hint, Note, Progress, Shard, Stage, Verdict};
+use crate::model::{Depth, Hint, Listener, Note, Progress, Shard, Stage, Verdict};
 use crate::problem::Problem;
 use crate::problem::cases::regressions::{self, USUAL_FOLDER};
 use crate::report;
 use crate::run::interrupt;
-use crate::stress::{Budget, GeneratedInputs, Plan, Stress};
+use crate::stress::{Budget, Conclusion, GeneratedInputs, Plan, Stress};
+use crate::util::parallel;
 
-const USUAL_TIME: Duration = Duration::from_secs(10);
-const MOST_RUNS: u64 = 1 << 53;
+pub const MOST_RUNS: u64 = 1 << 53;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("budget"))]
 pub struct StressArgs {
-    /// A source, an executable or a jar
-    #[arg(value_name = "SUBMISSION")]
-    path: PathBuf,
+    /// Sources, executables or jars, or folders of them
+    #[arg(required = true, value_name = "SUBMISSION")]
+    submissions: Vec<PathBuf>,
     /// Samples to vary, and to infer a description from; may be repeated [default: the problem's, or those beside the source]
     #[arg(short, long, value_name = "DIR")]
     cases: Vec<PathBuf>,
     /// Try this many inputs
     #[arg(short = 'n', long, value_name = "N", group = "budget", value_parser = clap::value_parser!(u64).range(1..=MOST_RUNS))]
     runs: Option<u64>,
-    /// Search for this long [default: 10s]
+    /// Search for this long [default: 10s, and 1s more for each further submission]
     #[arg(long = "for", value_name = "TIME", group = "budget", value_parser = parse_time)]
     time: Option<Duration>,
     /// Try every possible input, of the built-in problem or of a description
@@ -75,86 +77,121 @@ impl StressArgs {
         let problem = self.load_problem()?;
         // Shards must agree on the order without talking to each other.
         let seed = seed_or_random(self.seed.or((self.exhaustive || self.shard.is_some()).then_some(0)))?;
-        let budget = match self.runs {
-            Some(runs) => Budget::Runs(runs),
-            None if self.exhaustive => Budget::Exhaustive,
-            None => Budget::Time(self.time.unwrap_or(USUAL_TIME)),
-        };
-        let plan = Plan::new(&problem, budget, seed, self.from, self.shard.unwrap_or_default())?;
-        ensure!(!self.path.is_dir(), "{} is a folder; stress takes one submission", self.path.display());
         self.save.as_deref().map(check_writable).transpose()?;
-        let mut result = self.machine.with_workspace(|workspace| {
+        let report = self.machine.with_workspace(|workspace| {
             let programs = &ProblemPrograms::for_generated_inputs(&problem, workspace);
-            self.reports.check(programs.files())?;
-            report::with_progress(|listener| {
-                self.search(&Stress {
-                    programs,
-                    plan,
-                    jobs: self.machine.jobs(),
-                    warm: !self.submission.cold,
-                    shrink_time: self.shrink_for,
-                    listener,
-                })
-            })
+            let roster = self.roster(programs)?;
+            let sources = roster.members.iter().map(|member| member.source.path.as_path());
+            self.reports.check(programs.files().chain(sources))?;
+            let mut results = report::with_progress(|listener| self.search(programs, &roster, seed, listener))?;
+            self.add_resume(&mut results);
+            Ok(StressReport::new(results, roster.skipped))
         })?;
-        result.interrupted = interrupt::raised();
-        self.add_commands(&problem, &mut result);
-        self.reports.publish(&result)?;
-        Ok(if result.interrupted { Status::Interrupted } else { result.verdict.into() })
+        self.reports.publish(&report)?;
+        Ok(if report.is_interrupted() { Status::Interrupted } else { report.verdict.into() })
+    }
+
+    fn save_folder(&self) -> &Path {
+        self.save.as_deref().unwrap_or(Path::new(USUAL_FOLDER))
+    }
+
+    fn roster(&self, programs: &ProblemPrograms) -> Result<Roster> {
+        if let [only] = &self.submissions[..]
+            && !only.is_dir()
+        {
+            return Ok(Roster::of_one(self.submission.source(only, programs)));
+        }
+        let unlisted = self.reports.paths().chain(self.cases.iter().map(PathBuf::as_path)).chain([self.save_folder()]);
+        SubmissionFinder { programs, pattern: self.submission.source("", programs), unlisted: unlisted.collect() }
+            .find(&self.submissions)
     }
 
     /// A generator whose inputs are not those of the assumed problem brings another.
     fn load_problem(&self) -> Result<Problem> {
-        let stored = StoredCases { paths: &self.cases, submissions: std::slice::from_ref(&self.path) };
+        let stored = StoredCases { paths: &self.cases, submissions: &self.submissions };
         let problem = self.problem.load_for_search(stored, &self.machine)?;
         if problem.knowledge.is_none() || problem.inputs.generators.is_empty() {
             return Ok(problem);
         }
         let is_another = self.machine.with_workspace(|workspace| {
-            Ok(GeneratedInputs::new(&ProblemPrograms::new(&problem, workspace), 0, None)?.foreign_input().is_some())
+            Ok(GeneratedInputs::new(&ProblemPrograms::new(&problem, workspace), 0, &[])?.foreign_input().is_some())
         })?;
         if is_another { self.problem.of_another_problem().load_for_search(stored, &self.machine) } else { Ok(problem) }
     }
 
-    fn search(&self, stress: &Stress) -> Result<StressResult> {
-        let source = self.submission.source(&self.path, stress.programs);
-        let mut search = stress.run(&source)?;
-        let problem = stress.programs.problem;
+    fn search(
+        &self,
+        programs: &ProblemPrograms,
+        roster: &Roster,
+        seed: u64,
+        listener: Listener,
+    ) -> Result<Vec<StressResult>> {
+        let (problem, jobs) = (programs.problem, self.machine.jobs());
+        let budget = match self.runs {
+            Some(runs) => Budget::Runs(runs),
+            None if self.exhaustive => Budget::Exhaustive,
+            None => Budget::of_time(self.time, roster.members.len()),
+        };
+        let plan = &Plan::new(problem.inputs.generator()?, budget, seed, self.from, self.shard.unwrap_or_default())?;
+        let stress =
+            Stress { programs, plan, jobs, warm: !self.submission.cold, shrink_time: self.shrink_for, listener };
+        let searches = stress.run(&Vec::from_iter(roster.members.iter().map(|member| member.source.clone())))?;
+
+        listener(Progress::Began(Stage::Diagnosing));
+        let effort = self.submission.effort(if roster.is_class() { Depth::Brief } else { Depth::Short });
+        let hints = parallel::map(&searches, jobs, |one| Ok(diagnosis::of_search(programs, &one.source, one, effort)))?;
+        let each = searches.into_iter().zip(&roster.members).zip(hints);
+        Ok(each.map(|((search, member), hints)| self.finish(problem, member, search, hints)).collect())
+    }
+
+    /// Saves its counterexample.
+    fn finish(&self, problem: &Problem, member: &Member, mut search: Conclusion, hints: Vec<Hint>) -> StressResult {
         search.result.inferred = problem.inputs.inferred.clone();
         if problem.lacks_checker() && search.submission.is_ok() {
             search.result.notes.push(Note::CheckerNeeded);
         }
-        (stress.listener)(Progress::Began(Stage::Diagnosing));
-        search.result.hints =
-            diagnosis::of_search(stress.programs, &source, &search, self.submission.effort(Depth::Short));
-        if search.result.hints.iter().all(|hint| hint.id != Hint::ANOTHER_PROBLEM) {
-            search.save(self.save.as_deref().unwrap_or(Path::new(USUAL_FOLDER)));
+        if hints.iter().all(|hint| hint.id != Hint::ANOTHER_PROBLEM) {
+            search.save(self.save_folder());
         }
-        if let Some(saved) = search.result.counterexample.as_ref().and_then(|found| found.saved.as_ref())
-            && let Err(error) = regressions::record(Path::new(saved), &self.path, problem)
+        let mut result =
+            StressResult { submission: member.name.clone(), hints, interrupted: interrupt::raised(), ..search.result };
+        if let Some(saved) = result.counterexample.as_ref().and_then(|found| found.saved.as_ref())
+            && let Err(error) = regressions::record(Path::new(saved), &member.source.path, problem)
         {
-            search.result.notes.push(Note::InputNotSaved(format!("not as a regression case: {error:#}")));
+            result.notes.push(Note::InputNotSaved(format!("not as a regression case: {error:#}")));
         }
-        Ok(search.result)
+        self.add_replay(problem, &member.source, &mut result);
+        result
     }
 
-    /// Those that replay a counterexample, and that carry on an interrupted search.
-    fn add_commands(&self, problem: &Problem, result: &mut StressResult) {
-        if let Some(found) = &mut result.counterexample {
-            let sanitize = if found.sanitized && !self.submission.sanitize { " --sanitize" } else { "" };
-            let description = result.inferred.as_ref().and_then(|inferred| inferred.saved.clone());
-            let mut changes: Vec<_> = description.into_iter().map(|path| ("format", path)).collect();
-            found.replay = found.saved.clone().map(|saved| {
-                if found.lacks_answer || problem.lacks_checker() {
-                    return format!("{}{sanitize} {}", replay::command("run", &changes), replay::quote(&saved));
-                }
-                changes.push(("cases", saved));
-                replay::command("validate", &changes) + sanitize
-            });
+    fn add_replay(&self, problem: &Problem, source: &Source, result: &mut StressResult) {
+        let Some(found) = &mut result.counterexample else { return };
+        let Some(saved) = found.saved.clone() else { return };
+        let sanitize = if found.sanitized && !self.submission.sanitize { " --sanitize" } else { "" };
+        let description = result.inferred.as_ref().and_then(|inferred| inferred.saved.clone());
+        let mut changes: Vec<_> = description.into_iter().map(|path| ("format", path)).collect();
+        found.replay = Some(if found.lacks_answer || problem.lacks_checker() {
+            format!("{}{sanitize} {}", replay::command_for("run", Some(source), &changes), replay::quote(&saved))
+        } else {
+            changes.push(("cases", saved));
+            replay::command_for("validate", Some(source), &changes) + sanitize
+        });
+    }
+
+    /// An interrupted search carries on from the earliest input that some submission still lacks.
+    fn add_resume(&self, results: &mut [StressResult]) {
+        // `merge` could not join the parts.
+        if results.len() > 1 && self.shard.is_some() {
+            return;
         }
-        if result.interrupted && result.verdict == Verdict::AC && result.until.is_none_or(|until| result.next < until) {
-            let mut changes = vec![("seed", result.seed.to_string()), ("from", result.next.to_string())];
-            changes.extend(self.reports.continued(result.next).map(|path| ("report", path)));
+        let is_unfinished = |result: &&mut StressResult| {
+            result.interrupted && result.verdict == Verdict::AC && result.until.is_none_or(|until| result.next < until)
+        };
+        let unfinished: Vec<_> = results.iter_mut().filter(is_unfinished).collect();
+        let next = unfinished.iter().map(|result| result.next).min().unwrap_or_default();
+        for result in unfinished {
+            let mut changes = vec![("seed", result.seed.to_string()), ("from", next.to_string())];
+            changes.extend(self.reports.continued(next).map(|path| ("report", path)));
             result.resume = Some(replay::command("stress", &changes));
         }
     }

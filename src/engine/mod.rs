@@ -1,12 +1,14 @@
 //! Tests × submissions on all cores. This is the only code that decides what runs next.
 //!
 //! Each submission is judged on every test that it wants, up to the one that stops it, however many
-//! threads there are. It may have been judged on a few later ones too, which a job leaves out.
+//! threads there are. It may have been judged on a few later ones too, which a job leaves out. Only
+//! where several share a budget of time may a slow one pass over some.
 
 mod kept;
 mod records;
 mod run;
 mod schedule;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -16,6 +18,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use kept::KeptTests;
 pub use records::{Record, Records};
 
 use crate::judge::{Judge, JudgeError, Judgement, Loaded, Prepared, ProblemPrograms, Test};
@@ -82,6 +85,11 @@ pub enum Event<'e> {
         positions: Range<u64>,
         trials: &'e [JudgedTest],
     },
+    /// It has used its share of the job's time, so it does not run on these.
+    PassedOver {
+        submission: usize,
+        positions: Range<u64>,
+    },
     /// The test could not be made, or the machine failed.
     NotJudged {
         submission: usize,
@@ -99,7 +107,11 @@ pub enum Event<'e> {
         program: &'e Prepared,
         stopped_at: Option<u64>,
     },
-    Note(Note),
+    /// On one submission, or on the tests of all.
+    Note {
+        submission: Option<usize>,
+        note: Note,
+    },
 }
 
 pub struct JudgedTest {

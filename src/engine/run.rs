@@ -92,7 +92,7 @@ impl Run<'_, '_, '_> {
             };
             passes += usize::from(trial.judgement.passed());
             if passes == CONFIRMATIONS {
-                self.shared.distrust_warm_runs(position, verdict)?;
+                self.shared.distrust_warm_runs(Some(self.submission), position, verdict)?;
             }
             if passes == CONFIRMATIONS || !trial.judgement.passed() {
                 return self.report_one(trial);
@@ -134,9 +134,8 @@ impl Run<'_, '_, '_> {
             let judgement = Judge::cold(shared.programs).judge_one(program, &record.test)?;
             let trial = JudgedTest { position: record.position, test: record.test, judgement };
             if !trial.judgement.passed() {
-                shared
-                    .job
-                    .observe(Event::Note(Note::FailedOnlyCold { number: shared.job.number_of(trial.position) }))?;
+                let note = Note::FailedOnlyCold { number: shared.job.number_of(trial.position) };
+                shared.job.observe(Event::Note { submission: Some(submission), note })?;
                 stopped_at = Some(trial.position);
             }
             shared.job.observe(Event::Rechecked { submission, trial: &trial })?;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::stretch::Stretch;
 use super::{Job, JobSize};
 use crate::judge::{Loaded, Prepared};
 use crate::util::parallel::{OnPanic, lock};
@@ -15,8 +16,6 @@ const BATCH_TIME: Duration = Duration::from_millis(10);
 const LARGEST_BATCH: u64 = 512;
 /// One part in this many of a warm job's time goes to cold runs.
 const COLD_SHARE: u32 = 40;
-/// Each takes a host process on every thread. Further ones run cold.
-const MOST_WARM_SUBMISSIONS: usize = 8;
 
 /// Submissions that share their loaded tests, named by the number of the first.
 struct Group {
@@ -25,11 +24,34 @@ struct Group {
     built: Option<Arc<Prepared>>,
     /// By their starts.
     unloaded: BTreeMap<u64, u64>,
-    /// By position, then submission.
+    stretch: Stretch,
+    /// Of the stretch's leaders: by position, then submission.
     runs: BTreeMap<(u64, usize), Arc<Batch>>,
+    /// Of the others: by submission, then position.
+    later_runs: BTreeMap<usize, BTreeMap<u64, Arc<Batch>>>,
     busy: usize,
     /// Those that have had their `Finish`.
     finished: usize,
+}
+
+/// How one submission is getting on.
+#[derive(Clone)]
+struct Member {
+    stopped_at: Option<u64>,
+    is_warm: bool,
+    batch_size: u64,
+    time_spent: Duration,
+    /// The threads that are running it.
+    busy: usize,
+}
+
+/// What the clock allows just now.
+#[derive(Clone, Copy)]
+struct Allowance {
+    /// Only the tests before this are still run, and all that come before a stop.
+    end: u64,
+    /// A submission that has used more passes over its tests, so that a slow one holds up no other.
+    time_each: Duration,
 }
 
 /// Tests at consecutive positions.
@@ -45,6 +67,7 @@ pub enum Work {
     Build { submission: usize },
     Load { positions: Range<u64>, is_warm: bool },
     Run { submission: usize, batch: Arc<Batch>, positions: Range<u64>, is_warm: bool },
+    PassOver { submission: usize, positions: Range<u64> },
     Finish { submission: usize, stopped_at: Option<u64> },
 }
 
@@ -70,11 +93,9 @@ pub enum Done {
 struct Queues {
     groups: BTreeMap<usize, Group>,
     next_unbuilt: usize,
-    stopped_at: Vec<Option<u64>>,
+    members: Vec<Member>,
     busy: usize,
     is_abandoned: bool,
-    is_warm: bool,
-    batch_size: u64,
     time_spent: Duration,
     time_cold: Duration,
 }
@@ -82,6 +103,7 @@ struct Queues {
 pub struct Schedule<'a> {
     job: &'a dyn Job,
     size: JobSize,
+    threads: usize,
     began: Instant,
     state: Mutex<Queues>,
     changed: Condvar,
@@ -89,46 +111,95 @@ pub struct Schedule<'a> {
 
 impl Group {
     fn new(members: Range<usize>, built: Option<Arc<Prepared>>, positions: &Range<u64>) -> Self {
-        let unloaded = [(positions.start, positions.end)].into();
-        Self { members, built, unloaded, runs: BTreeMap::new(), busy: 0, finished: 0 }
+        Self {
+            stretch: Stretch::endless(members.clone().collect()),
+            members,
+            built,
+            unloaded: [(positions.start, positions.end)].into(),
+            runs: BTreeMap::new(),
+            later_runs: BTreeMap::new(),
+            busy: 0,
+            finished: 0,
+        }
+    }
+
+    fn add_run(&mut self, submission: usize, first: u64, batch: Arc<Batch>) {
+        if self.stretch.leaders.contains(&submission) {
+            self.runs.insert((first, submission), batch);
+        } else {
+            self.later_runs.entry(submission).or_default().insert(first, batch);
+        }
+    }
+
+    /// A thread stays with the submission whose host it has, and else takes one that no other has.
+    fn pop_later_run(&mut self, members: &[Member], latest: Option<usize>) -> Option<((u64, usize), Arc<Batch>)> {
+        let submission = latest
+            .filter(|latest| self.later_runs.contains_key(latest))
+            .or_else(|| self.later_runs.keys().copied().min_by_key(|&number| members[number].busy))?;
+        let runs = self.later_runs.get_mut(&submission)?;
+        let (first, batch) = runs.pop_first()?;
+        if runs.is_empty() {
+            self.later_runs.remove(&submission);
+        }
+        Some(((first, submission), batch))
+    }
+}
+
+impl Member {
+    fn is_active(&self, allowance: Allowance) -> bool {
+        self.stopped_at.is_none() && self.time_spent <= allowance.time_each
+    }
+
+    fn end(&self, allowance: Allowance) -> u64 {
+        self.stopped_at.unwrap_or(allowance.end)
     }
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(job: &'a dyn Job, size: JobSize, is_warm: bool, are_ready: bool) -> Self {
+    pub fn new(job: &'a dyn Job, size: JobSize, threads: usize, is_warm: bool, are_ready: bool) -> Self {
+        let member = Member { stopped_at: None, is_warm, batch_size: 1, time_spent: Duration::ZERO, busy: 0 };
         let mut state = Queues {
             groups: BTreeMap::new(),
             next_unbuilt: 0,
-            stopped_at: vec![None; size.submissions],
+            members: vec![member; size.submissions],
             busy: 0,
             is_abandoned: false,
-            is_warm,
-            batch_size: 1,
             time_spent: Duration::ZERO,
             time_cold: Duration::ZERO,
         };
         if are_ready {
-            state.groups.insert(0, Group::new(0..size.submissions, None, &size.positions));
+            let mut group = Group::new(0..size.submissions, None, &size.positions);
+            if is_warm {
+                group.stretch = Stretch::begin(group.members.clone().collect(), size.time);
+            }
+            state.groups.insert(0, group);
             state.next_unbuilt = size.submissions;
         }
-        Self { job, size, began: Instant::now(), state: state.into(), changed: Condvar::new() }
+        Self { job, size, threads, began: Instant::now(), state: state.into(), changed: Condvar::new() }
     }
 
     /// Does tasks until there are none left. After an error or a panic on any thread, no further one starts.
     pub fn work(&self, mut perform: impl FnMut(&Task) -> Result<Done>) -> Result<()> {
         let _wakes_the_others = OnPanic(|| self.abandon());
-        while let Some(task) = self.next() {
+        let mut latest = None;
+        while let Some(task) = self.next(latest) {
+            if let Work::Run { submission, .. } = task.work {
+                latest = Some(submission);
+            }
             let done = perform(&task).inspect_err(|_| self.abandon())?;
             self.complete(task, done);
         }
         Ok(())
     }
 
-    /// Waits while the tasks under way may leave more.
-    fn next(&self) -> Option<Task> {
+    /// Waits while the tasks under way may leave more. `latest` is the submission that this thread ran last.
+    fn next(&self, latest: Option<usize>) -> Option<Task> {
         let mut state = lock(&self.state);
         while !state.is_abandoned {
-            if let Some((group, work)) = self.choose(&mut state) {
+            if let Some((group, work)) = self.choose(&mut state, latest) {
+                if let Work::Run { submission, .. } = work {
+                    state.members[submission].busy += 1;
+                }
                 state.busy += 1;
                 let built = state.groups.get_mut(&group).and_then(|group| {
                     group.busy += 1;
@@ -149,50 +220,56 @@ impl<'a> Schedule<'a> {
         self.changed.notify_all();
     }
 
-    pub fn go_cold(&self) {
-        lock(&self.state).is_warm = false;
+    /// One submission, or all.
+    pub fn go_cold(&self, submission: Option<usize>) {
+        for (number, member) in lock(&self.state).members.iter_mut().enumerate() {
+            member.is_warm &= submission.is_some_and(|submission| submission != number);
+        }
     }
 
-    fn choose(&self, state: &mut Queues) -> Option<(usize, Work)> {
-        let Queues { groups, stopped_at, is_warm, batch_size, time_spent, time_cold, .. } = state;
-        let is_late = self.size.time.is_some_and(|time| self.began.elapsed() >= time);
-        // A late job still runs its first test, and all that come before a stop.
-        let end_of = |submission: usize| match stopped_at[submission] {
-            Some(last) => last,
-            None if is_late => self.size.positions.start + 1,
-            None => u64::MAX,
-        };
+    fn allowance(&self, members: &[Member]) -> Allowance {
+        let Some(time) = self.size.time else { return Allowance { end: u64::MAX, time_each: Duration::MAX } };
+        let running = members.iter().filter(|member| member.stopped_at.is_none()).count();
+        if self.began.elapsed() >= time {
+            // A late job still runs its first test.
+            return Allowance { end: self.size.positions.start + 1, time_each: Duration::MAX };
+        }
+        Allowance { end: u64::MAX, time_each: time.saturating_mul(self.threads as u32) / running.max(1) as u32 }
+    }
+
+    fn choose(&self, state: &mut Queues, latest: Option<usize>) -> Option<(usize, Work)> {
+        let Queues { groups, members, time_spent, time_cold, .. } = state;
+        let (allowance, may_load_warm) = (self.allowance(members), *time_cold * COLD_SHARE > *time_spent);
+        let is_active = |number: usize| members[number].is_active(allowance);
         for (&name, group) in groups.iter_mut() {
-            while let Some(((first, submission), batch)) = group.runs.pop_first() {
-                let end = (batch.first + batch.tests.len() as u64).min(end_of(submission));
-                let Some(first) = (first..end).find(|&position| self.job.wants(submission, position)) else { continue };
-                let is_warm = *is_warm && batch.is_warm && submission < MOST_WARM_SUBMISSIONS;
-                let most = if is_warm { end.min(first + *batch_size) } else { first + 1 };
-                let until = (first + 1..most).find(|&position| !self.job.wants(submission, position)).unwrap_or(most);
-                if until < end {
-                    group.runs.insert((until, submission), batch.clone());
+            while let Some(run) = group.runs.pop_first() {
+                if let Some(work) = self.start_run(group, run, members, allowance) {
+                    return Some((name, work));
                 }
-                return Some((name, Work::Run { submission, batch, positions: first..until, is_warm }));
             }
-            while let Some((first, end)) = group.unloaded.pop_first() {
-                let wanted_until = group.members.clone().map(end_of).max().filter(|_| !self.size.loads_all);
-                let end = end.min(wanted_until.unwrap_or(end));
-                let is_wanted = |&position: &u64| {
-                    self.size.loads_all || group.members.clone().any(|member| self.job.wants(member, position))
-                };
-                let Some(first) = (first..end).find(is_wanted) else { continue };
-                let is_warm = *is_warm && *time_cold * COLD_SHARE > *time_spent;
-                let until = if is_warm { end.min(first + *batch_size) } else { first + 1 };
-                if until < end {
-                    group.unloaded.insert(until, end);
+            let is_complete = group.stretch.is_complete(is_active);
+            if !is_complete && let Some(work) = self.start_load(group, members, allowance, may_load_warm) {
+                return Some((name, work));
+            }
+            while let Some(run) = group.pop_later_run(members, latest) {
+                if let Some(work) = self.start_run(group, run, members, allowance) {
+                    return Some((name, work));
                 }
-                return Some((name, Work::Load { positions: first..until, is_warm }));
+            }
+            if is_complete {
+                let mut running: Vec<_> =
+                    group.members.clone().filter(|&number| members[number].stopped_at.is_none()).collect();
+                running.sort_by_key(|&number| !is_active(number));
+                group.stretch = Stretch::begin(running, self.size.time);
+                if let Some(work) = self.start_load(group, members, allowance, may_load_warm) {
+                    return Some((name, work));
+                }
             }
             // Once one member is being finished, the tasks under way are all of that kind.
             if (group.busy == 0 || group.finished > 0) && group.finished < group.members.len() {
                 let submission = group.members.start + group.finished;
                 group.finished += 1;
-                return Some((name, Work::Finish { submission, stopped_at: stopped_at[submission] }));
+                return Some((name, Work::Finish { submission, stopped_at: members[submission].stopped_at }));
             }
         }
         let submission = state.next_unbuilt;
@@ -200,6 +277,57 @@ impl<'a> Schedule<'a> {
             state.next_unbuilt += 1;
             (submission, Work::Build { submission })
         })
+    }
+
+    /// The first part of what a submission wants of a batch. The rest goes back into the queue.
+    fn start_run(
+        &self,
+        group: &mut Group,
+        ((first, submission), batch): ((u64, usize), Arc<Batch>),
+        members: &[Member],
+        allowance: Allowance,
+    ) -> Option<Work> {
+        let member = &members[submission];
+        let end = (batch.first + batch.tests.len() as u64).min(member.end(allowance));
+        let first = (first..end).find(|&position| self.job.wants(submission, position))?;
+        if member.stopped_at.is_none() && !member.is_active(allowance) {
+            return Some(Work::PassOver { submission, positions: first..end });
+        }
+        let is_warm = member.is_warm && batch.is_warm;
+        let most = if is_warm { end.min(first + member.batch_size) } else { first + 1 };
+        let until = (first + 1..most).find(|&position| !self.job.wants(submission, position)).unwrap_or(most);
+        if until < end {
+            group.add_run(submission, until, batch.clone());
+        }
+        Some(Work::Run { submission, batch, positions: first..until, is_warm })
+    }
+
+    fn start_load(
+        &self,
+        group: &mut Group,
+        members: &[Member],
+        allowance: Allowance,
+        may_be_warm: bool,
+    ) -> Option<Work> {
+        while let Some((first, end)) = group.unloaded.pop_first() {
+            let ends = members[group.members.clone()].iter().map(|member| member.end(allowance));
+            let end = end.min(ends.max().filter(|_| !self.size.loads_all).unwrap_or(end));
+            let is_wanted = |&position: &u64| {
+                self.size.loads_all || group.members.clone().any(|member| self.job.wants(member, position))
+            };
+            let Some(first) = (first..end).find(is_wanted) else { continue };
+            let leaders = group.stretch.leaders.iter().map(|&number| &members[number]);
+            let size =
+                leaders.filter(|leader| leader.is_warm && leader.is_active(allowance)).map(|leader| leader.batch_size);
+            let is_warm = may_be_warm
+                && members[group.members.clone()].iter().any(|member| member.is_warm && first < member.end(allowance));
+            let until = if is_warm { end.min(first + size.min().unwrap_or(1)) } else { first + 1 };
+            if until < end {
+                group.unloaded.insert(until, end);
+            }
+            return Some(Work::Load { positions: first..until, is_warm });
+        }
+        None
     }
 
     fn complete(&self, task: Task, done: Done) {
@@ -227,19 +355,26 @@ impl<'a> Schedule<'a> {
                 if until < positions.end {
                     group.unloaded.insert(until, positions.end);
                 }
+                group.stretch.add(&batch.tests);
                 let batch = Arc::new(batch);
-                group.runs.extend(group.members.clone().map(|member| ((batch.first, member), batch.clone())));
+                for member in group.members.clone() {
+                    if state.members[member].stopped_at.is_none_or(|last| batch.first < last) {
+                        group.add_run(member, batch.first, batch.clone());
+                    }
+                }
             }
             (Work::Run { submission, batch, positions, is_warm }, Done::Ran { until, stopped_at }) => {
-                let earliest = &mut state.stopped_at[submission];
-                *earliest = stopped_at.into_iter().chain(*earliest).min();
+                let member = &mut state.members[submission];
+                member.stopped_at = stopped_at.into_iter().chain(member.stopped_at).min();
+                member.busy -= 1;
+                member.time_spent += elapsed;
                 if is_warm {
                     let pace = batch.pace + elapsed.div_f64((until - positions.start) as f64);
                     let fitting = BATCH_TIME.div_duration_f64(pace) as u64;
-                    state.batch_size = fitting.clamp(1, LARGEST_BATCH.min(state.batch_size * 2));
+                    member.batch_size = fitting.clamp(1, LARGEST_BATCH.min(member.batch_size * 2));
                 }
                 if until < positions.end {
-                    group.runs.insert((until, submission), Arc::new(batch.part(until..positions.end)));
+                    group.add_run(submission, until, Arc::new(batch.part(until..positions.end)));
                 }
             }
             _ if group.busy == 0 && group.finished == group.members.len() => drop(state.groups.remove(&task.group)),

@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::kept::KeptTests;
 use super::run::{CONFIRMATIONS, Run};
 use super::schedule::{Batch, Done, Schedule, Task, Work};
+use super::stretch::MOST_WARM_SUBMISSIONS;
 use super::{Engine, Event, Job, JobSize, Records, Submission};
 use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
 use crate::model::{Note, Verdict};
@@ -27,6 +28,8 @@ pub struct Shared<'a> {
 struct Worker<'s, 'a> {
     shared: &'s Shared<'a>,
     warm: Judge<'a>,
+    /// The submissions that `warm` may hold hosts for.
+    hosted: Vec<usize>,
 }
 
 impl<'a> Shared<'a> {
@@ -37,14 +40,13 @@ impl<'a> Shared<'a> {
             job,
             kept: (!are_ready && size.submissions > 1).then(|| KeptTests::new(&engine.programs.workspace.cache)),
             to_recheck: (0..size.submissions).map(|_| Mutex::default()).collect(),
-            schedule: Schedule::new(job, size, engine.warm, are_ready),
+            schedule: Schedule::new(job, size, engine.jobs, engine.warm, are_ready),
         }
     }
 
     pub fn work(&self) -> Result<()> {
-        let mut worker = Worker { shared: self, warm: Judge::new(self.programs, true) };
-        self.schedule.work(|task| worker.perform(task))?;
-        worker.warm.runners.take_notes().into_iter().try_for_each(|note| self.job.observe(Event::Note(note)))
+        let mut worker = Worker { shared: self, warm: Judge::new(self.programs, true), hosted: Vec::new() };
+        self.schedule.work(|task| worker.perform(task))
     }
 }
 
@@ -59,22 +61,50 @@ impl<'a> Worker<'_, 'a> {
         };
         match &task.work {
             &Work::Build { submission } => self.build(submission),
-            Work::Load { positions, is_warm } => self.load(positions.clone(), *is_warm).map(Done::Loaded),
+            Work::Load { positions, is_warm } => {
+                let batch = self.load(positions.clone(), *is_warm)?;
+                self.hand_on_notes(None).map(|()| Done::Loaded(batch))
+            }
             &Work::Run { submission, ref batch, ref positions, is_warm } => {
                 let run = Run { shared: self.shared, submission, program: program_of(submission) };
                 match (&batch.at(positions.clone())[0], job.submission(submission)) {
                     (Err(error), _) if !(is_warm && error.is_skip()) => run.report_error(positions.start, error),
                     (_, Submission::Ready(program)) if is_warm => {
-                        Run { program, ..run }.warm(&mut self.warm, positions.start, batch.at(positions.clone()))
+                        self.make_room_for(submission);
+                        let done = Run { program, ..run }.warm(
+                            &mut self.warm,
+                            positions.start,
+                            batch.at(positions.clone()),
+                        )?;
+                        self.hand_on_notes(Some(submission)).map(|()| done)
                     }
                     (Err(error), _) => run.report_error(positions.start, error),
                     (Ok(test), _) => run.cold(positions.start, test.clone(), batch.is_warm),
                 }
             }
+            &Work::PassOver { submission, ref positions } => {
+                job.observe(Event::PassedOver { submission, positions: positions.clone() }).map(|()| Done::Nothing)
+            }
             &Work::Finish { submission, stopped_at } => {
                 Run { shared: self.shared, submission, program: program_of(submission) }.finish(stopped_at)
             }
         }
+    }
+
+    fn make_room_for(&mut self, submission: usize) {
+        if self.hosted.contains(&submission) {
+            return;
+        }
+        if self.hosted.len() == MOST_WARM_SUBMISSIONS {
+            self.warm = Judge::new(self.shared.programs, true);
+            self.hosted.clear();
+        }
+        self.hosted.push(submission);
+    }
+
+    fn hand_on_notes(&mut self, submission: Option<usize>) -> Result<()> {
+        let mut notes = self.warm.runners.take_notes().into_iter();
+        notes.try_for_each(|note| self.shared.job.observe(Event::Note { submission, note }))
     }
 
     fn build(&self, submission: usize) -> Result<Done> {
@@ -126,14 +156,16 @@ impl Shared<'_> {
             _ => self.job.load(&mut cold, position..position + 1)?.remove(0),
         };
         if loaded.is_ok() {
-            self.distrust_warm_runs(position, Verdict::JE)?;
+            self.distrust_warm_runs(None, position, Verdict::JE)?;
         }
         Ok(loaded)
     }
 
-    pub fn distrust_warm_runs(&self, position: u64, verdict: Verdict) -> Result<()> {
-        self.schedule.go_cold();
+    /// Those of one submission, or of all programs.
+    pub fn distrust_warm_runs(&self, submission: Option<usize>, position: u64, verdict: Verdict) -> Result<()> {
+        self.schedule.go_cold(submission);
         let number = self.job.number_of(position);
-        self.job.observe(Event::Note(Note::WarmFailureNotRepeated { number, verdict, cold_runs: CONFIRMATIONS }))
+        let note = Note::WarmFailureNotRepeated { number, verdict, cold_runs: CONFIRMATIONS };
+        self.job.observe(Event::Note { submission, note })
     }
 }

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 
 pub use stored::Stored;
 
-use crate::model::results::{Heading, Origin, StressResult, ValidationResult};
+use crate::model::results::{Heading, Origin, StressReport, StressResult, ValidationResult};
 use crate::model::{Note, Shard};
 
 /// A file, with what it holds.
@@ -55,9 +55,15 @@ pub fn merge(paths: &[PathBuf]) -> Result<Stored> {
         report.notes.extend(machine_notes);
         return Ok(Stored::Validation(report.into()));
     }
-    let mut report = StressResult { heading, origin, ..stress::join(&searches) };
-    report.notes.extend(machine_notes);
-    Ok(Stored::Stress(report.into()))
+    let joint = |number: usize| {
+        let parts: Vec<_> = searches.iter().map(|search| search.submissions[number].clone()).collect();
+        let mut result = StressResult { heading: heading.clone(), ..stress::join(&parts) };
+        result.origin.cpus = origin.cpus.clone();
+        result.notes.extend(machine_notes.clone());
+        result
+    };
+    let submissions = (0..searches[0].submissions.len()).map(joint).collect();
+    Ok(Stored::Stress(StressReport::new(submissions, searches[0].skipped.clone()).into()))
 }
 
 impl Faults {
@@ -88,7 +94,7 @@ impl Faults {
     /// `parts` are in order.
     fn check_coverage(&mut self, parts: &[Part], count: u32) {
         let mut missing: BTreeSet<_> = (1..=count).collect();
-        let from = |stored: &Stored| if let Stored::Stress(report) = stored { report.from } else { 0 };
+        let from = |stored: &Stored| stored.search().map_or(0, |result| result.from);
         let earliest = parts.iter().map(|(_, stored)| from(stored)).min().unwrap_or(0);
         for chain in parts.chunk_by(|(_, one), (_, other)| one.shard() == other.shard()) {
             let ((first_path, first), (last_path, last)) = (&chain[0], &chain[chain.len() - 1]);

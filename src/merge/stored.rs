@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::language::CompileError;
-use crate::model::results::{Heading, JSON_VERSION, Origin, StressResult, ValidationResult};
+use crate::model::results::{Heading, JSON_VERSION, Origin, StressReport, StressResult, ValidationResult};
 use crate::model::{MIB, Shard, Verdict};
 use crate::util::files;
 
@@ -16,7 +16,7 @@ const LARGEST_RESULT: u64 = 1024 * MIB;
 
 pub enum Stored {
     Validation(Box<ValidationResult>),
-    Stress(Box<StressResult>),
+    Stress(Box<StressReport>),
 }
 
 /// Read first, since another version may have another shape.
@@ -24,29 +24,48 @@ pub enum Stored {
 struct Cover {
     version: u64,
     submissions: Option<IgnoredAny>,
+    seed: Option<IgnoredAny>,
     compared: Option<IgnoredAny>,
 }
+
+#[derive(Deserialize)]
+struct Several(#[serde(with = "StressReport")] StressReport);
 
 impl Stored {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, LARGEST_RESULT)?;
         let (text, name) = (files::decode(&bytes), path.display());
-        let Cover { version, submissions, compared } = parse(&text, path)?;
+        let Cover { version, submissions, seed, compared } = parse(&text, path)?;
         ensure!(
             version == u64::from(JSON_VERSION),
             "{name} is a result of version {version}, and this tribunal reads version {JSON_VERSION}"
         );
-        let mut stored = match submissions {
-            Some(_) => Self::Validation(parse(&text, path)?),
-            None => Self::Stress(parse(&text, path)?),
+        let mut stored = match (submissions, seed) {
+            (Some(_), None) => Self::Validation(parse(&text, path)?),
+            (Some(_), Some(_)) => {
+                let Several(report) = parse(&text, path)?;
+                ensure!(!report.submissions.is_empty(), "{name} holds no submission");
+                // Each has come to an input of its own, so no other run carries on exactly from there.
+                ensure!(!report.is_interrupted(), "{name} was interrupted, and has several submissions; run it again");
+                Self::Stress(report.into())
+            }
+            (None, _) => {
+                let mut result: StressResult = parse(&text, path)?;
+                // Release 0.1.0 compared every run, and did not count them.
+                if compared.is_none() {
+                    result.compared = result.runs;
+                }
+                Self::Stress(StressReport::new(vec![result], Vec::new()).into())
+            }
         };
         stored.shard().checked().with_context(|| format!("{name} names no real shard"))?;
         stored.add_missing_causes();
-        // Release 0.1.0 compared every run, and did not count them.
-        if let (Self::Stress(result), None) = (&mut stored, compared) {
-            result.compared = result.runs;
-        }
         Ok(stored)
+    }
+
+    /// The result of a search's first submission. Its plan is that of all.
+    pub fn search(&self) -> Option<&StressResult> {
+        if let Self::Stress(report) = self { report.submissions.first() } else { None }
     }
 
     /// Release 0.1.0 stored a compiler's message without the line that matters.
@@ -60,21 +79,23 @@ impl Stored {
             Self::Validation(result) => {
                 result.submissions.iter_mut().for_each(|one| add(one.verdict, &one.message, &mut one.message_cause))
             }
-            Self::Stress(result) => add(result.verdict, &result.message, &mut result.message_cause),
+            Self::Stress(report) => {
+                report.submissions.iter_mut().for_each(|one| add(one.verdict, &one.message, &mut one.message_cause))
+            }
         }
     }
 
     pub fn shard(&self) -> Shard {
         match self {
             Self::Validation(report) => report.shard,
-            Self::Stress(report) => report.shard,
+            Self::Stress(report) => report.submissions[0].shard,
         }
     }
 
     pub fn head(&self) -> (&Heading, &Origin) {
         match self {
             Self::Validation(report) => (&report.heading, &report.origin),
-            Self::Stress(report) => (&report.heading, &report.origin),
+            Self::Stress(report) => (&report.heading, &report.submissions[0].origin),
         }
     }
 
@@ -84,7 +105,9 @@ impl Stored {
             Self::Validation(report) => {
                 report.submissions.iter().filter_map(|one| one.language.as_ref().zip(one.toolchain.as_ref())).collect()
             }
-            Self::Stress(report) => report.language.iter().zip(&report.toolchain).collect(),
+            Self::Stress(report) => {
+                report.submissions.iter().filter_map(|one| one.language.as_ref().zip(one.toolchain.as_ref())).collect()
+            }
         }
     }
 
@@ -106,30 +129,35 @@ impl Stored {
                 ("number of submissions", report.submission_count.to_string()),
                 ("number of cases", report.case_names.len().to_string()),
             ],
-            Self::Stress(report) => vec![
-                ("command", "stress".into()),
-                ("seed", report.seed.to_string()),
-                ("budget", format!("{:?}", (report.until, report.budget_ms))),
-            ],
+            Self::Stress(report) => {
+                let (first, others) = (&report.submissions[0], &report.submissions[1..]);
+                let others: Vec<_> = others.iter().map(|other| other.origin.digests.get("submission")).collect();
+                vec![
+                    ("command", "stress".into()),
+                    ("seed", report.seed.to_string()),
+                    ("budget", format!("{:?}", (first.until, first.budget_ms))),
+                    ("submissions", format!("{others:?}")),
+                ]
+            }
         });
         facts.into_iter().map(|(what, value)| (what.into(), value)).chain(origin.digests.clone()).collect()
     }
 
     /// The first of its shard's inputs that it tried, counted within the shard.
     pub fn start(&self) -> u64 {
-        if let Self::Stress(report) = self { report.shard.share_of(report.from) } else { 0 }
+        self.search().map_or(0, |result| result.shard.share_of(result.from))
     }
 
     /// Whether this run carries on exactly where `earlier` was interrupted.
     pub fn continues(&self, earlier: &Self) -> bool {
-        let Self::Stress(earlier) = earlier else { return false };
+        let Some(earlier) = earlier.search() else { return false };
         earlier.interrupted && earlier.verdict == Verdict::AC && earlier.shard.share_of(earlier.next) == self.start()
     }
 
     pub fn check_finished(&self) -> Result<()> {
         let (interrupted, resume) = match self {
-            Self::Validation(report) => (report.interrupted, &report.resume),
-            Self::Stress(report) => (report.interrupted, &report.resume),
+            Self::Validation(report) => (report.interrupted, report.resume.as_ref()),
+            Self::Stress(report) => (report.is_interrupted(), report.resume()),
         };
         match (resume, self) {
             (Some(resume), _) if interrupted => bail!("was interrupted; to carry on: {resume}"),

@@ -79,6 +79,18 @@ pub enum Note {
 }
 
 impl Note {
+    /// Whether it says nothing of the one submission that has it.
+    pub fn is_about_problem(&self) -> bool {
+        !matches!(
+            self,
+            Self::WarmFailureNotRepeated { .. }
+                | Self::FailedOnlyCold { .. }
+                | Self::StoredCaseFails(_)
+                | Self::ShrunkCold
+                | Self::ShrinkingStopped(_)
+        )
+    }
+
     /// If most runs were on an input that had come before.
     pub fn of_repeats(distinct: u64, runs: u64) -> Option<Self> {
         (runs > 1 && distinct <= runs / 2).then_some(Self::GeneratorRepeats { distinct, runs })

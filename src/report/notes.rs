@@ -6,7 +6,7 @@ use crate::model::Note;
 use crate::model::units::{counted, show_count, show_time};
 
 const FILES_NAMED: usize = 8;
-const SEED_IT: &str = "seed it from its first argument";
+const SEED_IT: &str = "seed it from its last argument";
 
 impl fmt::Display for Note {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

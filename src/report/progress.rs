@@ -30,7 +30,7 @@ pub fn with_progress<T>(work: impl FnOnce(Listener) -> T) -> T {
 fn bar_for(stage: Stage) -> ProgressBar {
     const WAITING: &str = "{spinner} {prefix}";
     const COUNTING: &str = "{wide_bar} {human_pos}/{human_len} {prefix}, {rate}/s, {eta} left{msg}";
-    const TIMED: &str = "{spent} {human_pos} {prefix}, {rate}/s, {elapsed}";
+    const TIMED: &str = "{spent} {human_pos} {prefix}, {rate}/s, {elapsed}{msg}";
     let (template, prefix, steps) = match stage {
         Stage::Building => (WAITING, "building", 0),
         Stage::Sanitizing => (WAITING, "trying sanitizers", 0),

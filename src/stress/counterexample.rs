@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{FailureShrinker, GeneratedInputs, Stress};
-use crate::judge::{self, Failure, Judge, JudgeError, Objection, Prepared, Spelling, Test};
+use crate::judge::{self, Failure, Judge, JudgeError, Prepared, Test};
 use crate::model::results::{CounterexampleResult, as_text};
 use crate::model::{Note, Verdict};
 use crate::problem::Problem;
@@ -24,10 +24,15 @@ impl Finding {
     }
 }
 
+#[derive(Clone)]
 pub struct Counterexample {
     /// Of the generated input that it came from, counted from 0.
     pub index: u64,
     pub finding: Finding,
+    /// The stored case that it is, which needs no saving.
+    pub(super) stored_case: Option<String>,
+    /// See `CounterexampleResult`.
+    printed_by: Option<String>,
     /// False if it passed when it was run again.
     repeats: bool,
     /// Its size before shrinking, if that changed it.
@@ -39,7 +44,11 @@ pub struct Counterexample {
 
 impl Counterexample {
     pub(super) fn new(index: u64, finding: Finding) -> Self {
-        Self { index, finding, repeats: true, shrunk_from: None, original: None }
+        Self { index, finding, stored_case: None, printed_by: None, repeats: true, shrunk_from: None, original: None }
+    }
+
+    pub(super) fn in_stored_case(self, name: String) -> Self {
+        Self { stored_case: Some(name), ..self }
     }
 
     pub(super) fn input(&self) -> Option<&[u8]> {
@@ -59,12 +68,9 @@ impl Counterexample {
     ) -> Result<()> {
         let (programs, mut cold) = (inputs.programs, Judge::cold(inputs.programs));
         let Some(test) = self.input().map(|input| Test::of(input.into())) else { return Ok(()) };
-        if let Some(objection) = judge::validate_input(&mut cold, &test, Spelling::Forgiving)? {
-            let detail = match objection {
-                Objection::Invalid(cause) => format!("the generator made an invalid input: {cause}"),
-                Objection::ValidatorFailed(cause) => cause,
-            };
-            self.finding = Finding::JudgeError(JudgeError::new(detail, Some(test.input)));
+        self.printed_by = inputs.call(self.index);
+        if let Some(error) = inputs.objection_to(&test)? {
+            self.finding = Finding::JudgeError(error);
         }
         let Finding::Failure(failure) = &mut self.finding else { return Ok(()) };
         // A smaller input would only hide a lack of time or memory.
@@ -98,7 +104,8 @@ impl Counterexample {
     }
 
     pub(super) fn result(&self, problem: &Problem, submission: &Prepared) -> CounterexampleResult {
-        let name = format!("input #{}", self.index + 1);
+        let name =
+            self.stored_case.as_ref().map_or(format!("input #{}", self.index + 1), |case| format!("case {case}"));
         let (run, expected, actual): (_, &[u8], &[u8]) = match &self.finding {
             Finding::Failure(Failure { test, judgement }) => {
                 (judgement.result(&name, test, submission), &test.answer, &judgement.outcome.output)
@@ -116,6 +123,7 @@ impl Counterexample {
             run,
             truncated: texts.iter().any(|text| text.len() > TEXT_BYTES),
             index: self.index,
+            printed_by: self.printed_by.clone(),
             repeats: self.repeats,
             lacks_answer: self.finding.failure().is_some_and(|failure| !failure.test.is_compared(problem)),
             sanitized: submission.built.sanitized,

@@ -2,25 +2,35 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::Mutex;
 
 use crate::engine::JudgedTest;
+use crate::judge::Loaded;
+use crate::model::Shard;
 use crate::model::results::InputSize;
 use crate::problem::Problem;
 use crate::run::Blob;
+use crate::util::parallel::lock;
 
 /// Distinct inputs are counted up to here, in about 20 MB.
-pub const MOST_DISTINCT: usize = 900_000;
+const MOST_DISTINCT: usize = 900_000;
+/// A shard hands on its distinct inputs if there are no more than this.
+const MOST_FINGERPRINTS: usize = 50_000;
 
 #[derive(Default)]
 pub struct Coverage {
-    /// Every position before this one has passed or was skipped.
+    /// Every position before this one has passed, was skipped or lies in a gap.
     pub next: u64,
     pub counts: Counts,
     /// Stretches past `next`, by their starts, each with its end.
     ahead: BTreeMap<u64, (u64, Counts)>,
-    /// Of each input's hash, the earliest position.
-    pub seen: HashMap<u64, u64>,
+    /// What the submission did not run on for lack of time: ends by their starts.
+    gaps: BTreeMap<u64, u64>,
 }
+
+/// Of each input's hash, the earliest position. All the submissions of a search share it.
+#[derive(Default)]
+pub struct SeenInputs(Mutex<HashMap<u64, u64>>);
 
 #[derive(Default)]
 pub struct Counts {
@@ -69,18 +79,60 @@ impl Coverage {
         }
     }
 
-    /// Also counts what lies past an input that time ran out on, where no order is promised.
-    pub fn close_gaps(&mut self) {
-        for (end, counts) in std::mem::take(&mut self.ahead).into_values() {
-            self.counts.add(counts);
-            self.next = end;
+    pub fn pass_over(&mut self, positions: Range<u64>) {
+        self.gaps.insert(positions.start, positions.end);
+        self.add(positions, Counts::default());
+    }
+
+    pub fn pass_over_to(&mut self, position: u64) {
+        if self.next < position {
+            self.pass_over(self.next..position);
         }
     }
 
-    pub fn see(&mut self, fingerprints: Vec<(u64, u64)>) {
-        for (hash, position) in fingerprints.into_iter().take(MOST_DISTINCT.saturating_sub(self.seen.len())) {
-            self.seen.entry(hash).and_modify(|earliest| *earliest = position.min(*earliest)).or_insert(position);
+    /// Also counts what lies past an input that time ran out on, where no order is promised.
+    pub fn close_gaps(&mut self) {
+        while let Some((&start, _)) = self.ahead.range(self.next..).next() {
+            self.pass_over_to(start);
         }
+    }
+
+    pub fn has_passed_over(&self, position: u64) -> bool {
+        self.gaps.range(..=position).next_back().is_some_and(|(_, &end)| position < end)
+    }
+
+    /// More than the few inputs that are under way when time runs out.
+    pub fn has_wide_gaps(&self) -> bool {
+        self.gaps.iter().map(|(start, end)| end - start).sum::<u64>() > self.counts.runs / 20
+    }
+}
+
+impl SeenInputs {
+    /// `tests` start at the position `first`.
+    pub fn add(&self, first: u64, tests: &[Loaded]) {
+        let inputs = (first..).zip(tests).filter_map(|(position, test)| Some((position, &test.as_ref().ok()?.input)));
+        let hashes: Vec<_> = inputs.map(|(position, input)| (fingerprint(input), position)).collect();
+        let seen = &mut *lock(&self.0);
+        for (hash, position) in hashes.into_iter().take(MOST_DISTINCT.saturating_sub(seen.len())) {
+            seen.entry(hash).and_modify(|earliest| *earliest = position.min(*earliest)).or_insert(position);
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        lock(&self.0).len() >= MOST_DISTINCT
+    }
+
+    pub fn count(&self, was_run: impl Fn(u64) -> bool) -> u64 {
+        lock(&self.0).values().filter(|&&position| was_run(position)).count() as u64
+    }
+
+    /// Each as its index and its hash. None if there are too many.
+    pub fn listed(&self, was_run: impl Fn(u64) -> bool, shard: Shard) -> Vec<(u64, u64)> {
+        let seen = lock(&self.0);
+        let run = seen.iter().filter(|&(_, &position)| was_run(position)).take(MOST_FINGERPRINTS + 1);
+        let mut listed: Vec<_> = run.map(|(&hash, &position)| (shard.item(position), hash)).collect();
+        listed.sort();
+        if listed.len() > MOST_FINGERPRINTS { Vec::new() } else { listed }
     }
 }
 

@@ -7,7 +7,10 @@ use rand::{Rng, SeedableRng};
 use super::described::{DescribedInputs, Order};
 use super::generators::{self, Behaviour};
 use crate::engine::JudgedTest;
-use crate::judge::{self, AnswerOrigin, Judge, JudgeError, Loaded, Prepared, ProblemPrograms, Role, Test};
+use crate::format::Format;
+use crate::judge::{
+    self, AnswerOrigin, Judge, JudgeError, Loaded, Objection, Prepared, ProblemPrograms, Role, Spelling, Test,
+};
 use crate::language::Source;
 use crate::model::Note;
 use crate::problem::{Generator, InputSpace};
@@ -19,8 +22,10 @@ const SEED_MASK: u64 = i32::MAX as u64;
 
 pub struct GeneratedInputs<'a> {
     pub programs: &'a ProblemPrograms<'a>,
-    seed: u64,
+    pub(super) generator: Generator<'a>,
+    pub(super) seed: u64,
     maker: Maker<'a>,
+    ranges: Option<&'a Format>,
     /// Of each generator program, once they have been observed.
     behaviours: Vec<Behaviour>,
 }
@@ -32,16 +37,31 @@ enum Maker<'a> {
 }
 
 impl<'a> GeneratedInputs<'a> {
-    /// A description's inputs take hints from the source of `submission`.
-    pub fn new(programs: &'a ProblemPrograms<'a>, seed: u64, submission: Option<(&Source, &Prepared)>) -> Result<Self> {
-        let maker = match programs.problem.inputs.generator()? {
+    /// A description's inputs take hints from the sources of the `submissions`.
+    pub fn new(programs: &'a ProblemPrograms<'a>, seed: u64, submissions: &[(&Source, &Prepared)]) -> Result<Self> {
+        Ok(Self::from_generator(programs, programs.problem.inputs.generator()?, seed, submissions))
+    }
+
+    /// From a description other than the problem's own, for example.
+    pub fn from_generator(
+        programs: &'a ProblemPrograms<'a>,
+        generator: Generator<'a>,
+        seed: u64,
+        submissions: &[(&Source, &Prepared)],
+    ) -> Self {
+        let maker = match generator {
             Generator::Space(space) => Maker::Space(space(seed)),
             Generator::Format(format) => {
-                Maker::Format(DescribedInputs::new(programs, format, seed, submission.as_slice()).into())
+                Maker::Format(DescribedInputs::new(programs, format, seed, submissions).into())
             }
             Generator::Programs => Maker::Programs,
         };
-        Ok(Self { programs, seed, maker, behaviours: Vec::new() })
+        Self { programs, generator, seed, maker, ranges: None, behaviours: Vec::new() }
+    }
+
+    /// Skips what a generator program prints outside the ranges of this description.
+    pub(super) fn within(self, ranges: Option<&'a Format>) -> Self {
+        Self { ranges, ..self }
     }
 
     /// Tests for a non-empty prefix of `indices`. Only a description has more than one order.
@@ -54,8 +74,29 @@ impl<'a> GeneratedInputs<'a> {
         judge::vetted(self.programs, test, AnswerOrigin::Reference, (0..).map(other))
     }
 
-    pub(super) fn may_repeat(&self, order: Order) -> bool {
-        !matches!(self.maker, Maker::Space(_)) && !matches!(order, Order::Listed(_))
+    pub(super) fn may_repeat(&self) -> bool {
+        !matches!(self.maker, Maker::Space(_))
+    }
+
+    /// Why an input is not known to be valid.
+    pub(super) fn objection_to(&self, test: &Test) -> Result<Option<JudgeError>> {
+        let detail = match judge::validate_input(&mut Judge::cold(self.programs), test, Spelling::Forgiving)? {
+            None => return Ok(None),
+            Some(Objection::ValidatorFailed(cause)) => cause,
+            Some(Objection::Invalid(cause)) => format!("the generator made an invalid input: {cause}"),
+        };
+        Ok(Some(JudgeError::new(detail, Some(test.input.clone()))))
+    }
+
+    /// The generator program that prints this input, with its arguments and the seed.
+    pub fn call(&self, index: u64) -> Option<String> {
+        let Maker::Programs = self.maker else { return None };
+        let GeneratorTurn { generator, seed } = self.turn(index);
+        Some(format!("{} {seed}", self.programs.problem.inputs.generators[generator].call_name()))
+    }
+
+    pub(super) fn is_in_range(&self, input: &[u8]) -> bool {
+        self.ranges.is_none_or(|format| format.normalize(input).is_ok_and(|input| format.is_within_ranges(&input)))
     }
 
     pub(super) fn observe(&self, passes: &[JudgedTest]) {
@@ -76,10 +117,19 @@ impl<'a> GeneratedInputs<'a> {
                 let mut tests = self.printed(judge, indices)?.into_iter().map(|printed| printed.map(clean)).peekable();
                 match tests.next_if(Result::is_err) {
                     Some(error) => Ok(vec![error]),
-                    None => judge.answer(tests.map_while(Result::ok).collect()),
+                    None => self.answer_those_in_range(judge, tests.map_while(Result::ok).collect()),
                 }
             }
         }
+    }
+
+    fn answer_those_in_range(&self, judge: &mut Judge, mut tests: Vec<Test>) -> Result<Vec<Loaded>> {
+        let are_in_range: Vec<_> = tests.iter().map(|test| self.is_in_range(&test.input)).collect();
+        let mut marks = are_in_range.iter();
+        tests.retain(|_| marks.next() == Some(&true));
+        let mut answered = if tests.is_empty() { Vec::new() } else { judge.answer(tests)? }.into_iter();
+        let loaded = |&is_in_range| if is_in_range { answered.next() } else { Some(Err(JudgeError::skipped())) };
+        Ok(are_in_range.iter().map_while(loaded).collect())
     }
 
     /// What the generator programs print for a prefix of `indices`, byte for byte.
@@ -98,7 +148,7 @@ impl<'a> GeneratedInputs<'a> {
 
     /// Each round gives every generator the same seed. Their order varies, so that no shard is left
     /// with only some of them. Under seed 0, round `n` has the seed `n`.
-    pub fn turn(&self, index: u64) -> GeneratorTurn {
+    pub(super) fn turn(&self, index: u64) -> GeneratorTurn {
         let count = self.programs.problem.inputs.generators.len() as u64;
         let round = index / count;
         let seed = (scramble(self.seed) ^ scramble(0)).wrapping_add(round) & SEED_MASK;
@@ -124,7 +174,7 @@ impl<'a> GeneratedInputs<'a> {
         let none_varies = wanted != Some(1) && self.behaviours.iter().all(|&behaviour| behaviour == Behaviour::Stuck);
         let faulty =
             sources.iter().zip(&self.behaviours).find(|&(_, &behaviour)| behaviour == Behaviour::Silent || none_varies);
-        Ok(faulty.map(|(generator, &behaviour)| generators::fault(&generator.file_name(), behaviour)))
+        Ok(faulty.map(|(generator, &behaviour)| generators::fault(&generator.call_name(), behaviour)))
     }
 
     /// What has kept the inputs from being those of the seed.
@@ -132,8 +182,8 @@ impl<'a> GeneratedInputs<'a> {
         let generators = &self.programs.problem.inputs.generators;
         let of_generators =
             generators.iter().zip(&self.behaviours).filter_map(|(generator, behaviour)| match behaviour {
-                Behaviour::Random => Some(Note::GeneratorIsRandom(generator.file_name())),
-                Behaviour::Stuck if generators.len() > 1 => Some(Note::GeneratorIsStuck(generator.file_name())),
+                Behaviour::Random => Some(Note::GeneratorIsRandom(generator.call_name())),
+                Behaviour::Stuck if generators.len() > 1 => Some(Note::GeneratorIsStuck(generator.call_name())),
                 _ => None,
             });
         if let Maker::Format(described) = &self.maker { described.notes() } else { of_generators.collect() }

@@ -6,17 +6,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{FailureShrinker, Stress};
+use super::{Conclusion, Counterexample, FailureShrinker, Finding, Stress};
 use crate::engine::{Engine, Event, Job, JobSize, Record, Submission};
+use crate::format::Format;
 use crate::judge::{self, Failure, Judge, Loaded, Prepared, Test};
 use crate::language::Source;
 use crate::model::Verdict;
+use crate::model::results::CheckedFor;
+use crate::problem::{Checker, Mode, Problem};
 use crate::util::parallel::lock;
 
 const SEARCH_TIME: Duration = Duration::from_secs(2);
 const MOST_CASES: usize = 20;
 
-pub enum SanitizerResult {
+enum SanitizerResult {
     /// The language has none, or they are on already.
     NotRun,
     Silent,
@@ -41,13 +44,42 @@ struct SanitizerJob<'a> {
 }
 
 impl Stress<'_> {
+    /// For a pass in which some runs had no answer to compare with.
+    pub(super) fn examine_unanswered(&self, conclusion: &mut Conclusion) -> Result<()> {
+        let Conclusion { source, result, submission: Ok(program), found, harmless_finding, unanswered } = conclusion
+        else {
+            return Ok(());
+        };
+        result.checked_for = self.checks_without_answers();
+        match self.run_sanitizers(source, program, unanswered)? {
+            SanitizerResult::NotRun => return Ok(()),
+            SanitizerResult::Silent => {}
+            SanitizerResult::Harmless { build, stderr } => *harmless_finding = Some((*build, stderr)),
+            SanitizerResult::Fails { position, failure, only_with } => {
+                *found = Some(Counterexample::new(self.plan.shard.item(position), Finding::Failure(*failure)));
+                if let Some(build) = only_with {
+                    *program = *build;
+                }
+            }
+        }
+        result.checked_for.push(CheckedFor::SanitizerFindings);
+        Ok(())
+    }
+
+    fn checks_without_answers(&self) -> Vec<CheckedFor> {
+        let Problem { mode, inputs, .. } = self.programs.problem;
+        let mut checks = vec![CheckedFor::Crashes, CheckedFor::Limits];
+        if matches!(mode, Mode::Batch { checker: Checker::BuiltIn(_) | Checker::PerCase, .. }) {
+            checks.push(CheckedFor::UnstableOutput);
+            if inputs.format.as_ref().is_some_and(Format::states_tests) {
+                checks.push(CheckedFor::StateBetweenTests);
+            }
+        }
+        checks
+    }
+
     /// `unanswered` is in order of length.
-    pub(super) fn run_sanitizers(
-        &self,
-        source: &Source,
-        plain: &Prepared,
-        unanswered: &[Record],
-    ) -> Result<SanitizerResult> {
+    fn run_sanitizers(&self, source: &Source, plain: &Prepared, unanswered: &[Record]) -> Result<SanitizerResult> {
         if unanswered.is_empty() || plain.built.sanitized || plain.built.language.sanitizer_flags.is_empty() {
             return Ok(SanitizerResult::NotRun);
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Conclusion;
 use crate::model::Note;
@@ -12,6 +12,9 @@ impl Conclusion {
     /// A counterexample that cannot be saved is still shown.
     pub fn save(&mut self, folder: &Path) {
         let (Some(found), Some(shown)) = (&self.found, &mut self.result.counterexample) else { return };
+        if found.stored_case.is_some() {
+            return;
+        }
         let mut save = |input: &[u8], answer: Option<&[u8]>| match save_case(folder, input, answer) {
             Ok(path) => Some(path.display().to_string()),
             Err(error) => {
@@ -34,28 +37,47 @@ impl Conclusion {
 
 /// Never in place of one that the user has edited.
 fn save_description(folder: &Path, text: &[u8]) -> Result<PathBuf> {
-    let digest = blake3::hash(text).to_hex();
-    let mut paths = (8..digest.len()).map(|length| folder.join(format!("inferred-{}.format", &digest[..length])));
-    let path = paths.find(|path| !files::holds_something_else(path, text)).context("every name for it is taken")?;
-    files::write(&path, text)?;
-    Ok(path)
+    write_under_free_name(names_by_digest(folder, "inferred", blake3::hash(text)), &[("format", Some(text))])
 }
 
 /// Names the case by its content, so that it never replaces another. Gives the input's path.
 fn save_case(folder: &Path, input: &[u8], answer: Option<&[u8]>) -> Result<PathBuf> {
-    let digest =
-        blake3::Hasher::new().update(input).update(b"\0").update(answer.unwrap_or_default()).finalize().to_hex();
-    files::make_folder(folder)?;
-    let texts = [("in", Some(input)), ("out", answer)];
-    let path = |length: usize, ending: &str| folder.join(format!("case-{}.{ending}", &digest[..length]));
-    let is_free = |&length: &usize| {
-        texts.iter().all(|(ending, text)| !files::holds_something_else(&path(length, ending), text.unwrap_or_default()))
+    let digest = blake3::Hasher::new().update(input).update(b"\0").update(answer.unwrap_or_default()).finalize();
+    write_under_free_name(names_by_digest(folder, "case", digest), &[("in", Some(input)), ("out", answer)])
+}
+
+fn names_by_digest(folder: &Path, start: &str, digest: blake3::Hash) -> impl Iterator<Item = PathBuf> {
+    let digest = digest.to_hex();
+    (8..digest.len()).map(move |length| folder.join(format!("{start}-{}", &digest[..length])))
+}
+
+/// Writes each text, by its ending, under the first of `names` where that loses nothing. An ending
+/// without a text must be free too. Gives the path of the first.
+pub(super) fn write_under_free_name(
+    mut names: impl Iterator<Item = PathBuf>,
+    texts: &[(&str, Option<&[u8]>)],
+) -> Result<PathBuf> {
+    let is_free = |name: &PathBuf| {
+        texts.iter().all(|(ending, text)| {
+            !files::holds_something_else(&name.with_added_extension(ending), text.unwrap_or_default())
+        })
     };
-    let length = (8..digest.len()).find(is_free).context("every name for it is taken")?;
+    let name = names.find(is_free).context("every name for it is taken")?;
+    files::make_folder(files::folder_of(&name))?;
     for (ending, text) in texts {
         if let Some(text) = text {
-            files::write(&path(length, ending), text)?;
+            files::write(&name.with_added_extension(ending), text)?;
         }
     }
-    Ok(path(length, "in"))
+    Ok(name.with_added_extension(texts[0].0))
+}
+
+/// For `generate`, unless it is forced.
+pub(super) fn ensure_nothing_is_lost(path: &Path, content: &[u8]) -> Result<()> {
+    ensure!(
+        !files::holds_something_else(path, content),
+        "{} holds something else; choose another --out, or pass --force to overwrite it",
+        path.display()
+    );
+    Ok(())
 }

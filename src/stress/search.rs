@@ -1,206 +1,202 @@
-//! Tries a submission on generated inputs, up to its earliest failure.
+//! Tries submissions on one stream of generated inputs, each up to its earliest failure.
+//! `stress`, `generate --kill` and `check` all search with this.
 
 use std::ops::Range;
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::coverage::{Counts, Coverage, MOST_DISTINCT, fingerprint};
-use super::described::Order;
-use super::{Counterexample, Finding, GeneratedInputs, Plan, Stress};
-use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Record, Records, Submission};
-use crate::judge::{Failure, Judge, Loaded, Prepared};
-use crate::model::results::{Excerpt, InputSize, RecordResult, StressResult};
-use crate::model::{Note, Progress, Shard};
-use crate::problem::Problem;
+use super::coverage::{Counts, SeenInputs};
+use super::described::{ListedInputs, Order};
+use super::tally::{Searched, Tally};
+use super::{Counterexample, Finding, GeneratedInputs, Plan};
+use crate::engine::{Engine, Event, Job, JobSize, Submission};
+use crate::judge::{Failure, Judge, JudgeError, Loaded, Prepared};
+use crate::model::results::StressResult;
+use crate::model::{Listener, Progress, Stage};
+use crate::problem::Generator;
 use crate::run::interrupt;
 use crate::util::parallel::lock;
 
-/// A shard hands on its distinct inputs if there are no more than this.
-const MOST_FINGERPRINTS: usize = 50_000;
-/// Of the inputs that had no answer, the first are kept for the sanitizers.
-const MOST_UNANSWERED: usize = 200;
-const MOST_UNANSWERED_BYTES: usize = 24 << 20;
+/// How long a timed search runs before it knows whether there is time for every input.
+const PACE_TIME: Duration = Duration::from_secs(1);
+
+pub struct Search<'a> {
+    pub inputs: &'a GeneratedInputs<'a>,
+    pub plan: &'a Plan<'a>,
+    pub jobs: usize,
+    pub warm: bool,
+    pub listener: Listener<'a>,
+}
+
+struct Entry<'a> {
+    program: &'a Prepared,
+    tally: Mutex<Tally>,
+}
 
 /// Its positions count the inputs of its shard.
 struct SearchJob<'a> {
-    stress: &'a Stress<'a>,
-    inputs: &'a GeneratedInputs<'a>,
+    search: &'a Search<'a>,
     order: Order<'a>,
-    submission: &'a Prepared,
-    tally: Mutex<SearchState>,
+    /// Those that have not failed yet.
+    entries: Vec<&'a Entry<'a>>,
+    seen: &'a SeenInputs,
 }
 
-#[derive(Default)]
-pub struct SearchState {
-    pub coverage: Coverage,
-    /// From cold runs only.
-    records: Records,
-    pub found: Option<(u64, Finding)>,
-    pub unanswered: Vec<Record>,
-    notes: Vec<Note>,
-}
+impl Search<'_> {
+    /// One result for each submission. An interrupt ends the search with what is known.
+    pub fn run(&self, submissions: &[&Prepared]) -> Result<Vec<Searched>> {
+        let (plan, began, seen) = (self.plan, Instant::now(), SeenInputs::default());
+        let first = plan.shard.share_of(plan.from);
+        let count = plan.shard.share_of(plan.until.unwrap_or(0)).saturating_sub(first);
+        (self.listener)(Progress::Began(plan.time.map_or(Stage::Inputs(count), Stage::InputsFor)));
+        let entries: Vec<_> =
+            submissions.iter().map(|&program| Entry { program, tally: Tally::starting_at(first).into() }).collect();
+        let job = |order| {
+            let entries = entries.iter().filter(|entry| lock(&entry.tally).found.is_none()).collect();
+            SearchJob { search: self, order, entries, seen: &seen }
+        };
 
-/// Carries on from where `tally` has come, up to the input `until` or for this `time`.
-pub fn run(
-    stress: &Stress,
-    inputs: &GeneratedInputs,
-    order: Order,
-    submission: &Prepared,
-    tally: SearchState,
-    until: Option<u64>,
-    time: Option<Duration>,
-) -> Result<SearchState> {
-    let positions = tally.coverage.next..stress.plan.shard.share_of(until.unwrap_or(u64::MAX / 2));
-    let job = SearchJob { stress, inputs, order, submission, tally: tally.into() };
-    let engine = Engine { programs: stress.programs, jobs: stress.jobs, warm: stress.warm };
-    interrupt::tolerated(engine.run(&job, JobSize { time, ..JobSize::new(1, positions) }))?;
-    Ok(std::mem::take(&mut *lock(&job.tally)))
-}
-
-impl Job for SearchJob<'_> {
-    fn load(&self, judge: &mut Judge, positions: Range<u64>) -> Result<Vec<Loaded>> {
-        let indices: Vec<_> = positions.map(|position| self.stress.plan.shard.item(position)).collect();
-        self.inputs.tests(judge, &indices, self.order)
-    }
-
-    fn submission(&self, _: usize) -> Submission<'_> {
-        Submission::Ready(self.submission)
-    }
-
-    fn number_of(&self, position: u64) -> u64 {
-        self.stress.plan.shard.item(position) + 1
-    }
-
-    fn observe(&self, event: Event) -> Result<()> {
-        match event {
-            Event::Judged { trials: [trial], .. } | Event::Rechecked { submission: 0, trial }
-                if !trial.judgement.passed() =>
-            {
-                let failure = Failure { test: trial.test.clone(), judgement: trial.judgement.clone() };
-                lock(&self.tally).find(trial.position, Finding::Failure(failure));
+        let is_timed = plan.time.is_some() && plan.is_whole() && matches!(self.inputs.generator, Generator::Format(_));
+        let mut order = if is_timed { Order::Timed } else { Order::Seeded };
+        let mut until = plan.until;
+        if let Some(listing) = &plan.listing
+            && (plan.size.is_some() || job(order).has_time_for(listing)?)
+        {
+            (order, until) = (Order::Listed(listing), plan.until.or(Some(listing.size())));
+            for entry in job(order).entries {
+                *lock(&entry.tally) = Tally::of_listing(listing.size(), first);
             }
-            Event::Judged { positions, trials, .. } => self.count(positions, trials),
-            Event::Rechecked { trial, .. } => lock(&self.tally).records.consider(trial),
-            Event::NotJudged { position, error, .. } => {
-                lock(&self.tally).find(position, Finding::JudgeError(error.clone()))
-            }
-            Event::Note(note) => {
-                let notes = &mut lock(&self.tally).notes;
-                notes.extend((!notes.contains(&note)).then_some(note));
-            }
-            _ => {}
         }
-        Ok(())
+        job(order).run(until, plan.time.map(|time| time.saturating_sub(began.elapsed())))?;
+
+        let elapsed_ms = began.elapsed().as_millis() as u64;
+        let conclude = |entry: &Entry| {
+            let mut searched = std::mem::take(&mut *lock(&entry.tally)).conclude(self.inputs, plan, &seen);
+            searched.result.elapsed_ms = elapsed_ms;
+            self.add_remarks(&mut searched);
+            searched
+        };
+        Ok(entries.iter().map(conclude).collect())
+    }
+
+    /// What the inputs were like, and JE if they could show nothing.
+    fn add_remarks(&self, Searched { result, found, .. }: &mut Searched) {
+        result.notes.extend(self.inputs.notes());
+        // Of a run in parts, `merge` says it.
+        if !self.plan.is_whole() || interrupt::raised() {
+            return;
+        }
+        if !result.distinct_is_floor {
+            result.notes.extend(self.inputs.note_of_repeats(result.distinct, result.runs));
+        }
+        if found.is_none()
+            && let Some(lack) = self.lack_of_evidence(result)
+        {
+            *found = Some(Counterexample::new(0, Finding::JudgeError(JudgeError::new(lack.into(), None))));
+        }
+    }
+
+    fn lack_of_evidence(&self, result: &StressResult) -> Option<&'static str> {
+        let problem = self.inputs.programs.problem;
+        match (result.runs, result.compared) {
+            (0, _) if problem.inputs.validators.is_empty() => {
+                Some("the reference failed on every input, so nothing was tried")
+            }
+            (0, _) => Some("the validator rejected every input, so nothing was tried"),
+            (_, 0) if problem.reference.is_some() && !problem.lacks_checker() => {
+                Some("the reference answered no input in time")
+            }
+            _ => None,
+        }
     }
 }
 
 impl SearchJob<'_> {
-    fn count(&self, positions: Range<u64>, passes: &[JudgedTest]) {
-        let problem = self.stress.programs.problem;
-        let may_repeat = passes.iter().filter(|_| self.inputs.may_repeat(self.order));
-        let fingerprints = may_repeat.map(|pass| (fingerprint(&pass.test.input), pass.position)).collect();
-        let counts = Counts::of(problem, &positions, passes);
-        (self.stress.listener)(Progress::Advanced(positions.end - positions.start));
-        self.inputs.observe(passes);
+    /// Carries on from where the tallies have come, up to the input `until` or for this `time`.
+    fn run(&self, until: Option<u64>, time: Option<Duration>) -> Result<()> {
+        let Search { inputs, plan, jobs, warm, .. } = *self.search;
+        let tallies = || self.entries.iter().map(|entry| lock(&entry.tally));
+        let Some(start) = tallies().map(|tally| tally.coverage.next).max().filter(|_| !interrupt::raised()) else {
+            return Ok(());
+        };
+        tallies().for_each(|mut tally| tally.coverage.pass_over_to(start));
+        let positions = start..plan.shard.share_of(until.unwrap_or(u64::MAX / 2));
+        let size = JobSize { time, ..JobSize::new(self.entries.len(), positions) };
+        interrupt::tolerated(Engine { programs: inputs.programs, jobs, warm }.run(self, size))?;
+        if matches!(self.order, Order::Timed) {
+            tallies().filter(|tally| tally.found.is_none()).for_each(|mut tally| tally.coverage.close_gaps());
+        }
+        Ok(())
+    }
 
-        let tally = &mut *lock(&self.tally);
-        tally.coverage.see(fingerprints);
-        tally.coverage.add(positions, counts);
-        for pass in passes {
-            if !pass.judgement.outcome.warm {
-                tally.records.consider(pass);
-            }
-            if !pass.test.is_compared(problem) {
-                tally.keep_unanswered(pass);
-            }
+    /// Searches for a moment, to learn the pace.
+    fn has_time_for(&self, listing: &ListedInputs) -> Result<bool> {
+        let (time, began) = (self.search.plan.time.unwrap_or_default(), Instant::now());
+        self.run(None, Some(PACE_TIME.min(time / 10)))?;
+        let tallies = self.entries.iter().map(|entry| lock(&entry.tally)).filter(|tally| tally.found.is_none());
+        let done = tallies.map(|tally| tally.coverage.counts.runs + tally.coverage.counts.skipped).min().unwrap_or(0);
+        let needed = began.elapsed().as_secs_f64() * listing.size() as f64 / done.max(1) as f64;
+        Ok(needed < time.as_secs_f64() * 0.7 && !interrupt::raised())
+    }
+
+    fn find(&self, submission: usize, position: u64, finding: Finding) {
+        let found = &mut lock(&self.entries[submission].tally).found;
+        if found.is_none() {
+            (self.search.listener)(Progress::CaseFailed);
+        }
+        if found.as_ref().is_none_or(|&(earlier, _)| position < earlier) {
+            *found = Some((position, finding));
         }
     }
 }
 
-impl SearchState {
-    pub fn starting_at(position: u64) -> Self {
-        let mut tally = Self::default();
-        tally.coverage.next = position;
-        tally
+impl Job for SearchJob<'_> {
+    fn load(&self, judge: &mut Judge, positions: Range<u64>) -> Result<Vec<Loaded>> {
+        let Search { inputs, plan, listener, .. } = self.search;
+        let indices: Vec<_> = positions.clone().map(|position| plan.shard.item(position)).collect();
+        let tests = inputs.tests(judge, &indices, self.order)?;
+        if inputs.may_repeat() && !matches!(self.order, Order::Listed(_)) {
+            self.seen.add(positions.start, &tests);
+        }
+        listener(Progress::Advanced(tests.len() as u64));
+        Ok(tests)
     }
 
-    fn find(&mut self, position: u64, finding: Finding) {
-        if self.found.as_ref().is_none_or(|&(earlier, _)| position < earlier) {
-            self.found = Some((position, finding));
-        }
+    fn submission(&self, number: usize) -> Submission<'_> {
+        Submission::Ready(self.entries[number].program)
     }
 
-    /// A longer input takes the place of the shortest once there are enough.
-    fn keep_unanswered(&mut self, pass: &JudgedTest) {
-        let length = |record: &Record| record.test.input.len();
-        let record =
-            || Record { position: pass.position, test: pass.test.clone(), usage: pass.judgement.outcome.usage };
-        let is_full = self.unanswered.len() == MOST_UNANSWERED;
-        if is_full && pass.test.input.len() <= length(&self.unanswered[MOST_UNANSWERED / 2]) {
-            return;
-        }
-        if self.unanswered.iter().map(length).sum::<usize>() < MOST_UNANSWERED_BYTES {
-            self.unanswered.push(record());
-            // The shorter half stays as it is, for the faults that show on short inputs.
-            self.unanswered.sort_by_key(length);
-            if is_full {
-                self.unanswered.remove(MOST_UNANSWERED / 2);
+    fn number_of(&self, position: u64) -> u64 {
+        self.search.plan.shard.item(position) + 1
+    }
+
+    fn observe(&self, event: Event) -> Result<()> {
+        let (inputs, tally) = (self.search.inputs, |submission: usize| lock(&self.entries[submission].tally));
+        match event {
+            Event::Judged { submission, trials: [trial], .. } | Event::Rechecked { submission, trial }
+                if !trial.judgement.passed() =>
+            {
+                let failure = Failure { test: trial.test.clone(), judgement: trial.judgement.clone() };
+                self.find(submission, trial.position, Finding::Failure(failure));
             }
+            Event::Judged { submission, positions, trials, .. } => {
+                let counts = Counts::of(inputs.programs.problem, &positions, trials);
+                inputs.observe(trials);
+                tally(submission).add(inputs.programs.problem, positions, counts, trials);
+            }
+            Event::Rechecked { submission, trial } => tally(submission).records.consider(trial),
+            Event::PassedOver { submission, positions } => tally(submission).coverage.pass_over(positions),
+            Event::NotJudged { submission, position, error } => {
+                self.find(submission, position, Finding::JudgeError(error.clone()))
+            }
+            Event::Note { submission: Some(submission), note } => tally(submission).note(note),
+            Event::Note { submission: None, note } => {
+                (0..self.entries.len()).for_each(|any| tally(any).note(note.clone()))
+            }
+            _ => {}
         }
-    }
-
-    /// Fills in what the search has covered.
-    pub fn conclude(
-        self,
-        problem: &Problem,
-        plan: &Plan,
-        may_repeat: bool,
-        result: &mut StressResult,
-    ) -> Option<Counterexample> {
-        let Self { coverage: Coverage { next, counts, seen, .. }, records, found, notes, .. } = self;
-        let shard = plan.shard;
-        let end = found.as_ref().map_or(next, |&(position, _)| position);
-        let failure = found.as_ref().and_then(|(_, finding)| finding.failure());
-        // Only a rerun of an earlier input fails behind `next`.
-        result.runs = counts.runs.min(end - shard.share_of(plan.from)) + u64::from(failure.is_some());
-        result.compared = result
-            .runs
-            .min(counts.compared + u64::from(failure.is_some_and(|failure| failure.test.is_compared(problem))));
-        result.skipped = counts.skipped;
-        let distinct = seen.values().filter(|&&position| position < end).count() as u64 + u64::from(failure.is_some());
-        result.distinct = if may_repeat { distinct.min(result.runs) } else { result.runs };
-        result.distinct_is_floor = seen.len() >= MOST_DISTINCT;
-        if shard.count > 1 && seen.len() <= MOST_FINGERPRINTS {
-            result.fingerprints = seen.into_iter().map(|(hash, position)| (shard.item(position), hash)).collect();
-            result.fingerprints.sort();
-        }
-        result.next = shard.item(next.min(end));
-        result.compared_up_to = counts.longest_compared.map(|input| size_of(problem, &input));
-        result.tried_up_to = counts.longest.map(|input| size_of(problem, &input));
-        result.slowest = records.slowest.map(|record| result_of(record, shard));
-        result.largest = records.most_memory.map(|record| result_of(record, shard));
-        result.notes.extend(notes);
-        found.map(|(position, finding)| Counterexample::new(shard.item(position), finding))
-    }
-}
-
-fn size_of(problem: &Problem, input: &[u8]) -> InputSize {
-    let parsed = problem.inputs.format.as_ref().and_then(|format| format.read(input).ok());
-    InputSize {
-        bytes: input.len() as u64,
-        start: String::from_utf8_lossy(InputSize::start_of(input)).into(),
-        greatest: parsed.and_then(|parsed| parsed.greatest_size()),
-    }
-}
-
-fn result_of(Record { position, test, usage }: Record, shard: Shard) -> RecordResult {
-    RecordResult {
-        index: shard.item(position),
-        cpu_us: usage.cpu.as_micros() as u64,
-        memory_kib: usage.memory / 1024,
-        input_bytes: test.input.len(),
-        input: Excerpt::new(&test.input, None),
+        Ok(())
     }
 }

@@ -10,6 +10,8 @@ use anyhow::{Result, bail, ensure};
 use super::GeneratedInputs;
 use super::coverage::fingerprint;
 use super::described::Order;
+use super::reference::check_reference;
+use super::save::ensure_nothing_is_lost;
 use crate::engine::{Engine, Event, Job, JobSize};
 use crate::judge::{Judge, Loaded, ProblemPrograms};
 use crate::model::units::show_count;
@@ -42,11 +44,7 @@ impl CaseWriter<'_> {
             let size = space(seed).size();
             ensure!(self.count <= size, "this problem has only {} different inputs", show_count(size));
         }
-        ensure!(programs.problem.can_answer(), "this problem has no reference; pass --reference");
-        let mut inputs = GeneratedInputs::new(programs, seed, None)?;
-        if let Some(error) = inputs.vet_generators(Some(self.count), jobs)? {
-            bail!("{error}");
-        }
+        let inputs = self.vetted_inputs(programs, seed, jobs)?;
         files::make_folder(self.folder)?;
         let count = self.shard.share_of(self.count);
         (self.listener)(Progress::Began(Stage::Cases(count)));
@@ -56,18 +54,32 @@ impl CaseWriter<'_> {
         Ok(job.inputs.notes().into_iter().chain(repeats).collect())
     }
 
+    /// Fails if they or their answers could not be trusted.
+    pub(super) fn vetted_inputs<'p>(
+        &self,
+        programs: &'p ProblemPrograms<'p>,
+        seed: u64,
+        jobs: usize,
+    ) -> Result<GeneratedInputs<'p>> {
+        ensure!(programs.problem.can_answer(), "this problem has no reference; pass --reference");
+        let mut inputs = GeneratedInputs::new(programs, seed, &[])?;
+        if let Some(error) = inputs.vet_generators(Some(self.count), jobs)? {
+            bail!("{error}");
+        }
+        if let Some(wrong) = check_reference(programs, jobs, Some(self.folder))? {
+            bail!("{}", wrong.error);
+        }
+        Ok(inputs)
+    }
+
     fn path(&self, position: u64, ending: &str) -> PathBuf {
         let digits = (self.count.ilog10() as usize + 1).max(4);
         self.folder.join(format!("random-{:0digits$}.{ending}", self.shard.item(position) + 1))
     }
 
     fn write_all(&self, texts: &[(PathBuf, &[u8])]) -> Result<()> {
-        for (path, content) in texts {
-            ensure!(
-                self.force || !files::holds_something_else(path, content),
-                "{} holds something else; choose another --out, or pass --force to overwrite it",
-                path.display()
-            );
+        if !self.force {
+            texts.iter().try_for_each(|(path, content)| ensure_nothing_is_lost(path, content))?;
         }
         texts.iter().try_for_each(|(path, content)| files::write(path, content))
     }

@@ -1,9 +1,56 @@
 //! The results of `stress`.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{CaseResult, Excerpt, Heading, LimitsResult, Origin};
+use super::{CaseResult, Excerpt, Heading, LimitsResult, Origin, Skipped};
 use crate::model::{Hint, Note, Shard, Verdict};
+
+/// Of one `stress`. With a single submission, its JSON is that submission's result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct StressReport {
+    #[serde(flatten)]
+    pub heading: Heading,
+    /// JE if any has it, else that of the first that failed.
+    pub verdict: Verdict,
+    pub seed: u64,
+    /// There is at least one.
+    pub submissions: Vec<StressResult>,
+    pub skipped: Vec<Skipped>,
+}
+
+impl StressReport {
+    pub fn new(submissions: Vec<StressResult>, skipped: Vec<Skipped>) -> Self {
+        let verdicts = submissions.iter().map(|result| result.verdict);
+        let verdict =
+            verdicts.min_by_key(|&verdict| (verdict != Verdict::JE, verdict == Verdict::AC)).unwrap_or_default();
+        Self { heading: submissions[0].heading.clone(), verdict, seed: submissions[0].seed, submissions, skipped }
+    }
+
+    pub fn only(&self) -> Option<&StressResult> {
+        self.submissions.first().filter(|_| self.submissions.len() == 1 && self.skipped.is_empty())
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.submissions.iter().any(|result| result.interrupted)
+    }
+
+    /// The command that carries on for all that have not failed.
+    pub fn resume(&self) -> Option<&String> {
+        self.submissions.iter().find_map(|result| result.resume.as_ref())
+    }
+}
+
+impl Serialize for StressReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.only() {
+            Some(only) => only.serialize(serializer),
+            None => Self::serialize(self, serializer),
+        }
+    }
+}
+
+/// Of one submission.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StressResult {
     #[serde(flatten)]
@@ -116,6 +163,9 @@ pub struct CounterexampleResult {
     /// Whether one of those three is cut.
     pub truncated: bool,
     pub index: u64,
+    /// The generator program of that input, with its arguments and the seed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub printed_by: Option<String>,
     pub repeats: bool,
     /// No answer could be had, so `expected` is empty.
     #[serde(default)]

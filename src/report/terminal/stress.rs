@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
-use super::{FAINT, NOTICE, PLAIN, Page, STRONG, Show};
+use super::{FAINT, NOTICE, PLAIN, Page, STRONG, Show, verdict_style};
 use crate::model::results::{CheckedFor, CounterexampleResult, InputSize, RecordResult, StressResult};
 use crate::model::units::{counted, show_count, show_size, show_time};
-use crate::model::{Shard, Verdict};
+use crate::model::{Note, Shard, Verdict};
 
 const LONGEST_INLINE_INPUT: usize = 32;
 
@@ -31,13 +31,8 @@ impl Show for StressResult {
         }
         page.hints(&self.hints);
         page.notes(&self.notes);
-        let saved = self.counterexample.as_ref().and_then(|found| found.saved.as_ref().zip(found.replay.as_ref()));
-        if let Some((saved, replay)) = saved {
-            show_command(page, &format!("Saved as {saved}. To replay it:"), replay);
-        }
-        if let Some(resume) = &self.resume {
-            show_command(page, "To carry on from here:", resume);
-        }
+        self.show_replay(page);
+        self.show_resume(page);
         if let Some(coverage) = self.coverage() {
             page.gap();
             page.paragraph((PLAIN, ""), &coverage);
@@ -53,7 +48,62 @@ pub(super) fn show_command(page: &mut Page, purpose: &str, command: &str) {
     page.line(&[(PLAIN, "  "), (STRONG, command)]);
 }
 
+fn up_to(size: &InputSize) -> String {
+    size.greatest.clone().unwrap_or_else(|| show_size(size.bytes))
+}
+
 impl StressResult {
+    /// All that its row in a table of several does not say.
+    pub(in crate::report) fn show_among_others(&self, page: &mut Page, shared_notes: &[&Note]) {
+        let notes: Vec<_> = self.notes.iter().filter(|note| !shared_notes.contains(note)).collect();
+        if self.verdict == Verdict::AC && notes.is_empty() && self.hints.is_empty() {
+            return;
+        }
+        page.gap();
+        page.line(&[(verdict_style(self.verdict), &format!("{:<4}", self.verdict)), (STRONG, &self.submission)]);
+        if page.shows_another_problem(&self.hints) {
+            return;
+        }
+        if let Some(message) = &self.message {
+            page.verbatim(message);
+        }
+        if let Some(found) = &self.counterexample {
+            self.show_failure(found, page);
+        }
+        page.hints(&self.hints);
+        page.notes(&notes);
+        self.show_replay(page);
+    }
+
+    /// In a few words, for that row.
+    pub(in crate::report) fn gist(&self) -> String {
+        match (&self.counterexample, &self.compared_up_to) {
+            (Some(found), _) => found.saved.clone().unwrap_or_else(|| found.run.name.clone()),
+            _ if self.verdict != Verdict::AC => self.message_cause.clone().unwrap_or_default(),
+            (None, None) => "no answer was compared".into(),
+            (None, Some(_)) if self.exhaustive && self.compared == self.runs => "all possible inputs".into(),
+            (None, Some(size)) => format!("compared {}, up to {}", show_count(self.compared), up_to(size)),
+        }
+    }
+
+    pub(in crate::report) fn seed_and_shard(&self) -> String {
+        let shard = if self.shard == Shard::WHOLE { String::new() } else { format!(", shard {}", self.shard) };
+        format!("seed {}{shard}", self.seed)
+    }
+
+    fn show_replay(&self, page: &mut Page) {
+        let saved = self.counterexample.as_ref().and_then(|found| found.saved.as_ref().zip(found.replay.as_ref()));
+        if let Some((saved, replay)) = saved {
+            show_command(page, &format!("Saved as {saved}. To replay it:"), replay);
+        }
+    }
+
+    pub(in crate::report) fn show_resume(&self, page: &mut Page) {
+        if let Some(resume) = &self.resume {
+            show_command(page, "To carry on from here:", resume);
+        }
+    }
+
     fn show_failure(&self, found: &CounterexampleResult, page: &mut Page) {
         let origin = match found.shrunk_from_bytes {
             Some(before) if before > found.input_bytes => {
@@ -63,7 +113,8 @@ impl StressResult {
             None => String::new(),
         };
         let kind = if self.verdict == Verdict::JE { "Stopped at" } else { "Counterexample:" };
-        page.failure(&format!("{kind} {}{origin}", found.run.name), &found.run);
+        let printer = found.printed_by.as_ref().map(|call| format!(" of `{call}`")).unwrap_or_default();
+        page.failure(&format!("{kind} {}{printer}{origin}", found.run.name), &found.run);
         page.notes(found.shrinking_note().as_slice());
         if !found.repeats {
             let note = "this failure does not repeat: the same input passed when it was run again. \
@@ -98,7 +149,6 @@ impl StressResult {
 
     /// How far a pass went.
     pub(in crate::report) fn coverage(&self) -> Option<String> {
-        let up_to = |size: &InputSize| size.greatest.clone().unwrap_or_else(|| show_size(size.bytes));
         let longest = self.tried_up_to.as_ref().filter(|_| self.verdict == Verdict::AC)?;
         let (compared, others) = match &self.compared_up_to {
             Some(size) => {
@@ -126,9 +176,7 @@ impl StressResult {
     }
 
     fn show_verdict(&self, page: &mut Page) {
-        let name = &self.submission;
-        let shard = if self.shard == Shard::WHOLE { String::new() } else { format!(", shard {}", self.shard) };
-        let seed = format!("seed {}{shard}", self.seed);
+        let (name, seed) = (&self.submission, self.seed_and_shard());
         let text = match self.verdict {
             Verdict::CE => format!("{name} does not compile"),
             Verdict::JE => format!("{name} could not be judged, through no fault of its own ({seed})"),
