@@ -30,7 +30,7 @@ pub struct CheckInputs<'a> {
 
 /// What became of one input before any solution saw it.
 pub struct Inspection {
-    fault: Option<(FaultId, String)>,
+    pub fault: Option<(FaultId, String)>,
     digest: Option<blake3::Hash>,
     pub is_usable: bool,
 }

@@ -2,12 +2,15 @@
 
 mod inputs;
 mod labels;
+mod missing_cases;
 mod needs;
 mod runs;
 mod scores;
 mod timing;
 
 use anyhow::Result;
+
+pub use missing_cases::SearchOptions;
 
 use crate::judge::{Prepared, ProblemPrograms, Role, result_of_build};
 use crate::language::{BuildError, Workspace};
@@ -17,6 +20,7 @@ use crate::problem::expectations::Labelled;
 use crate::problem::{Problem, Reference};
 use crate::util::parallel;
 use inputs::CheckInputs;
+use missing_cases::Judged;
 use runs::{Purpose, Solution};
 
 const UNKNOWN_LANGUAGE: &str = "its language is not in the language table";
@@ -30,7 +34,10 @@ pub struct ProblemCheck<'a> {
 
 impl ProblemCheck<'_> {
     /// Takes `generated` inputs from each generator.
-    pub fn run(&self, mut problem: Problem, generated: u64) -> Result<CheckResult> {
+    pub fn run(&self, mut problem: Problem, generated: u64, search: SearchOptions) -> Result<CheckResult> {
+        if search.saves {
+            missing_cases::home_of(&problem)?;
+        }
         let mut result = CheckResult { stored_cases: problem.cases.len(), ..CheckResult::default() };
         result.skipped = [problem.expectations.skipped.clone(), problem.case_files.unused.clone()].concat();
         for unknown in problem.inputs.validators.extract_if(.., |own| !self.workspace.builder.table.knows(&own.source))
@@ -75,8 +82,14 @@ impl ProblemCheck<'_> {
         let probed = parallel::map(&problem.expectations.probes, self.jobs, |probe| inputs::probe(&programs, probe))?;
         result.faults.extend(probed.into_iter().flatten());
         let is_every_input_usable = inspections.iter().all(|inspection| inspection.is_usable);
+        let mut judged = Vec::new();
         for solution in &solutions {
+            let next_fault = result.faults.len();
             labels::report(solution, &inputs, is_every_input_usable, &mut result)?;
+            judged.push(Judged { solution, fault: (result.faults.len() > next_fault).then_some(next_fault) });
+        }
+        if generated > 0 || search.saves {
+            self.find_missing_cases(&inputs, &generating, &judged, search, &mut result)?;
         }
         result.submissions.sort_by_key(|done| labelled.iter().position(|one| one.name == done.submission.name));
         Ok(result)

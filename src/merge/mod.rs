@@ -161,13 +161,6 @@ fn joint_head(parts: &[Part]) -> (Heading, Origin, Vec<Note>) {
     (Heading { confined, ..heading.clone() }, Origin { cpus, ..origin.clone() }, notes)
 }
 
-/// Each once, in order.
 fn joint_notes<'n>(notes: impl Iterator<Item = &'n Note>) -> Vec<Note> {
-    let mut joint = Vec::new();
-    for note in notes {
-        if !joint.contains(note) {
-            joint.push(note.clone());
-        }
-    }
-    joint
+    Note::distinct(notes.cloned())
 }

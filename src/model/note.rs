@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Verdict;
+use super::results::Survival;
 
 /// Inputs are numbered from 1.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -45,6 +46,22 @@ pub enum Note {
         first: String,
     },
     CheckerNeeded,
+    AnsweredByAccepted(String),
+    InvalidInputLeftOut {
+        call: String,
+        cause: String,
+    },
+    GroupFromDescription(String),
+    FewInputs(u64),
+    KillNotAsked,
+    KillSaved {
+        solution: String,
+        path: String,
+    },
+    NotCaught {
+        solution: String,
+        reason: Survival,
+    },
     ShrunkCold,
     ShrinkingStopped(Duration),
     InputNotSaved(String),
@@ -79,6 +96,17 @@ pub enum Note {
 }
 
 impl Note {
+    /// Each once, in order.
+    pub fn distinct(notes: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut distinct = Vec::new();
+        for note in notes {
+            if !distinct.contains(&note) {
+                distinct.push(note);
+            }
+        }
+        distinct
+    }
+
     /// Whether it says nothing of the one submission that has it.
     pub fn is_about_problem(&self) -> bool {
         !matches!(

@@ -18,6 +18,7 @@ pub enum Stage {
     Cases(u64),
     Inputs(u64),
     InputsFor(Duration),
+    Choosing,
     Sanitizing,
     Shrinking,
     Diagnosing,

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::model::Note;
+use crate::model::results::Survival;
 use crate::model::units::{counted, show_count, show_time};
 
 const FILES_NAMED: usize = 8;
@@ -11,6 +12,23 @@ const SEED_IT: &str = "seed it from its last argument";
 impl fmt::Display for Note {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&words(self))
+    }
+}
+
+impl fmt::Display for Survival {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            &Self::Passed { inputs } => write!(out, "it passed {}", counted(inputs, "generated input")),
+            Self::NoAnswer => out.write_str(
+                "it fails on an input that the reference cannot answer; use a faster one, or --reference-time-limit",
+            ),
+            Self::DoesNotRepeat => out.write_str("it failed once, but passed the same input when it was run again"),
+            Self::NoRoom { needed } => {
+                write!(out, "it can be killed, but killing all takes {needed} cases; raise --count")
+            }
+            Self::DoesNotCompile(cause) => write!(out, "it does not compile: {cause}"),
+            Self::NotJudged(cause) => write!(out, "it could not be judged: {cause}"),
+        }
     }
 }
 
@@ -63,6 +81,18 @@ fn words(note: &Note) -> String {
         Note::CheckerNeeded => "the statement allows several answers, so none was compared. To judge them, pass a \
                                 program with --checker; if only one is right, pass --checker tokens"
             .into(),
+        Note::AnsweredByAccepted(name) => {
+            format!("the reference cannot do the largest inputs, so their answers are those of {name}")
+        }
+        Note::InvalidInputLeftOut { call, cause } => format!("`{call}` and any like it were left out: {cause}"),
+        Note::GroupFromDescription(group) => format!(
+            "the generators print too few inputs within the range of the group {group}, so the description made the \
+             rest. It knows no rule that only they keep"
+        ),
+        &Note::FewInputs(count) => format!("only {} with an answer could be found", counted(count, "different input")),
+        Note::KillNotAsked => "with --kill, the cases are chosen to fail the problem's wrong solutions".into(),
+        Note::KillSaved { solution, path } => format!("the input that catches {solution} is now stored as {path}"),
+        Note::NotCaught { solution, reason } => format!("a search found no case for {solution}: {reason}"),
         Note::ShrunkCold => "this input passes warm but fails cold, so it was shrunk cold".into(),
         &Note::ShrinkingStopped(time) => {
             format!(

@@ -33,6 +33,7 @@ fn bar_for(stage: Stage) -> ProgressBar {
     const TIMED: &str = "{spent} {human_pos} {prefix}, {rate}/s, {elapsed}{msg}";
     let (template, prefix, steps) = match stage {
         Stage::Building => (WAITING, "building", 0),
+        Stage::Choosing => (WAITING, "choosing cases", 0),
         Stage::Sanitizing => (WAITING, "trying sanitizers", 0),
         Stage::Shrinking => (WAITING, "shrinking", 0),
         Stage::Diagnosing => (WAITING, "diagnosing", 0),

@@ -4,7 +4,7 @@ use super::export::{Export, Sheet};
 use super::terminal::Align::{Left, Right};
 use super::terminal::{FAINT, NOTICE, PLAIN, STRONG, verdict_style};
 use super::{Page, Show};
-use crate::model::results::{StressReport, StressResult};
+use crate::model::results::{Skipped, StressReport, StressResult};
 use crate::model::units::{counted, show_count};
 use crate::model::{Note, Verdict};
 
@@ -30,17 +30,24 @@ impl Show for StressReport {
             inferred.show_caveats(page, self.submissions.iter().any(|result| result.counterexample.is_some()));
         }
         page.notes(&shared_notes);
-        if !self.skipped.is_empty() {
-            page.gap();
-            page.line(&[(STRONG, "Skipped")]);
-            self.skipped.iter().for_each(|skipped| page.paragraph((PLAIN, "  "), &skipped.reason));
-        }
+        page.skipped(&self.skipped);
         self.show_table(page);
         if let Some(result) = self.submissions.iter().find(|result| result.resume.is_some()) {
             result.show_resume(page);
         }
         page.gap();
         page.paragraph((NOTICE, if self.is_interrupted() { "Interrupted: " } else { "" }), &self.summary());
+    }
+}
+
+impl Page {
+    /// What was given or found, and is no submission.
+    pub(super) fn skipped(&mut self, all: &[Skipped]) {
+        if !all.is_empty() {
+            self.gap();
+            self.line(&[(STRONG, "Skipped")]);
+            all.iter().for_each(|skipped| self.paragraph((PLAIN, "  "), &skipped.reason));
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use rand::{Rng, SeedableRng};
 
 use super::described::{DescribedInputs, Order};
 use super::generators::{self, Behaviour};
+use super::groups::is_within_ranges;
 use crate::engine::JudgedTest;
 use crate::format::Format;
 use crate::judge::{
@@ -39,16 +40,22 @@ enum Maker<'a> {
 impl<'a> GeneratedInputs<'a> {
     /// A description's inputs take hints from the sources of the `submissions`.
     pub fn new(programs: &'a ProblemPrograms<'a>, seed: u64, submissions: &[(&Source, &Prepared)]) -> Result<Self> {
-        Ok(Self::from_generator(programs, programs.problem.inputs.generator()?, seed, submissions))
+        Ok(Self::within(programs, programs.problem.inputs.generator()?, None, seed, submissions))
     }
 
-    /// From a description other than the problem's own, for example.
-    pub fn from_generator(
+    /// With `ranges`, a narrowed description, only inputs that it allows. What a generator program
+    /// prints beyond them is skipped.
+    pub fn within(
         programs: &'a ProblemPrograms<'a>,
         generator: Generator<'a>,
+        ranges: Option<&'a Format>,
         seed: u64,
         submissions: &[(&Source, &Prepared)],
     ) -> Self {
+        let generator = match (generator, ranges) {
+            (Generator::Programs, _) | (_, None) => generator,
+            (_, Some(narrowed)) => Generator::Format(narrowed),
+        };
         let maker = match generator {
             Generator::Space(space) => Maker::Space(space(seed)),
             Generator::Format(format) => {
@@ -56,12 +63,7 @@ impl<'a> GeneratedInputs<'a> {
             }
             Generator::Programs => Maker::Programs,
         };
-        Self { programs, generator, seed, maker, ranges: None, behaviours: Vec::new() }
-    }
-
-    /// Skips what a generator program prints outside the ranges of this description.
-    pub(super) fn within(self, ranges: Option<&'a Format>) -> Self {
-        Self { ranges, ..self }
+        Self { programs, generator, seed, maker, ranges, behaviours: Vec::new() }
     }
 
     /// Tests for a non-empty prefix of `indices`. Only a description has more than one order.
@@ -96,7 +98,7 @@ impl<'a> GeneratedInputs<'a> {
     }
 
     pub(super) fn is_in_range(&self, input: &[u8]) -> bool {
-        self.ranges.is_none_or(|format| format.normalize(input).is_ok_and(|input| format.is_within_ranges(&input)))
+        self.ranges.is_none_or(|format| is_within_ranges(format, input))
     }
 
     pub(super) fn observe(&self, passes: &[JudgedTest]) {

@@ -42,7 +42,7 @@ pub fn check_reference(
     let problem = programs.problem;
     let Some(Reference::Program(source)) = &problem.reference else { return Ok(None) };
     // A reference that is given with a problem's own list of inputs asks another question of them.
-    if problem.inputs.space.is_some() || problem.lacks_checker() || problem.mode.interactor().is_some() {
+    if problem.inputs.space.is_some() || problem.lacks_checker() || !problem.mode.is_batch() {
         return Ok(None);
     }
     let tests = samples(programs, replaced)?;

@@ -4,8 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Conclusion;
+use super::test_set::names;
+use super::{CaseGroup, CaseGroups, Conclusion};
+use crate::judge::Test;
+use crate::language::Source;
 use crate::model::Note;
+use crate::problem::CaseHome;
 use crate::util::files;
 
 impl Conclusion {
@@ -46,6 +50,25 @@ fn save_case(folder: &Path, input: &[u8], answer: Option<&[u8]>) -> Result<PathB
     write_under_free_name(names_by_digest(folder, "case", digest), &[("in", Some(input)), ("out", answer)])
 }
 
+/// Adds a case that fails `solution` to a problem's own, and to a group. Gives the input's path.
+pub fn save_kill(
+    home: &CaseHome,
+    group: Option<(&CaseGroups, &CaseGroup)>,
+    solution: &Source,
+    test: &Test,
+) -> Result<PathBuf> {
+    const MOST_NAMESAKES: usize = 100;
+    let stem = format!("{}{}", home.prefix, names::of_kill(&solution.path));
+    let barred = group.map(|(groups, _)| groups.barred_to(&test.input)).unwrap_or_default();
+    let name = |number: usize| {
+        let stem = if number == 1 { stem.clone() } else { format!("{stem}-{number}") };
+        let name = group.map(|(groups, group)| groups.name_in(group, &[&stem, &number.to_string()], &barred));
+        Ok(home.folder.join(name.unwrap_or(Ok(stem))?))
+    };
+    let names = (1..=MOST_NAMESAKES).map(name).collect::<Result<Vec<_>>>()?;
+    write_under_free_name(names.into_iter(), &[("in", Some(&test.input)), (home.answer_ending, Some(&test.answer))])
+}
+
 fn names_by_digest(folder: &Path, start: &str, digest: blake3::Hash) -> impl Iterator<Item = PathBuf> {
     let digest = digest.to_hex();
     (8..digest.len()).map(move |length| folder.join(format!("{start}-{}", &digest[..length])))
@@ -53,10 +76,7 @@ fn names_by_digest(folder: &Path, start: &str, digest: blake3::Hash) -> impl Ite
 
 /// Writes each text, by its ending, under the first of `names` where that loses nothing. An ending
 /// without a text must be free too. Gives the path of the first.
-pub(super) fn write_under_free_name(
-    mut names: impl Iterator<Item = PathBuf>,
-    texts: &[(&str, Option<&[u8]>)],
-) -> Result<PathBuf> {
+fn write_under_free_name(mut names: impl Iterator<Item = PathBuf>, texts: &[(&str, Option<&[u8]>)]) -> Result<PathBuf> {
     let is_free = |name: &PathBuf| {
         texts.iter().all(|(ending, text)| {
             !files::holds_something_else(&name.with_added_extension(ending), text.unwrap_or_default())

@@ -14,6 +14,8 @@ pub struct CheckResult {
     pub generated_cases: usize,
     pub submissions: Vec<LabelResult>,
     pub faults: Vec<CheckFault>,
+    /// The inputs that `--save` has stored.
+    pub saved: Vec<String>,
     pub notes: Vec<Note>,
     /// What was not checked, and why.
     pub skipped: Vec<Skipped>,

@@ -184,3 +184,60 @@ pub struct CounterexampleResult {
     pub held_to: Vec<String>,
     pub replay: Option<String>,
 }
+
+/// What `generate` chose, where it did not simply write a seed's first inputs.
+#[derive(Default, Serialize)]
+pub struct TestSet {
+    pub cases: Vec<WrittenCase>,
+    pub killed: Vec<KilledSolution>,
+    pub survivors: Vec<Survivor>,
+}
+
+#[derive(Serialize)]
+pub struct WrittenCase {
+    pub name: String,
+    pub group: Option<String>,
+    pub input_bytes: usize,
+}
+
+#[derive(Serialize)]
+pub struct KilledSolution {
+    pub name: String,
+    /// Its first failure in each group that it fails.
+    pub kills: Vec<Kill>,
+}
+
+#[derive(Serialize)]
+pub struct Kill {
+    pub case: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Serialize)]
+pub struct Survivor {
+    pub name: String,
+    #[serde(serialize_with = "in_words")]
+    pub reason: Survival,
+}
+
+/// Why no case fails a wrong solution. `report` puts it into words.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Survival {
+    Passed {
+        inputs: u64,
+    },
+    /// It fails on an input that has no answer.
+    NoAnswer,
+    DoesNotRepeat,
+    /// Killing all takes so many cases.
+    NoRoom {
+        needed: usize,
+    },
+    DoesNotCompile(String),
+    /// The problem or the machine failed.
+    NotJudged(String),
+}
+
+fn in_words<S: Serializer>(survival: &Survival, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(survival)
+}
