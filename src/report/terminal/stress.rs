@@ -17,7 +17,8 @@ impl Show for StressResult {
         if page.shows_another_problem(&self.hints) {
             return self.show_verdict(page);
         }
-        let inferred = self.inferred.as_ref().filter(|_| self.message.is_none());
+        let is_stored_case = self.notes.iter().any(|note| matches!(note, Note::StoredCaseFails(_)));
+        let inferred = self.inferred.as_ref().filter(|_| self.message.is_none() && !is_stored_case);
         if let Some(inferred) = inferred {
             inferred.show_rules(page);
         }
