@@ -4,10 +4,24 @@ import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench import CORES, JUDGE_CXX, JUDGE_JAVA, RELEASE, Bench, header, row, seconds_of
+
+BEST_RUN = """// Submission {number}.
+#include <stdio.h>
+int main(void) {{
+    long n, value, here = 0, best = -1000;
+    scanf("%ld", &n);
+    while (scanf("%ld", &value) == 1) {{
+        here = (here > 0 ? here : 0) + value;
+        best = here > best ? here : best;
+    }}
+    printf("%ld\\n", best + ({mistake}));
+}}
+"""
 
 
 def bare_command(bench: Bench, source: str) -> str:
@@ -72,6 +86,35 @@ def overhead(bench: Bench) -> None:
         bare = seconds_of(run_all_bare)
         ours = bench.time(f"tribunal stress {shlex.quote(os.fspath(source))} --runs {count} --seed 1", repeats=1)
         row(f"`{source.parent.name}/{source.name}`", f"{bare:.2f} s", f"{ours:.2f} s", f"{ours / bare:.2f}")
+
+
+def many(bench: Bench) -> None:
+    """Fifty submissions in one `stress`, beside one `stress` for each. Every fifth is wrong."""
+    count, runs = 50, 2000
+    for number in range(count):
+        mistake = f"n == {number // 5 + 2}" if number % 5 == 0 else "0"
+        bench.write(f"fifty/{number}.c", BEST_RUN.format(number=number, mistake=mistake))
+    header(f"{count} submissions, {runs:,} inputs", "one by one", "CPU time", "together", "CPU time")
+    for language, reference in {"C++": "best_run_brute.cpp", "Python": "best_run.py"}.items():
+        options = f"--generator array_generator.cpp --reference {reference} --runs {runs} --seed 1"
+
+        def together(options: str = options) -> None:
+            bench.run(f"tribunal stress fifty {options}", status=1)
+
+        def one_by_one(options: str = options) -> None:
+            for number in range(count):
+                bench.run(f"tribunal stress fifty/{number}.c {options}", status=int(number % 5 == 0))
+
+        together()
+        row(f"{language} reference", *wall_and_cpu(one_by_one), *wall_and_cpu(together))
+
+
+def wall_and_cpu(work: Callable[[], None]) -> list[str]:
+    before = os.times()
+    work()
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return [f"{after.elapsed - before.elapsed:.1f} s", f"{cpu:.1f} s"]
 
 
 def exhaustive(bench: Bench) -> None:

@@ -4,6 +4,7 @@
 //! threads there are. It may have been judged on a few later ones too, which a job leaves out. Only
 //! where several share a budget of time may a slow one pass over some.
 
+mod group;
 mod kept;
 mod records;
 mod run;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::group::{Allowance, Group, Member};
 use super::stretch::Stretch;
 use super::{Job, JobSize};
 use crate::judge::{Loaded, Prepared};
@@ -16,43 +17,6 @@ const BATCH_TIME: Duration = Duration::from_millis(10);
 const LARGEST_BATCH: u64 = 512;
 /// One part in this many of a warm job's time goes to cold runs.
 const COLD_SHARE: u32 = 40;
-
-/// Submissions that share their loaded tests, named by the number of the first.
-struct Group {
-    members: Range<usize>,
-    /// Of a submission that the engine built.
-    built: Option<Arc<Prepared>>,
-    /// By their starts.
-    unloaded: BTreeMap<u64, u64>,
-    stretch: Stretch,
-    /// Of the stretch's leaders: by position, then submission.
-    runs: BTreeMap<(u64, usize), Arc<Batch>>,
-    /// Of the others: by submission, then position.
-    later_runs: BTreeMap<usize, BTreeMap<u64, Arc<Batch>>>,
-    busy: usize,
-    /// Those that have had their `Finish`.
-    finished: usize,
-}
-
-/// How one submission is getting on.
-#[derive(Clone)]
-struct Member {
-    stopped_at: Option<u64>,
-    is_warm: bool,
-    batch_size: u64,
-    time_spent: Duration,
-    /// The threads that are running it.
-    busy: usize,
-}
-
-/// What the clock allows just now.
-#[derive(Clone, Copy)]
-struct Allowance {
-    /// Only the tests before this are still run, and all that come before a stop.
-    end: u64,
-    /// A submission that has used more passes over its tests, so that a slow one holds up no other.
-    time_each: Duration,
-}
 
 /// Tests at consecutive positions.
 pub struct Batch {
@@ -107,52 +71,6 @@ pub struct Schedule<'a> {
     began: Instant,
     state: Mutex<Queues>,
     changed: Condvar,
-}
-
-impl Group {
-    fn new(members: Range<usize>, built: Option<Arc<Prepared>>, positions: &Range<u64>) -> Self {
-        Self {
-            stretch: Stretch::endless(members.clone().collect()),
-            members,
-            built,
-            unloaded: [(positions.start, positions.end)].into(),
-            runs: BTreeMap::new(),
-            later_runs: BTreeMap::new(),
-            busy: 0,
-            finished: 0,
-        }
-    }
-
-    fn add_run(&mut self, submission: usize, first: u64, batch: Arc<Batch>) {
-        if self.stretch.leaders.contains(&submission) {
-            self.runs.insert((first, submission), batch);
-        } else {
-            self.later_runs.entry(submission).or_default().insert(first, batch);
-        }
-    }
-
-    /// A thread stays with the submission whose host it has, and else takes one that no other has.
-    fn pop_later_run(&mut self, members: &[Member], latest: Option<usize>) -> Option<((u64, usize), Arc<Batch>)> {
-        let submission = latest
-            .filter(|latest| self.later_runs.contains_key(latest))
-            .or_else(|| self.later_runs.keys().copied().min_by_key(|&number| members[number].busy))?;
-        let runs = self.later_runs.get_mut(&submission)?;
-        let (first, batch) = runs.pop_first()?;
-        if runs.is_empty() {
-            self.later_runs.remove(&submission);
-        }
-        Some(((first, submission), batch))
-    }
-}
-
-impl Member {
-    fn is_active(&self, allowance: Allowance) -> bool {
-        self.stopped_at.is_none() && self.time_spent <= allowance.time_each
-    }
-
-    fn end(&self, allowance: Allowance) -> u64 {
-        self.stopped_at.unwrap_or(allowance.end)
-    }
 }
 
 impl<'a> Schedule<'a> {
@@ -309,19 +227,19 @@ impl<'a> Schedule<'a> {
         allowance: Allowance,
         may_be_warm: bool,
     ) -> Option<Work> {
+        let own = &members[group.members.clone()];
         while let Some((first, end)) = group.unloaded.pop_first() {
-            let ends = members[group.members.clone()].iter().map(|member| member.end(allowance));
+            let ends = own.iter().map(|member| member.end(allowance));
             let end = end.min(ends.max().filter(|_| !self.size.loads_all).unwrap_or(end));
             let is_wanted = |&position: &u64| {
                 self.size.loads_all || group.members.clone().any(|member| self.job.wants(member, position))
             };
             let Some(first) = (first..end).find(is_wanted) else { continue };
+            let is_warm = may_be_warm && own.iter().any(|member| member.is_warm && first < member.end(allowance));
+            // The quickest decides, since a run takes of a batch only what suits its submission.
             let leaders = group.stretch.leaders.iter().map(|&number| &members[number]);
-            let size =
-                leaders.filter(|leader| leader.is_warm && leader.is_active(allowance)).map(|leader| leader.batch_size);
-            let is_warm = may_be_warm
-                && members[group.members.clone()].iter().any(|member| member.is_warm && first < member.end(allowance));
-            let until = if is_warm { end.min(first + size.min().unwrap_or(1)) } else { first + 1 };
+            let size = leaders.filter(|leader| leader.is_active(allowance)).map(|leader| leader.batch_size).max();
+            let until = if is_warm { end.min(first + size.unwrap_or(1)) } else { first + 1 };
             if until < end {
                 group.unloaded.insert(until, end);
             }
