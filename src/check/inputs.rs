@@ -54,7 +54,7 @@ impl<'a> CheckInputs<'a> {
         if count == 0 || (generators.is_empty() && (problem.inputs.format.is_none() || !problem.can_answer())) {
             return Ok(inputs);
         }
-        let mut generated = GeneratedInputs::new(generating, 0, &[])?;
+        let mut generated = GeneratedInputs::new(generating, 0, None)?;
         inputs.unusable_generator = generated.vet_generators(Some(count), jobs)?;
         let name = |index| generated.call(index).unwrap_or_else(|| format!("random-{:04}", index + 1));
         inputs.names.extend((0..count * generators.len().max(1) as u64).map(name));

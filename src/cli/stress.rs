@@ -114,7 +114,7 @@ impl StressArgs {
             return Ok(problem);
         }
         let is_another = self.machine.with_workspace(|workspace| {
-            Ok(GeneratedInputs::new(&ProblemPrograms::new(&problem, workspace), 0, &[])?.foreign_input().is_some())
+            Ok(GeneratedInputs::new(&ProblemPrograms::new(&problem, workspace), 0, None)?.foreign_input().is_some())
         })?;
         if is_another { self.problem.of_another_problem().load_for_search(stored, &self.machine) } else { Ok(problem) }
     }

@@ -38,9 +38,9 @@ enum Maker<'a> {
 }
 
 impl<'a> GeneratedInputs<'a> {
-    /// A description's inputs take hints from the sources of the `submissions`.
-    pub fn new(programs: &'a ProblemPrograms<'a>, seed: u64, submissions: &[(&Source, &Prepared)]) -> Result<Self> {
-        Ok(Self::within(programs, programs.problem.inputs.generator()?, None, seed, submissions))
+    /// A description's inputs take hints from the source of `submission`.
+    pub fn new(programs: &'a ProblemPrograms<'a>, seed: u64, submission: Option<(&Source, &Prepared)>) -> Result<Self> {
+        Ok(Self::within(programs, programs.problem.inputs.generator()?, None, seed, submission.as_slice()))
     }
 
     /// With `ranges`, a narrowed description, only inputs that it allows. What a generator program

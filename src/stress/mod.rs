@@ -106,7 +106,8 @@ impl Stress<'_> {
             return Ok(());
         }
         let built: Vec<_> = open.iter().filter_map(|one| Some((&one.source, one.submission.as_ref().ok()?))).collect();
-        let mut inputs = GeneratedInputs::new(programs, plan.seed, &built)?;
+        let mut inputs =
+            GeneratedInputs::within(programs, programs.problem.inputs.generator()?, None, plan.seed, &built);
         if let Some(fault) = self.fault_of_problem(&mut inputs)? {
             open.iter_mut().for_each(|one| one.found = Some(fault.clone()));
             return Ok(());

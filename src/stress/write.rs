@@ -62,7 +62,7 @@ impl CaseWriter<'_> {
         jobs: usize,
     ) -> Result<GeneratedInputs<'p>> {
         ensure!(programs.problem.can_answer(), "this problem has no reference; pass --reference");
-        let mut inputs = GeneratedInputs::new(programs, seed, &[])?;
+        let mut inputs = GeneratedInputs::new(programs, seed, None)?;
         if let Some(error) = inputs.vet_generators(Some(self.count), jobs)? {
             bail!("{error}");
         }
