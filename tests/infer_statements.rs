@@ -206,6 +206,18 @@ fn says_what_it_left_out_on_one_harmless_line() {
 }
 
 #[test]
+fn a_tie_break_leaves_one_answer_and_a_guarantee_counts_anywhere() {
+    let with_output = |output: &str| {
+        let statement = with_input("One line has n (1 ≤ n ≤ 9).", "4").replace("Print the answer.", output);
+        infer(Some(&statement), &[]).unwrap()
+    };
+    assert!(!with_output("If there are several answers, print the smallest.").judging.several_answers);
+    assert!(with_output("If there are several answers, print any of the smallest.").judging.several_answers);
+    let promise = "It is guaranteed that a split exists.";
+    assert_eq!(with_output(promise).caveats, [Caveat::NotApplied(promise.to_owned())]);
+}
+
+#[test]
 fn refuses_with_the_cause() {
     let error = |statement: &str, inputs: &[&str]| infer(Some(statement), &samples(inputs)).unwrap_err();
     assert_eq!(error("Add two numbers.", &[]), InferError::NoSamples);

@@ -5,9 +5,9 @@ use std::time::Duration;
 use regex_lite::Regex;
 
 use super::page::Sections;
-use super::phrases::{JUDGES, Meaning};
+use super::phrases::{Cue, JUDGES, Meaning};
 use super::term::Term;
-use super::text::Sentence;
+use super::text::{Piece, PieceKind, Sentence};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JudgeSite {
@@ -65,6 +65,7 @@ impl Judging {
             several_answers: output
                 .iter()
                 .filter(|sentence| !is_about_form(sentence))
+                .filter(|sentence| !breaks_tie(sentence))
                 .any(|sentence| sentence.says(Meaning::SeveralAnswers) || sentence.says(Meaning::AnyChoice))
                 || legend.iter().any(|sentence| sentence.says(Meaning::SeveralAnswers)),
             interactive: sections.has_interaction || all().any(|sentence| sentence.says(Meaning::Interactive)),
@@ -74,6 +75,18 @@ impl Judging {
                 .map(|(site, _)| *site),
         }
     }
+}
+
+/// "If there are several answers, print the smallest."
+fn breaks_tie(sentence: &Sentence) -> bool {
+    let is_word =
+        |piece: &Piece, wanted: &str| matches!(&piece.kind, PieceKind::Word(word) if word.starts_with(wanted));
+    let is_free_choice = sentence.pieces.iter().any(|piece| is_word(piece, "any") || is_word(piece, "arbitrar"));
+    let several = sentence.find(Meaning::SeveralAnswers).chain(sentence.find(Meaning::AnyChoice));
+    let Some(start) = several.map(|phrase| phrase.at.end).max() else { return false };
+    !is_free_choice
+        && sentence.says(Meaning::Conditional)
+        && sentence.find(Meaning::Cue(Cue::TieBreak)).any(|phrase| phrase.at.start > start)
 }
 
 /// The first small number in the sentence. A pasted `10^{-6}` arrives as `10-6`.

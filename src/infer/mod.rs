@@ -18,6 +18,7 @@ pub use judging::{JudgeSite, Judging};
 pub use survey::{Survey, survey};
 
 use layout::SampleLines;
+use phrases::{Cue, Meaning};
 use rules::{RuleBook, SectionName};
 
 pub const MAX_STATEMENT_BYTES: usize = 4 << 20;
@@ -114,6 +115,8 @@ pub fn infer(statement: Option<&str>, given: &[SamplePair]) -> Result<Inference,
         .filter_map(|sketch| RuleBook::new(&sketch, sketch.observe(&lines)?, &samples, text).finish());
     let (body, mut caveats) =
         described.next().ok_or(if samples.is_empty() { InferError::NoSamples } else { InferError::NoLayout })?;
+    let promised = output.iter().filter(|sentence| sentence.says(Meaning::Cue(Cue::Guarantee)));
+    caveats.splice(..0, promised.map(|sentence| Caveat::not_applied(&sentence.text)));
     caveats.extend(
         sections.restored_powers.iter().map(|(flat, power)| Caveat::Guessed(format!("{flat} stands for {power}"))),
     );

@@ -106,7 +106,7 @@ pub enum Meaning {
     Interactive,
 }
 
-/// Says what to look for in the samples, where a sentence could not be applied.
+/// Says what else to look for. A sentence is no better understood for having one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cue {
     Not,
@@ -117,6 +117,10 @@ pub enum Cue {
     Start,
     End,
     LeadingZero,
+    /// Marks a rule even in the story.
+    Guarantee,
+    /// Picks one of several answers.
+    TieBreak,
 }
 
 /// Phrases in lower case, between bars. An English one matches whole words; `~` lets the last word go on.
@@ -216,9 +220,10 @@ pub const PHRASES: &[(Meaning, &[&str])] = &[
         ],
     ),
     (Meaning::Cue(Cue::Not), &["not|no|never|neither|않|아니|ない"]),
-    (Meaning::Cue(Cue::Some), &["at least one|at least once|not empty|exists|적어도|최소|少なくとも|存在"]),
+    (Meaning::Cue(Cue::Some), &["at least one|at least once|exists|적어도|최소|少なくとも|存在"]),
     (Meaning::Cue(Cue::One), &["exactly one|only one|single|once|정확히|하나만|ちょうど"]),
     (Meaning::Cue(Cue::Corner), &["top-left|top left|upper-left|upper left|왼쪽 위|左上"]),
+    (Meaning::Cue(Cue::Guarantee), &["guarantee~|보장|保証"]),
     (Meaning::Cue(Cue::Same), &["same|equal|coincid~|twice|once|duplicat~|repeat~|convex|같은|중복|同じ|重複"]),
     (Meaning::Cue(Cue::Start), &["start~|begin~|first|시작|先頭|始ま"]),
     (Meaning::Cue(Cue::End), &["end|ends|last|끝|末尾|終わ"]),
@@ -244,6 +249,12 @@ pub const PHRASES: &[(Meaning, &[&str])] = &[
             "any of them|any one|any of these|any of those|any of the possible|any such|any valid|any correct|any solution",
             "any order|arbitrary order|any will|multiple possible|several possible|multiple valid|there are several",
             "there are multiple|아무거나|아무 것이나|여러 가지인 경우|どれでも|1 つ出力|一つ出力|ひとつ出力",
+        ],
+    ),
+    (
+        Meaning::Cue(Cue::TieBreak),
+        &[
+            "smallest|largest|biggest|greatest|least|lowest|highest|earliest|shortest|longest|minim~|maxim~|lexicograph~|first|사전 순|사전순|辞書順",
         ],
     ),
     (

@@ -38,6 +38,8 @@ impl RuleBook<'_> {
                 if section == SectionName::Legend || condition.is_some() != (trust == Trust::FillsGaps) {
                     continue;
                 }
+                self.clauses[clause].has_failed |=
+                    section == SectionName::Constraints && condition.is_some() && chains.len() == 1;
                 for chain in chains.into_iter().filter(|chain| !is_condition(sentence, chain)) {
                     let mut is_applied = self.apply_chain(chain, clause, trust);
                     if let Some(condition) = condition {

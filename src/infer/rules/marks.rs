@@ -58,7 +58,12 @@ impl RuleBook<'_> {
         let is_fixed = self.exact_length(slot).is_some() || self.share_length(slot, doubt);
         let tokens = &self.observed[slot].tokens;
         let words: BTreeSet<_> = tokens.iter().copied().collect();
+        let is_shown = |word: &&str| {
+            let mut quoted = doubt.sentences().iter().flat_map(|sentence| sentence.quoted());
+            word.len() > 1 && quoted.any(|text| text.contains(' ') && text.split(' ').any(|shown| shown == *word))
+        };
         let is_vocabulary = (2..=6).contains(&words.len()) && tokens.len() >= 2 * words.len()
+            || words.iter().all(is_shown)
             || doubt.sentences().iter().any(|sentence| sentence.says(Meaning::OneOf));
         let vocabulary = Demand::Words(words.iter().map(|word| (*word).to_owned()).collect());
         let is_word = !is_fixed && !self.has_letters(slot) && words.iter().all(|word| word.len() <= 16);

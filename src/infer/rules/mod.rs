@@ -12,9 +12,9 @@ mod subjects;
 mod wording;
 
 use super::layout::{Count, Observed, Sketch, SlotSite};
-use super::phrases::Meaning;
+use super::phrases::{self, Meaning};
 use super::term::{Function, Term};
-use super::text::Sentence;
+use super::text::{Piece, PieceKind, Sentence};
 use super::{Caveat, SamplePair};
 use crate::format::Format;
 use kinds::ValueKind;
@@ -318,7 +318,11 @@ impl Clause<'_> {
         let is_idle = |meaning| {
             matches!(meaning, Filler | Counted | Promise | Text | Tests | Graph | Length | Conditional | Cue(_))
         };
+        let is_loose_sign =
+            |piece: &Piece| matches!(piece.kind, PieceKind::Relation(_)) && !sentence.is_in_chain(piece);
         let says_more = !sentence.has_only_known_words()
+            || sentence.says(Cue(phrases::Cue::Some))
+            || !self.is_applied && sentence.pieces.iter().any(is_loose_sign)
             || !self.is_applied && !sentence.phrases.iter().all(|phrase| is_idle(phrase.meaning));
         let names_rule = || {
             [AtMost, AtLeast, Distinct, Permutation, Ascending, Descending]
@@ -330,7 +334,7 @@ impl Clause<'_> {
             SectionName::Input => {
                 self.has_failed || sentence.says(Promise) && says_more || !self.is_applied && names_rule()
             }
-            SectionName::Legend => false,
+            SectionName::Legend => sentence.says(Cue(phrases::Cue::Guarantee)) && !self.is_applied,
         }
     }
 }
