@@ -60,11 +60,28 @@ pub fn rank(
                 |seen: &&Observed| seen.tokens.windows(2).any(|pair| is_numeric(pair[0]) != is_numeric(pair[1]));
             let mixed = observed.iter().filter(is_mixed).count() as i32;
             let stated = stated_counts(&sketch, &names, &counted);
-            Some((cost as i32 + mismatch + MIXED_COLUMN * mixed + STATED_COUNT * stated, sketch))
+            let records = if input.is_empty() { records_read_as_arrays(&sketch, &observed) } else { 0 };
+            Some((
+                cost as i32 + mismatch + WRONG_SHAPE * records + MIXED_COLUMN * mixed + STATED_COUNT * stated,
+                sketch,
+            ))
         })
         .collect();
     ranked.sort_by_key(|(cost, _)| *cost);
     ranked.into_iter().map(|(_, sketch)| sketch).collect()
+}
+
+/// Repeated lines that always have two or three values, and make no square.
+fn records_read_as_arrays(sketch: &Sketch, observed: &[Observed]) -> i32 {
+    let sites = sketch.sites();
+    let is_record = |(site, seen): &(&SlotSite, &Observed)| {
+        let repeat = site.scope.last().map(|repeat| &sites[*repeat]);
+        let is_row =
+            repeat.is_some_and(|repeat| repeat.count != site.count && repeat.body.is_some_and(|body| body.len() == 1));
+        let has_width = |width| seen.lengths.iter().all(|length| *length == width);
+        is_row && site.body.is_none() && site.count.is_some() && (has_width(2) || has_width(3))
+    };
+    sites.iter().zip(observed).filter(is_record).count() as i32
 }
 
 fn is_numeric(token: &str) -> bool {

@@ -49,7 +49,8 @@ impl RuleBook<'_> {
             ValueKind::Integer if least == most && self.may_count_by_chance(slot) => [low, most],
             ValueKind::Integer if self.is_count(slot) => [low, wider.max(USUAL_SIZE)],
             ValueKind::Integer
-                if (most > FEW || self.has_statement()) && self.observed[slot].tokens.len() <= self.samples.len() =>
+                if (most > FEW && least == most || self.has_statement())
+                    && self.observed[slot].tokens.len() <= self.samples.len() =>
             {
                 [low, wider]
             }

@@ -210,7 +210,7 @@ impl RuleBook<'_> {
             sentence.pieces.iter().filter_map(|piece| piece.term()).any(is_first)
                 || sentence.symbols().any(|symbol| symbol.subscripts == vec![Term::Number(1); 2])
         };
-        let is_maze = self.seen_letters(slot).len() == 2 && !self.is_square(slot) && self.samples.len() > 1;
+        let is_maze = self.seen_letters(slot).len() == 2 && !self.is_square(slot);
         if is_maze && !self.has_statement()
             || doubt.sentences().iter().any(|sentence| sentence.says(Meaning::Cue(Cue::Corner)))
             || doubt.sentences().iter().any(names_cell)
