@@ -93,6 +93,7 @@ impl Builder {
         sources.language = self.table.set_up(&sources.language, source)?;
         let recipe = self.compiler.recipe(&sources.language, self.toolchains_of(&sources)?, source.sanitize)?;
         let key = recipe.key.clone().with(sources.contents().name()).with(&sources.main).with_all(recipe.defines());
+        let key = key.with_all(sources.chosen_units());
         let folder = self.cache.get_or_make(&key, || self.make(&recipe, &sources))?;
 
         let Recipe { language, toolchains, sanitized, .. } = recipe;
@@ -127,7 +128,7 @@ impl Builder {
             products = self.compiler.compile(recipe, sources)?;
         }
         let entry = match recipe.language.entry {
-            Some(EntryKind::Classes) => jvm::entry_among_classes(&products, &sources.main),
+            Some(EntryKind::Classes) => jvm::entry_among_classes(&products, sources),
             Some(EntryKind::Jar) => jvm::entry_of_jar(&products)?,
             None => return Ok(products),
         };

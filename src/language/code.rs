@@ -31,6 +31,11 @@ impl Code {
         (!files::is_binary(&bytes)).then(|| Self::new(source.file_name(), table.lineage(language), defines, &bytes))
     }
 
+    /// For a file that is on no disk yet.
+    pub fn of_bytes(bytes: &[u8], language: &Language, table: &Table) -> Self {
+        Self::new(String::new(), table.lineage(language), &table.defines(language, &Source::default()), bytes)
+    }
+
     fn new(name: String, lineage: Vec<String>, defines: &[Define], bytes: &[u8]) -> Self {
         let text = files::decode(bytes).into_owned();
         let mut code = Self { name, lineage, text, live: Vec::new(), is_utf8: str::from_utf8(bytes).is_ok() };

@@ -8,6 +8,7 @@ use cafebabe::{MethodAccessFlags, ParseOptions};
 use zip::ZipArchive;
 
 use super::products::Products;
+use super::source::Sources;
 use super::{BuildError, CompileError};
 use crate::util::files::{self, LARGEST_SOURCE};
 use crate::util::regex;
@@ -33,9 +34,11 @@ pub(super) fn public_class(source: &str) -> Option<String> {
 }
 
 /// `None` if no class has a `main` method.
-pub(super) fn entry_among_classes(products: &Products, main_file: &str) -> Option<String> {
+pub(super) fn entry_among_classes(products: &Products, sources: &Sources) -> Option<String> {
     let classes = products.files.iter().filter(|(name, _)| name.extension().is_some_and(|ending| ending == "class"));
-    likeliest(classes.filter_map(|(_, class)| starter(class)).collect(), main_file.trim_end_matches(".java"))
+    let stem = Path::new(&sources.main).file_stem()?.to_str()?;
+    let names = if sources.main_is_certain { [stem, "Main"] } else { ["Main", stem] };
+    likeliest(classes.filter_map(|(_, class)| starter(class)).collect(), &names)
 }
 
 pub(super) fn entry_of_jar(products: &Products) -> Result<Option<String>, BuildError> {
@@ -55,7 +58,7 @@ pub(super) fn entry_of_jar(products: &Products) -> Result<Option<String>, BuildE
         return Ok(Some(class.trim().into()));
     }
     let classes = names.iter().filter(|name| name.ends_with(".class"));
-    Ok(likeliest(classes.filter_map(|name| starter(&read(name)?)).collect(), "Main"))
+    Ok(likeliest(classes.filter_map(|name| starter(&read(name)?)).collect(), &["Main"]))
 }
 
 /// The class's name if it has a `main` method, and whether that is of the classic, static kind.
@@ -70,10 +73,12 @@ fn starter(class: &[u8]) -> Option<(String, bool)> {
     classic.max().map(|classic| (class.this_class.replace('/', "."), classic))
 }
 
-fn likeliest(starters: Vec<(String, bool)>, file_stem: &str) -> Option<String> {
+/// `names` are the likeliest simple names, in order.
+fn likeliest(starters: Vec<(String, bool)>, names: &[&str]) -> Option<String> {
     let rank = |(name, classic): &(String, bool)| {
         let simple = name.rsplit('.').next().unwrap_or(name);
-        (!classic, simple != "Main", simple != file_stem, name.contains('$'), name.clone())
+        let place = names.iter().position(|&likely| likely == simple).unwrap_or(names.len());
+        (!classic, place, name.contains('$'), name.clone())
     };
     starters.into_iter().min_by_key(rank).map(|(name, _)| name)
 }

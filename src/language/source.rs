@@ -26,6 +26,10 @@ pub struct Source {
     pub stand_in: Option<Arc<Language>>,
     /// The main class, or the main file of a folder.
     pub entry: Option<String>,
+    /// The folder that holds all of its files and nothing else. `path` is then the one that starts it.
+    pub project: Option<PathBuf>,
+    /// The other files of that folder to hand to the compiler, by their names within it.
+    pub linked: Vec<String>,
     /// A generator's arguments, which come before its seed. They are no part of its digest.
     pub args: Vec<String>,
     /// Whether it may import the Python modules beside it. A submission may not: they could be
@@ -62,6 +66,10 @@ impl Source {
         self.language.is_some() || table.by_extension(&self.path).is_some() || recognise(&self.path, table).is_ok()
     }
 
+    fn has_many_files(&self) -> bool {
+        self.project.is_some() || self.path.is_dir()
+    }
+
     /// Its file's name with its arguments.
     pub fn call_name(&self) -> String {
         [self.file_name()].into_iter().chain(self.args.iter().cloned()).collect::<Vec<_>>().join(" ")
@@ -69,6 +77,13 @@ impl Source {
 
     pub fn file_name(&self) -> String {
         self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
+    }
+}
+
+impl Language {
+    /// Whether its programs come already built, as a jar does.
+    pub fn is_prebuilt(&self) -> bool {
+        self.build.is_empty() && self.entry.is_some()
     }
 }
 
@@ -80,6 +95,8 @@ pub(super) struct Sources {
     pub main: String,
     /// The name that the user knows the main file by.
     pub real_name: String,
+    /// Whether the main file is known to start the program, whatever the others are called.
+    pub main_is_certain: bool,
     /// The files to hand to the compiler.
     pub units: Vec<String>,
     /// Files that the program reads where they lie.
@@ -95,9 +112,16 @@ impl Sources {
         Key::new("files").with_all(self.files.iter().flat_map(|(name, content)| [name.as_bytes(), content]))
     }
 
+    /// Those that the files alone do not settle.
+    pub fn chosen_units(&self) -> &[String] {
+        if self.main_is_certain { &self.units } else { &[] }
+    }
+
     pub fn read(source: &Source, table: &Table, settings: &Settings, confined: bool) -> Result<Self> {
         let chosen = source.language.as_deref().map(|id| table.by_id(id)).transpose()?;
-        let (mut sources, folder) = if source.path.is_dir() {
+        let (mut sources, folder) = if let Some(project) = &source.project {
+            (Self::read_project(source, project, chosen, table)?, project.as_path())
+        } else if source.path.is_dir() {
             (Self::read_folder(source, chosen, table)?, source.path.as_path())
         } else {
             (Self::read_file(&source.path, chosen, table)?, files::folder_of(&source.path))
@@ -106,7 +130,7 @@ impl Sources {
             *content = source.constants.fill_in(std::mem::take(content))?;
         }
         let how = (&sources.language, &source.entry, source.sanitize, &source.defines, settings.build_time);
-        let own = sources.contents().with(serde_json::to_vec(&how)?);
+        let own = sources.contents().with(serde_json::to_vec(&how)?).with_all(sources.chosen_units());
         if let Some(included) = source.included.files_for(&sources.language, table) {
             sources = sources.under(included, source)?;
         }
@@ -114,7 +138,7 @@ impl Sources {
         let own = source.library.made.values().fold(own, Key::with);
         let digest = own.with_all(companions.iter().flat_map(|name| [name.as_bytes(), &sources.files[name]]));
         sources.digest = if files::is_special(&source.path) { String::new() } else { digest.name() };
-        sources.real_name = if source.path.is_dir() { sources.main.clone() } else { source.file_name() };
+        sources.real_name = if source.has_many_files() { sources.main.clone() } else { source.file_name() };
         Ok(sources)
     }
 
@@ -122,12 +146,8 @@ impl Sources {
     /// look like an option, or not be its class's.
     fn single(language: &Arc<Language>, extension: Option<&str>, content: Vec<u8>) -> Self {
         let content = prepare(language, content);
-        let stem = match language.entry {
-            Some(EntryKind::Classes) => jvm::public_class(&content.to_str_lossy()),
-            _ => None,
-        };
         let own = extension.filter(|&extension| language.extensions.iter().any(|known| known == extension));
-        let stem = stem.unwrap_or("Main".into());
+        let stem = name_wanted_for(language, &content).unwrap_or("Main".into());
         match own.or(language.usual_extensions.first().map(String::as_str)) {
             Some(extension) => Self::of_file(language, format!("{stem}.{extension}"), content),
             None => Self::of_file(language, stem, content),
@@ -151,7 +171,7 @@ impl Sources {
             return Ok(self);
         }
         let own_name = source.file_name();
-        if !source.path.is_dir() && self.language.entry.is_none() && is_unit(&self.language, &own_name) {
+        if !source.has_many_files() && self.language.entry.is_none() && is_unit(&self.language, &own_name) {
             self.files = self.files.into_values().map(|content| (own_name.clone(), content)).collect();
             self.main = own_name;
         }
@@ -170,17 +190,34 @@ impl Sources {
         Ok(Self::single(language, path.extension().and_then(|extension| extension.to_str()), content))
     }
 
-    fn read_folder(source: &Source, chosen: Option<&Arc<Language>>, table: &Table) -> Result<Self> {
-        let folder = &source.path;
-        let mut files = Files::new();
-        for entry in files::walk(folder) {
-            let entry = entry?;
-            if entry.file_type().is_file() {
-                ensure!(files.len() < MOST_FILES, "{} holds more than {MOST_FILES} files", folder.display());
-                let name = entry.path().strip_prefix(folder)?.to_string_lossy().into_owned();
-                files.insert(name, files::read(entry.path(), LARGEST_SOURCE)?);
+    fn read_project(source: &Source, folder: &Path, chosen: Option<&Arc<Language>>, table: &Table) -> Result<Self> {
+        let language = chosen.or(table.by_extension(&source.path)).context("its language is not known")?;
+        let mut files = files_in(folder)?;
+        files.values_mut().for_each(|content| *content = prepare(language, std::mem::take(content)));
+        let mut units = vec![source.path.strip_prefix(folder)?.to_string_lossy().into_owned()];
+        units.extend(source.linked.iter().cloned());
+        for unit in &mut units {
+            let content = files.get(unit).with_context(|| format!("{unit} is missing"))?;
+            let name = Path::new(unit);
+            let name = match name_wanted_for(language, content) {
+                Some(class) => name.with_file_name(class).with_extension(&language.usual_extensions[0]),
+                None => name.into(),
+            };
+            let name = name.to_string_lossy().into_owned();
+            if !files.contains_key(&name)
+                && let Some(content) = files.remove(unit)
+            {
+                files.insert(name.clone(), content);
+                *unit = name;
             }
         }
+        let main = units[0].clone();
+        Ok(Self { language: language.clone(), files, main, main_is_certain: true, units, ..Self::default() })
+    }
+
+    fn read_folder(source: &Source, chosen: Option<&Arc<Language>>, table: &Table) -> Result<Self> {
+        let folder = &source.path;
+        let mut files = files_in(folder)?;
         if source.imports_neighbours && ["build", "run"].iter().any(|script| files.contains_key(*script)) {
             let (language, data) = (table.by_id(SCRIPTED)?.clone(), files.keys().cloned().collect());
             files.values_mut().for_each(|content| *content = prepare(&language, std::mem::take(content)));
@@ -212,6 +249,24 @@ impl Sources {
     }
 }
 
+fn files_in(folder: &Path) -> Result<Files> {
+    let mut files = Files::new();
+    for entry in files::walk(folder) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            ensure!(files.len() < MOST_FILES, "{} holds more than {MOST_FILES} files", folder.display());
+            let name = entry.path().strip_prefix(folder)?.to_string_lossy().into_owned();
+            files.insert(name, files::read(entry.path(), LARGEST_SOURCE)?);
+        }
+    }
+    Ok(files)
+}
+
+/// The stem that the compiler insists on for this source's file.
+fn name_wanted_for(language: &Language, content: &[u8]) -> Option<String> {
+    (language.entry == Some(EntryKind::Classes)).then(|| jvm::public_class(&content.to_str_lossy()))?
+}
+
 fn is_unit(language: &Language, name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, end)| language.usual_extensions.iter().any(|known| known == end))
 }
@@ -221,7 +276,7 @@ fn is_main(name: &str) -> bool {
 }
 
 fn prepare(language: &Language, content: Vec<u8>) -> Vec<u8> {
-    if content.starts_with(ELF_MAGIC) || (language.build.is_empty() && language.entry.is_some()) {
+    if content.starts_with(ELF_MAGIC) || language.is_prebuilt() {
         return content;
     }
     let content = files::clean(content);

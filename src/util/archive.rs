@@ -1,7 +1,7 @@
-//! Unpacks a zip from a stranger into a temporary folder, within bounds.
+//! Reads a zip from a stranger, file by file or into a temporary folder, within bounds.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
@@ -43,7 +43,7 @@ pub fn unpack(zip: &Path, bounds: Bounds) -> Result<Unpacked> {
         let temporary = tempfile::Builder::new().prefix("tribunal-zip-").tempdir()?;
         let top = temporary.path().join(zip.with_extension("").file_name().context("it has no name")?);
         fs::create_dir(&top)?;
-        extract(&mut ZipArchive::new(BufReader::new(File::open(zip)?))?, &top, bounds)?;
+        extract(&mut Zip::open(File::open(zip)?)?, &top, bounds)?;
         anyhow::Ok(Unpacked { zip: zip.into(), root: without_wrapper(top)?, _temporary: temporary })
     };
     attempt().with_context(|| format!("cannot unpack {}", zip.display()))
@@ -56,47 +56,93 @@ impl Unpacked {
     }
 }
 
-fn extract(archive: &mut ZipArchive<BufReader<File>>, top: &Path, bounds: Bounds) -> Result<()> {
-    let too_many = || format!("it holds more than {} files and folders", show_count(bounds.entries as u64));
-    ensure!(archive.len() <= bounds.entries, too_many());
-    ensure!(!archive.has_duplicate_names(), "it holds two files of one name");
-    let mut bytes = 0u64;
-    for index in 0..archive.len() {
-        bytes = bytes.saturating_add(archive.by_index_data(index)?.size());
+/// An open zip, of which nothing is unpacked until it is asked for.
+pub struct Zip(ZipArchive<BufReader<File>>);
+
+pub struct ZipEntry {
+    index: usize,
+    pub name: String,
+    /// As the zip states it.
+    pub size: u64,
+    pub is_link: bool,
+    is_executable: bool,
+}
+
+impl ZipEntry {
+    /// The names along its path, which may hold `..`.
+    pub fn parts(&self) -> Vec<&str> {
+        self.name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect()
     }
+
+    pub fn is_folder(&self) -> bool {
+        self.name.ends_with(['/', '\\'])
+    }
+}
+
+impl Zip {
+    pub fn open(file: File) -> Result<Self> {
+        let archive = ZipArchive::new(BufReader::new(file))?;
+        ensure!(!archive.has_duplicate_names(), "it holds two files of one name");
+        Ok(Self(archive))
+    }
+
+    pub fn entries(&self, most: usize) -> Result<Vec<ZipEntry>> {
+        ensure!(self.0.len() <= most, too_many(most));
+        let encoding = legacy_encoding(self.0.file_names_raw());
+        let entry = |index| {
+            let data = self.0.by_index_data(index)?;
+            let is_executable = data.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
+            let name = decode_name(data.name_raw(), encoding);
+            Ok(ZipEntry { index, name, size: data.size(), is_link: data.is_symlink(), is_executable })
+        };
+        (0..self.0.len()).map(entry).collect()
+    }
+
+    pub fn read(&mut self, entry: &ZipEntry) -> Result<impl Read> {
+        Ok(self.0.by_index(entry.index)?)
+    }
+
+    /// Writes no more than the size that the zip states.
+    pub fn copy(&mut self, entry: &ZipEntry, out: &mut impl Write) -> Result<()> {
+        let written = io::copy(&mut self.read(entry)?.take(entry.size.saturating_add(1)), out)?;
+        ensure!(written == entry.size, "it is not of the size that the zip states");
+        Ok(())
+    }
+}
+
+fn too_many(most: usize) -> String {
+    format!("it holds more than {} files and folders", show_count(most as u64))
+}
+
+fn extract(zip: &mut Zip, top: &Path, bounds: Bounds) -> Result<()> {
+    let entries = zip.entries(bounds.entries)?;
+    let bytes = entries.iter().fold(0u64, |sum, entry| sum.saturating_add(entry.size));
     ensure!(bytes <= bounds.bytes, "it unpacks to more than {}", show_size(bounds.bytes));
 
-    let legacy = legacy_encoding(archive.file_names_raw());
     let mut made = 0;
-    for index in 0..archive.len() {
-        let mut entry = archive.by_index(index)?;
-        let name = match str::from_utf8(entry.name_raw()) {
-            Ok(name) => name.to_owned(),
-            Err(_) => legacy.decode_without_bom_handling(entry.name_raw()).0.into_owned(),
-        };
-        let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    for entry in &entries {
+        let (name, parts) = (&entry.name, entry.parts());
         ensure!(!parts.contains(&".."), "{name} leads out of its folder");
         ensure!(parts.len() <= bounds.depth, "it nests more than {} folders deep", bounds.depth);
         if parts.contains(&"__MACOSX") {
             continue;
         }
-        ensure!(!entry.is_symlink(), "{name} is a link; zip the file that it leads to");
+        ensure!(!entry.is_link, "{name} is a link; zip the file that it leads to");
         let path = top.join(parts.join("/"));
         // A path makes the folders above it too, whether or not the zip lists them.
         made += path.ancestors().take_while(|above| !above.exists()).count();
-        ensure!(made <= bounds.entries, too_many());
-        if name.ends_with(['/', '\\']) {
-            fs::create_dir_all(&path).context(name)?;
+        ensure!(made <= bounds.entries, too_many(bounds.entries));
+        if entry.is_folder() {
+            fs::create_dir_all(&path).with_context(|| name.clone())?;
         } else {
-            let (size, is_executable) = (entry.size(), entry.unix_mode().is_some_and(|mode| mode & 0o100 != 0));
-            write_file(&mut entry, size, is_executable, &path).context(name)?;
+            write_file(zip, entry, &path).with_context(|| name.clone())?;
         }
     }
     Ok(())
 }
 
 /// Windows writes names in the system's code page, and does not say which that is.
-fn legacy_encoding<'a>(names: impl Iterator<Item = &'a [u8]>) -> &'static Encoding {
+pub fn legacy_encoding<'a>(names: impl Iterator<Item = &'a [u8]>) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     for name in names.filter(|name| str::from_utf8(name).is_err()) {
         detector.feed(name, false);
@@ -105,13 +151,14 @@ fn legacy_encoding<'a>(names: impl Iterator<Item = &'a [u8]>) -> &'static Encodi
     detector.guess(None, Utf8Detection::Deny)
 }
 
-fn write_file(content: &mut impl Read, size: u64, is_executable: bool, path: &Path) -> Result<()> {
+pub fn decode_name(name: &[u8], legacy: &'static Encoding) -> String {
+    str::from_utf8(name).map_or_else(|_| legacy.decode_without_bom_handling(name).0.into_owned(), Into::into)
+}
+
+fn write_file(zip: &mut Zip, entry: &ZipEntry, path: &Path) -> Result<()> {
     fs::create_dir_all(files::folder_of(path))?;
-    let mode = if is_executable { 0o755 } else { 0o644 };
-    let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
-    let written = io::copy(&mut content.take(size + 1), &mut file)?;
-    ensure!(written == size, "it is not of the size that the zip states");
-    Ok(())
+    let mode = if entry.is_executable { 0o755 } else { 0o644 };
+    zip.copy(entry, &mut OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?)
 }
 
 fn without_wrapper(top: PathBuf) -> Result<PathBuf> {
@@ -125,8 +172,6 @@ fn without_wrapper(top: PathBuf) -> Result<PathBuf> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use zip::ZipWriter;
     use zip::write::SimpleFileOptions;
 

@@ -29,6 +29,9 @@ pub struct Excerpt {
     pub first_line: usize,
     /// The line of the first difference.
     pub marked_line: Option<usize>,
+    /// How many characters of that line, as it is shown, come before the difference.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marked_column: Option<usize>,
     pub bytes_after: usize,
 }
 
@@ -56,7 +59,7 @@ impl Excerpt {
         let focus_line = memchr::memchr_iter(b'\n', &text[..at]).count() + 1;
         let before = LINES_BEFORE.min(focus_line - 1);
         let mut offset = (0..before).fold(line_start(at), |start, _| line_start(start - 1));
-        let mut lines = Vec::new();
+        let (mut lines, mut marked_column) = (Vec::new(), None);
         while offset < text.len() && lines.len() < MOST_LINES {
             let skipped =
                 if lines.len() == before && at - offset > 2 * BYTES_BEFORE { at - offset - BYTES_BEFORE } else { 0 };
@@ -64,6 +67,9 @@ impl Excerpt {
             let length = rest.find_byte(b'\n').unwrap_or(rest.len());
             let dots = |cut: bool| if cut { "…" } else { "" };
             let shown = as_text(&rest[..length.min(LINE_BYTES)]);
+            if lines.len() == before && focus.is_some() {
+                marked_column = Some(usize::from(skipped > 0) + as_text(&text[offset + skipped..at]).chars().count());
+            }
             lines.push(format!("{}{shown}{}", dots(skipped > 0), dots(length > LINE_BYTES)));
             offset += skipped + length + 1;
         }
@@ -71,8 +77,13 @@ impl Excerpt {
             lines,
             first_line: focus_line - before,
             marked_line: focus.map(|_| focus_line),
+            marked_column,
             bytes_after: text.len().saturating_sub(offset),
         }
+    }
+
+    pub fn marked_text(&self) -> Option<&str> {
+        Some(self.lines.get(self.marked_line?.checked_sub(self.first_line)?)?)
     }
 
     pub fn whole(text: &str) -> Self {
@@ -116,6 +127,7 @@ mod tests {
         let excerpt = Excerpt::new(text.as_bytes(), text.find('X'));
         assert_eq!((excerpt.first_line, excerpt.marked_line), (99_998, Some(100_001)));
         assert_eq!(excerpt.lines[3], format!("…{}X{}…", "a".repeat(30), "b".repeat(129)));
+        assert_eq!(excerpt.marked_column, Some(31));
         assert_eq!(excerpt.lines[4], "last");
     }
 }
