@@ -3,6 +3,7 @@
 import itertools
 import shutil
 import statistics
+import zipfile
 
 from bench import CORES, JUDGE_CXX, Bench, header, row, seconds_of
 
@@ -121,3 +122,38 @@ def folders(bench: Bench) -> None:
             bench.write(f"class-{count}/student-{student}/{name.split('/')[-1]}", text)
         first, peak = bench.time_and_peak(f"tribunal validate class-{count}", status=1)
         row(str(count), f"{first:.0f} s", f"{peak:.0f} MiB")
+
+
+def students(bench: Bench) -> None:
+    """A Moodle zip of shell scripts, which cost nothing to build. Every source differs, and a third are wrong."""
+    problems = {"p1": 2, "p2": 3, "p3": 4}
+    for (problem, factor), case in itertools.product(problems.items(), range(10)):
+        bench.write(f"{problem}/problem.toml", "")
+        bench.write(f"{problem}/cases/{case or 'sample'}.in", f"{case}\n")
+        bench.write(f"{problem}/cases/{case or 'sample'}.out", f"{case * factor}\n")
+    header("students, 3 problems of 10 cases", "time, with every report", "per student", "harness memory", "page")
+    for count in (30, 100, 300):
+        with zipfile.ZipFile(bench.folder / f"moodle-{count}.zip", "w") as export:
+            for student, (problem, factor) in itertools.product(range(count), problems.items()):
+                slip = " + n / 5" if (student + factor) % 3 == 0 else ""
+                text = f"read n\necho $((n * {factor}{slip})) # {count} {student}\n"
+                export.writestr(f"Student {student}_{1000 + student}_assignsubmission_file/{problem}.sh", text)
+        reports = " ".join(f"--report grades-{count}.{ending}" for ending in ("json", "csv", "xml", "html"))
+        words = f"tribunal grade moodle-{count}.zip --problem {' '.join(problems)} {reports} --feedback back-{count}"
+        seconds, peak = bench.time_and_peak(words, status=1)
+        page = (bench.folder / f"grades-{count}.html").stat().st_size / 2**20
+        row(str(count), f"{seconds:.1f} s", ms(seconds / count), f"{peak:.0f} MiB", f"{page:.1f} MiB")
+
+
+def answerless(bench: Bench) -> None:
+    """The reference's answers are kept from one student to the next."""
+    header("20 cases of 20 MB without answers", "time", "harness memory")
+    bench.write("count/problem.toml", 'reference = "count.sh"\n')
+    bench.write("count/count.sh", "wc -l\n")
+    for case in range(20):
+        bench.write(f"count/cases/{case}.in", "123456789\n" * (2_000_000 + case))
+    for student in range(3):
+        bench.write(f"counters/student-{student}/count.sh", f"wc -l # {student}\n")
+    for command in ("grade", "validate"):
+        seconds, peak = bench.time_and_peak(f"tribunal {command} counters --problem count")
+        row(f"`{command}` of 3 students", ms(seconds), f"{peak:.0f} MiB")

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::journal::Journal;
 use super::{Grader, Member};
-use crate::diagnosis::{self, Diagnosis, Symptom};
+use crate::diagnosis::{self, Diagnosis, Effort, Symptom};
 use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Submission};
 use crate::judge::{self, Failure, Judge, Judgement, Loaded, Prepared, Test, result_of_build};
 use crate::language::{BuildError, Key};
@@ -30,10 +30,20 @@ pub struct Assignment<'a> {
 struct SoFar {
     build: Option<SubmissionResult>,
     cases: BTreeMap<u64, CaseResult>,
-    /// The earliest case that the submission itself failed.
-    failure: Option<(u64, Failure)>,
+    /// Of the cases that the submission itself failed, the one to diagnose.
+    failure: Option<(Precedence, Failure)>,
+    /// A student also learns the cause of a crash that is not that failure.
+    crash: Option<(Precedence, Failure)>,
     /// For a full diagnosis to run again.
     passed: Option<Test>,
+}
+
+/// The least is diagnosed.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Precedence {
+    /// Students may read hints about the samples alone.
+    is_hidden: bool,
+    position: u64,
 }
 
 impl<'a> Assignment<'a> {
@@ -139,9 +149,18 @@ impl GradingJob<'_> {
         let mut failure = Failure { test: test.clone(), judgement: judgement.clone() };
         judge::transcribe(self.grader.programs, program, &mut failure)?;
         self.add_case(assignment, *position, self.case_result(trial, &failure.judgement, program));
-        let earliest = &mut lock(&assignment.so_far).failure;
-        if earliest.as_ref().is_none_or(|(earlier, _)| position < earlier) {
-            *earliest = Some((*position, failure));
+        let has_students = self.grader.roster.has_students();
+        let is_hidden = has_students && !self.grader.programs.problem.is_sample(self.name_of(*position));
+        let own = Precedence { is_hidden, position: *position };
+        let offer = |least: &mut Option<(Precedence, Failure)>| {
+            if least.as_ref().is_none_or(|(other, _)| own < *other) {
+                *least = Some((own, failure.clone()));
+            }
+        };
+        let so_far = &mut *lock(&assignment.so_far);
+        offer(&mut so_far.failure);
+        if has_students && failure.verdict() == Verdict::RE {
+            offer(&mut so_far.crash);
         }
         Ok(())
     }
@@ -171,9 +190,21 @@ impl GradingJob<'_> {
                 listener(Progress::Began(Stage::Diagnosing));
             }
             let so_far = lock(&assignment.so_far);
-            let failed = so_far.failure.as_ref().map(|(_, failure)| Symptom::Failed(failure));
-            let diagnosis = Diagnosis { programs, source: &assignment.member.source, submission, effort };
-            result.hints = diagnosis.hints(failed.unwrap_or(Symptom::Passed(so_far.passed.as_ref())));
+            let hints = |symptom, effort| {
+                Diagnosis { programs, source: &assignment.member.source, submission, effort }.hints(symptom)
+            };
+            // The line of a crash in C or C++ takes a rebuild with sanitizers.
+            let for_crash = Effort { depth: effort.depth.max(Depth::Short), ..effort };
+            result.hints = match (&so_far.failure, &so_far.crash) {
+                (None, _) => hints(Symptom::Passed(so_far.passed.as_ref()), effort),
+                (Some((_, failure)), None) => hints(Symptom::Failed(failure), effort),
+                (Some((first, _)), Some((own, crash))) if first == own => hints(Symptom::Failed(crash), for_crash),
+                (Some((_, failure)), Some((_, crash))) => {
+                    let causes = hints(Symptom::Failed(crash), for_crash).into_iter();
+                    let causes = causes.filter(|hint| hint.discreet_text.is_some());
+                    hints(Symptom::Failed(failure), effort).into_iter().chain(causes).collect()
+                }
+            };
         }
         self.settle(assignment, result)
     }
@@ -183,7 +214,7 @@ impl GradingJob<'_> {
         interrupt::check()?;
         *lock(&assignment.so_far) = SoFar::default();
         self.grader.programs.score(&mut result)?;
-        result.trim_evidence(self.grader.roster.members.len());
+        self.grader.roster.trim_evidence(&mut result, self.grader.programs.problem);
         (self.grader.listener)(Progress::Advanced((result.case_count - result.cases.len()) as u64));
         // What caused a JE, such as a missing compiler, may be mended by the next run.
         if let Some(journal) = self.journal.filter(|_| result.verdict != Verdict::JE) {

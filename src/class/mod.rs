@@ -99,7 +99,7 @@ impl Grader<'_> {
             .collect();
         for (stamp, mut graded) in journal.entries() {
             if let Some(assignment) = wanted.get_mut(&stamp) {
-                graded.trim_evidence(self.roster.members.len());
+                self.roster.trim_evidence(&mut graded, self.programs.problem);
                 assignment.result = graded.into();
             }
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::replay;
-use crate::report::{self, Export, ReportFile};
+use crate::report::{self, Publishable, ReportFile};
 
 /// The one file of a problem folder that has a report's ending.
 const POLYGON_FILE: &str = "problem.xml";
@@ -58,8 +58,8 @@ impl ReportArgs {
     }
 
     /// A file that cannot be written costs none of the others.
-    pub fn publish(&self, report: &impl Export) -> Result<()> {
-        let paths: Vec<_> = self.paths().map(|path| destination(path, report.sheet().interrupted)).collect();
+    pub fn publish(&self, report: &impl Publishable) -> Result<()> {
+        let paths: Vec<_> = self.paths().map(|path| destination(path, report.was_interrupted())).collect();
         let written: Vec<_> = paths.iter().map(|path| ReportFile::new(path)?.write(report)).collect();
         report::print(report, self.json)?;
         for (named, path) in self.paths().zip(&paths).filter(|(named, path)| named != path) {

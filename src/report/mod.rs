@@ -4,6 +4,7 @@ mod doctor;
 mod explanation;
 mod export;
 mod generation;
+mod grades;
 mod init;
 mod listen;
 mod notes;
@@ -23,7 +24,7 @@ use serde::Serialize;
 
 pub use doctor::{DoctorReport, Health, ToolchainReport};
 pub use explanation::ExplanationReport;
-pub use export::{Export, ReportFile};
+pub use export::{Feedback, Publishable, ReportFile};
 pub use generation::GenerationReport;
 pub use init::InitReport;
 pub use listen::print_listen_event;

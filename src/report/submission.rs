@@ -6,7 +6,49 @@ use crate::model::{Speaker, Verdict};
 
 pub const UNFINISHED: &str = "unfinished";
 
+/// How many cases a report names as the most failed.
+const MOST_FAILED_NAMED: usize = 3;
+
+/// How many submissions failed each case.
+pub(super) struct FailureCounts<'a> {
+    case_names: &'a [String],
+    pub counts: Vec<usize>,
+    /// Those that ran at all.
+    runners: usize,
+}
+
+impl<'a> FailureCounts<'a> {
+    pub fn new<'r>(case_names: &'a [String], results: impl Iterator<Item = &'r SubmissionResult>) -> Self {
+        let (mut counts, mut runners) = (vec![0; case_names.len()], 0);
+        for result in results.filter(|result| !result.cases.is_empty()) {
+            runners += 1;
+            for (count, case) in counts.iter_mut().zip(result.cells(case_names)) {
+                *count += usize::from(case.is_some_and(|case| case.verdict != Verdict::AC));
+            }
+        }
+        Self { case_names, counts, runners }
+    }
+
+    pub fn is_most(&self, count: &usize) -> bool {
+        *count > 0 && self.counts.iter().all(|other| other <= count)
+    }
+
+    pub fn most_failed(&self) -> Option<String> {
+        let mut failed: Vec<_> = self.case_names.iter().zip(&self.counts).filter(|(_, count)| **count > 0).collect();
+        failed.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let named = failed.iter().take(MOST_FAILED_NAMED).map(|(name, count)| format!("case {name} by {count}"));
+        let named = named.reduce(|all, next| format!("{all}, {next}")).filter(|_| self.runners > 1)?;
+        Some(format!("Most failed, of {} that ran: {named}", self.runners))
+    }
+}
+
 impl SubmissionResult {
+    /// One for each name.
+    pub(super) fn cells<'s>(&'s self, case_names: &'s [String]) -> impl Iterator<Item = Option<&'s CaseResult>> {
+        let mut cases = self.cases.iter().peekable();
+        case_names.iter().map(move |name| cases.next_if(|case| case.name == *name))
+    }
+
     /// Such as `27/41`. Cases that did not run are not counted against it.
     pub(super) fn tally(&self) -> String {
         format!("{}/{}", self.passed(), self.case_count - self.not_run())
@@ -48,7 +90,27 @@ impl CaseResult {
         let compared = compared && evidence.transcript.is_none();
         let telling = present.filter(|(_, excerpt)| compared || !excerpt.lines.is_empty());
         let transcript = evidence.transcript.as_deref().map(|lines| ("transcript", as_excerpt(lines)));
-        telling.map(|(label, excerpt)| (label, excerpt.clone())).chain(transcript).collect()
+        telling.map(|(label, excerpt)| (label, with_blanks_spelled(excerpt))).chain(transcript).collect()
+    }
+}
+
+/// Spells out the characters that pass for a space or for nothing, and that a checker takes for letters.
+pub(super) fn spell_blanks(text: &str) -> String {
+    let is_deceptive = |letter: char| !letter.is_ascii() && letter.is_whitespace() || "\u{ad}\u{2060}".contains(letter);
+    text.chars()
+        .map(|letter| if is_deceptive(letter) { letter.escape_unicode().to_string() } else { letter.into() })
+        .collect()
+}
+
+fn with_blanks_spelled(excerpt: &Excerpt) -> Excerpt {
+    let before_mark = excerpt
+        .marked_text()
+        .zip(excerpt.marked_column)
+        .map(|(line, column)| String::from_iter(line.chars().take(column)));
+    Excerpt {
+        lines: excerpt.lines.iter().map(|line| spell_blanks(line)).collect(),
+        marked_column: before_mark.map(|before| spell_blanks(&before).chars().count()),
+        ..*excerpt
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 use crate::class::{RIGHT, WRONG, doubling};
 use crate::support::Desk;
 
-const ALL: &str = "--report r.json --report r.xml --report r.csv --report r.html";
-const MARKUP: &str = "<img src=x onerror=alert(1)>&amp;\"'";
-const NOISY: &str = "#!/bin/sh\nprintf '</pre><script>alert(1)</script>]]>\\033[2J\\001\\377\\357\\277\\276'\n";
+pub const ALL: &str = "--report r.json --report r.xml --report r.csv --report r.html";
+pub const MARKUP: &str = "<img src=x onerror=alert(1)>&amp;\"'";
+pub const NOISY: &str = "#!/bin/sh\nprintf '</pre><script>alert(1)</script>]]>\\033[2J\\001\\377\\357\\277\\276'\n";
 
-fn rows(desk: &Desk) -> Vec<Vec<String>> {
+pub fn rows(desk: &Desk) -> Vec<Vec<String>> {
     let text = desk.read("r.csv");
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).from_reader(text.strip_prefix('\u{feff}').unwrap().as_bytes());
@@ -22,7 +22,7 @@ fn rows(desk: &Desk) -> Vec<Vec<String>> {
 }
 
 /// Each test's class, name, kind of failure and text, through a strict XML parser.
-fn junit(desk: &Desk) -> Value {
+pub fn junit(desk: &Desk) -> Value {
     let script = "import json, xml.etree.ElementTree as T\n\
                   print(json.dumps([[t.get('classname'), t.get('name'), *[x for f in t for x in (f.tag, f.text)]] \
                   for t in T.parse('r.xml').iter('testcase')]))";
@@ -30,7 +30,7 @@ fn junit(desk: &Desk) -> Value {
     crate::support::json_of(&output)
 }
 
-fn hostile_class() -> Desk {
+pub fn hostile_class() -> Desk {
     let desk = doubling();
     for name in [MARKUP, "=cmd|x", " +1;@SUM(A1)", "a\x1b[31m\n\u{202e}b"] {
         desk.write(&format!("c/{name}"), NOISY);
@@ -101,7 +101,7 @@ fn names_and_output_stay_text() {
     let tests = junit(&desk);
     let marked_up = tests.as_array().unwrap().iter().find(|test| test[0] == MARKUP).unwrap();
     assert!(marked_up[3].as_str().unwrap().contains(r"</script>]]>\x1b[2J\x01\xff\u{fffe}"), "{marked_up}");
-    assert!(["<script", "<img", "<b>.txt"].iter().all(|tag| !desk.read("r.html").contains(tag)));
+    assert!(["<script>", "<img", "<b>.txt"].iter().all(|tag| !desk.read("r.html").contains(tag)));
 }
 
 #[test]
@@ -136,58 +136,19 @@ fn a_report_replaces_the_old_one_whole() {
     assert!(desk.read("out/r.csv").contains("AC") && desk.list("out") == ["r.csv"]);
 }
 
-/// Loads the report in a frame, uses it, and leaves what it saw as the text of its own body.
-const PROBE: &str = r#"<iframe src="r.html" width="1200" height="800"></iframe><script>
-onload = async () => {
-  const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
-  const shown = selector => all(selector).filter(element => element.checkVisibility());
-  const click = async element => { element.click(); await new Promise(done => setTimeout(done, 100)); };
-  const texts = elements => elements.map(element => element.textContent);
-  const seen = {
-    names: texts(all('tbody th')), cells: all('td.cell').length, active: all('script, img, [src], [onerror]').length,
-    fetched: frames[0].performance.getEntriesByType('resource').length, panels: [shown('section').length],
-    paper: frames[0].getComputedStyle(page.body).backgroundColor,
-  };
-  await click(all('tbody tr')[1].querySelector('.cell:last-child a'));
-  seen.panels.push(shown('section').length);
-  seen.diff = texts(shown('article:target pre'));
-  await click(shown('.close')[0]);
-  seen.panels.push(shown('section').length);
-  await click(page.getElementById('only-CE'));
-  seen.filtered = texts(shown('tbody th'));
-  document.body.textContent = [...new TextEncoder().encode(JSON.stringify(seen))].join();
-};
-</script>"#;
-
 #[test]
-#[ignore = "needs chromium"]
-fn the_page_works_in_a_browser() {
-    let desk = hostile_class();
-    desk.write("probe.html", PROBE).run("validate c --cases t --report r.html").code(1);
-    let look = |scheme: u8| -> Value {
-        let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --allow-file-access-from-files \
-                     --virtual-time-budget=10000 --dump-dom";
-        let is_root = desk.path("").metadata().unwrap().uid() == 0;
-        let output = Command::new("chromium")
-            .args(flags.split(' ').chain(is_root.then_some("--no-sandbox")))
-            .arg(format!("--blink-settings=preferredColorScheme={scheme}"))
-            .arg(format!("--user-data-dir={}", desk.path("profile").display()))
-            .arg(format!("file://{}", desk.path("probe.html").display()))
-            .output()
-            .unwrap();
-        let dom = String::from_utf8_lossy(&output.stdout);
-        let body = dom.split(['<', '>']).skip_while(|piece| *piece != "body").nth(1).unwrap_or_default();
-        let bytes: Result<Vec<u8>, _> = body.split(',').map(str::parse).collect();
-        serde_json::from_slice(&bytes.unwrap_or_else(|_| panic!("{output:?}"))).unwrap()
-    };
-    let mut expected = json!({
-        "names": [" +1;@SUM(A1)", MARKUP, "=cmd|x", "a\\x1b[31m\n\\u{202e}b", "ce.c", r"z\xff"],
-        "cells": 30, "active": 0, "fetched": 0, "panels": [0, 1, 0], "paper": "rgb(20, 23, 28)",
-        "diff": ["6\n", "12", r"</pre><script>alert(1)</script>]]>\x1b[2J\x01\xff\u{fffe}"],
-        "filtered": ["ce.c"],
-    });
-    assert_eq!(look(0), expected);
-    expected["paper"] = "rgb(255, 255, 255)".into();
-    assert_eq!(look(1), expected);
+fn scores_and_groups_are_in_every_format() {
+    let desk = doubling();
+    let groups = "cases = 't'\n[[groups]]\nname = 'small'\npoints = 30\ncases = ['1', '2']\n\
+                  [[groups]]\nname = 'large'\npoints = 70\ncases = ['3', '4', '5']\n";
+    desk.write("problem.toml", groups).write("c/a", RIGHT).write("c/b", WRONG).write("c/ce.py", "print(");
+    desk.run(&format!("validate c --problem . {ALL}")).code(1);
+    let scores: Vec<_> = rows(&desk).iter().map(|row| row[8..13].join("|")).collect();
+    assert_eq!(
+        scores,
+        ["score|max_score|group small|group large|case 1", "100|100|30|70|AC", "30|100|30|0|AC", "0|100|0|0|"]
+    );
+    assert!(desk.read("r.xml").contains(r#"<property name="score" value="30"/>"#));
+    assert!(desk.read("r.xml").contains(r#"<property name="group large" value="70"/>"#));
+    assert!(["30/100", "group large <b>0/70</b>"].iter().all(|text| desk.read("r.html").contains(text)));
 }

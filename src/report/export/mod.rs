@@ -1,25 +1,66 @@
-//! Report files. JUnit, CSV and HTML all show one `Sheet`, which both kinds of result can give.
+//! Report files. JUnit, CSV and HTML show a class's grades, or else one `Sheet`, which the other results can give.
 
 mod csv;
+mod feedback;
 mod html;
 mod junit;
+mod marks;
 mod sheet;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::{Show, write_json};
+use crate::model::results::grades::GradesResult;
 use crate::util::files;
+pub use feedback::Feedback;
 pub(super) use sheet::Sheet;
 
 pub trait Export: Serialize + Show {
     fn sheet(&self) -> Sheet<'_>;
 }
 
-enum FileKind {
+/// A result that has every format.
+pub trait Publishable: Serialize + Show {
+    fn was_interrupted(&self) -> bool;
+    fn write_as(&self, kind: FileKind, out: &mut dyn Write) -> Result<()>;
+}
+
+impl<T: Export> Publishable for T {
+    fn was_interrupted(&self) -> bool {
+        self.sheet().interrupted
+    }
+
+    fn write_as(&self, kind: FileKind, out: &mut dyn Write) -> Result<()> {
+        match kind {
+            FileKind::Json => Ok(write_json(self, out)?),
+            FileKind::Junit => junit::write(&self.sheet(), out),
+            FileKind::Csv => csv::write(&self.sheet(), out),
+            FileKind::Html => html::write(&self.sheet(), html::nonce(self)?, out),
+        }
+    }
+}
+
+impl Publishable for GradesResult {
+    fn was_interrupted(&self) -> bool {
+        self.interrupted
+    }
+
+    fn write_as(&self, kind: FileKind, out: &mut dyn Write) -> Result<()> {
+        match kind {
+            FileKind::Json => Ok(write_json(self, out)?),
+            FileKind::Junit => junit::write_grades(self, out),
+            FileKind::Csv => csv::write_grades(self, out),
+            FileKind::Html => html::write_grades(self, html::nonce(self)?, out),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum FileKind {
     Json,
     Junit,
     Csv,
@@ -62,12 +103,7 @@ impl<'p> ReportFile<'p> {
         attempt().with_context(|| format!("cannot write {}", self.path.display()))
     }
 
-    pub fn write(&self, report: &impl Export) -> Result<()> {
-        files::write_atomically(self.path, |out| match self.kind {
-            FileKind::Json => Ok(write_json(report, out)?),
-            FileKind::Junit => junit::write(&report.sheet(), out),
-            FileKind::Csv => csv::write(&report.sheet(), out),
-            FileKind::Html => html::write(&report.sheet(), out),
-        })
+    pub fn write(&self, report: &impl Publishable) -> Result<()> {
+        files::write_atomically(self.path, |out| report.write_as(self.kind, out))
     }
 }

@@ -29,14 +29,6 @@ pub struct Sheet<'r> {
     pub command: Option<(&'static str, &'r String)>,
 }
 
-impl Sheet<'_> {
-    /// One for each column.
-    pub fn cells<'s>(&'s self, submission: &'s SubmissionResult) -> impl Iterator<Item = Option<&'s CaseResult>> {
-        let mut cases = submission.cases.iter().peekable();
-        self.case_names.iter().map(move |name| cases.next_if(|case| case.name == *name))
-    }
-}
-
 impl CounterexampleResult {
     /// So that it can be copied from the page.
     fn with_whole_input(&self) -> CaseResult {

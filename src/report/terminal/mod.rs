@@ -2,19 +2,19 @@
 
 pub mod blocks;
 mod check;
+mod grades;
 mod inferred;
 mod stress;
 mod validation;
 
 use std::fmt::Write;
-use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
-use regex_lite::Regex;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::printable;
 use crate::model::Verdict;
+use crate::util::regex;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -89,9 +89,8 @@ impl Page {
 
     /// Wrapped, with the later lines indented under the first.
     pub fn paragraph(&mut self, lead: Span, text: &str) {
-        static INSEPARABLE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(\d) ((?:[mµ]?s|S|[KMGT]iB|B)\b)|\b(seed|shard|--\w+) (\w)").unwrap());
-        let text = INSEPARABLE.replace_all(&printable(text), format!("${{1}}${{3}}{GLUE}${{2}}${{4}}")).into_owned();
+        let inseparable = regex!(r"(\d) ((?:[mµ]?s|S|[KMGT]iB|B)\b)|\b(seed|shard|--\w+) (\w)");
+        let text = inseparable.replace_all(&printable(text), format!("${{1}}${{3}}{GLUE}${{2}}${{4}}")).into_owned();
         let indent = " ".repeat(lead.1.width());
         let room = self.width.min(WIDEST_PROSE).saturating_sub(indent.len()).max(20);
         let options =

@@ -1,0 +1,240 @@
+//! The files that one program is made of: those that its main file needs, and no others. A broken
+//! file beside it then costs nothing, and two programs can share a folder.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::naming::{ProblemNames, stem_of};
+use super::outline::{Linkage, Outline, Symbol};
+use super::work::{CodeFile, FileRole, NODE_SETTINGS};
+
+/// A solution that is called after its problem, such as `queue.py`, is not what `import queue` means.
+const STANDARD_MODULES: [&str; 12] = [
+    "array",
+    "bisect",
+    "calendar",
+    "collections",
+    "decimal",
+    "fractions",
+    "heapq",
+    "math",
+    "queue",
+    "random",
+    "statistics",
+    "string",
+];
+
+/// Files are known by their position in a student's work.
+#[derive(Default)]
+pub struct StudentProgram {
+    pub main: usize,
+    /// With their paths in the build.
+    pub files: BTreeMap<usize, Vec<String>>,
+    /// Those besides the main one that the compiler is handed.
+    pub linked: BTreeSet<usize>,
+    /// Paths in the build at which a header is looked for, with the file that is meant. An IDE finds
+    /// headers in any folder of a project, and Windows in any letter case.
+    pub forwarded: BTreeMap<Vec<String>, usize>,
+}
+
+pub struct Linker<'a> {
+    files: &'a [CodeFile],
+    outlines: &'a [Outline],
+    names: &'a ProblemNames,
+    /// The problem that each file's folders name.
+    folder_problems: Vec<Option<usize>>,
+}
+
+impl<'a> Linker<'a> {
+    /// The files are in the order of their paths.
+    pub fn new(files: &'a [CodeFile], outlines: &'a [Outline], names: &'a ProblemNames) -> Self {
+        let problem = |file: &CodeFile| names.of_folders(file.folder()).iter().position(Option::is_some);
+        Self { files, outlines, names, folder_problems: files.iter().map(problem).collect() }
+    }
+
+    pub fn program_from(&self, main: usize) -> StudentProgram {
+        let linkage = self.outlines[main].linkage;
+        let path = &self.files[main].path;
+        let path = if linkage == Linkage::Python { &path[path.len() - 1..] } else { path };
+        let mut program = StudentProgram { main, files: [(main, path.to_vec())].into(), ..StudentProgram::default() };
+        let linkable = self.linkable(main);
+        let (mut unread, mut included, mut symbols) = (vec![main], HashSet::new(), Symbols::default());
+        while let Some(file) = unread.pop() {
+            symbols.add(&self.outlines[file]);
+            for (found, path) in self.imported_by(file, &mut program) {
+                included.insert(found);
+                if !program.files.contains_key(&found) {
+                    program.files.insert(found, path);
+                    unread.push(found);
+                }
+            }
+            let is_needed =
+                |other: &&usize| !program.files.contains_key(other) && self.is_needed(**other, &program, &symbols);
+            if unread.is_empty()
+                && let Some(&other) = linkable.iter().find(is_needed)
+            {
+                program.files.insert(other, self.files[other].path.clone());
+                unread.push(other);
+            }
+        }
+        let is_linked = |file: &usize| *file != main && (linkage == Linkage::Python || !included.contains(file));
+        program.linked = program.files.keys().copied().filter(is_linked).collect();
+        program
+    }
+
+    /// The files that a compiler could be handed beside `main`, the likeliest first.
+    fn linkable(&self, main: usize) -> Vec<usize> {
+        let (own, linkage) = (&self.files[main], self.outlines[main].linkage);
+        let fits = |&other: &usize| {
+            let file = &self.files[other];
+            let is_source = file.kind == FileRole::Source && self.outlines[other].linkage == linkage;
+            let is_taken = own.language.as_ref().is_some_and(|language| language.takes(file.name().as_ref()));
+            is_source && is_taken && (linkage == Linkage::Java || !self.outlines[other].has_main)
+        };
+        let mut linkable: Vec<_> = match linkage {
+            Linkage::C | Linkage::Java | Linkage::Folder => (0..self.files.len()).filter(fits).collect(),
+            _ => Vec::new(),
+        };
+        linkable.sort_by_cached_key(|&other| (self.distance(main, other), self.outlines[other].has_main));
+        linkable
+    }
+
+    /// The nearest is the least.
+    fn distance(&self, one: usize, other: usize) -> impl Ord + use<> {
+        let (one, other) = (&self.files[one], &self.files[other]);
+        let folders = one.folder().iter().zip(other.folder()).take_while(|(a, b)| a == b).count();
+        let letters = one.name().chars().zip(other.name().chars()).take_while(|(a, b)| a == b).count();
+        (Reverse(folders), other.path.len(), Reverse(letters), other.name().len())
+    }
+
+    fn is_needed(&self, other: usize, program: &StudentProgram, symbols: &Symbols) -> bool {
+        let (file, outline, main) = (&self.files[other], &self.outlines[other], program.main);
+        let problems = self.folder_problems[main].zip(self.folder_problems[other]);
+        let is_for_another_problem = problems.is_some_and(|(own, other)| own != other);
+        let mut wanted = outline.exports.iter().filter(|&symbol| symbols.lacks(symbol));
+        match outline.linkage {
+            Linkage::C => {
+                let is_its_header = |&header: &usize| {
+                    let header = &self.files[header];
+                    header.kind == FileRole::Part
+                        && header.folder() == file.folder()
+                        && stem_of(header.name()).eq_ignore_ascii_case(stem_of(file.name()))
+                };
+                program.files.keys().any(is_its_header) || !is_for_another_problem && wanted.next().is_some()
+            }
+            Linkage::Java => {
+                let is_in_sight = match outline.package.rsplit('.').next() {
+                    Some("") | None => !is_for_another_problem && self.outlines[main].package.is_empty(),
+                    Some(last) => symbols.used.contains(&Symbol::Name(last.into())),
+                };
+                // Another program's file offers only the class that it is named after.
+                let named = Symbol::Name(stem_of(file.name()).into());
+                is_in_sight && wanted.any(|symbol| !outline.has_main || *symbol == named)
+            }
+            _ => {
+                let named = |file: usize| self.names.of_path(&self.files[file].path).iter().position(Option::is_some);
+                file.folder().starts_with(self.files[main].folder())
+                    && !file.name().ends_with("_test.go")
+                    && named(other).is_none_or(|problem| Some(problem) == named(main))
+            }
+        }
+    }
+
+    /// Each with its path in the build.
+    fn imported_by(&self, file: usize, program: &mut StudentProgram) -> Vec<(usize, Vec<String>)> {
+        let (folder, outline) = (self.files[file].folder(), &self.outlines[file]);
+        let first_of = |paths: &[String]| paths.iter().find_map(|path| self.at(&joined(folder, path)?));
+        let mut found = Vec::new();
+        for name in &outline.imports {
+            found.extend(match outline.linkage {
+                Linkage::Python => continue,
+                Linkage::C => self.header(file, name, program),
+                Linkage::Rust => {
+                    let stem = stem_of(self.files[file].name());
+                    let below = if file == program.main || stem == "mod" { "." } else { stem };
+                    first_of(&[format!("{below}/{name}.rs"), format!("{below}/{name}/mod.rs")])
+                }
+                _ => first_of(&["", ".js", ".cjs", "/index.js"].map(|ending| format!("{name}{ending}"))),
+            });
+        }
+        if outline.linkage == Linkage::JavaScript {
+            // It says whether `.js` files are ES modules.
+            found.extend(first_of(&Vec::from_iter((0..=folder.len()).map(|up| "../".repeat(up) + NODE_SETTINGS))));
+        }
+        let modules = outline.imports.iter().filter(|_| outline.linkage == Linkage::Python);
+        let modules: Vec<_> =
+            modules.flat_map(|name| self.modules(name, &program.files[&file], program.main)).collect();
+        found.into_iter().map(|one| (one, self.files[one].path.clone())).chain(modules).collect()
+    }
+
+    fn header(&self, includer: usize, name: &str, program: &mut StudentProgram) -> Option<usize> {
+        let expected = joined(self.files[includer].folder(), name);
+        if let Some(found) = expected.as_ref().and_then(|path| self.at(path)) {
+            return Some(found);
+        }
+        let last = name.rsplit(['/', '\\']).next()?;
+        let alike = (0..self.files.len()).filter(|&other| self.files[other].name().eq_ignore_ascii_case(last));
+        let ending: Vec<_> = name.split(['/', '\\']).map(String::from).collect();
+        let rank = |&other: &usize| (!self.files[other].path.ends_with(&ending), self.distance(includer, other));
+        let found = alike.filter(|&other| other != includer).min_by_key(rank)?;
+        program.forwarded.insert(expected?, found);
+        Some(found)
+    }
+
+    /// The files along a dotted name. Python looks beside the main file, and an IDE in the folders above it too.
+    fn modules(&self, name: &str, importer: &[String], main: usize) -> Vec<(usize, Vec<String>)> {
+        let levels = name.len() - name.trim_start_matches('.').len();
+        let package = if levels == 0 { &[] } else { &importer[..importer.len().saturating_sub(levels)] };
+        let dotted: Vec<_> = package.iter().map(String::as_str).chain(name[levels..].split('.')).collect();
+        let paths =
+            (1..=dotted.len()).flat_map(|end| [".py", "/__init__.py"].map(|ending| dotted[..end].join("/") + ending));
+        let paths: Vec<_> = paths.filter_map(|path| joined(&[], &path)).collect();
+        let is_module = |&found: &usize| {
+            found != main
+                && !(self.outlines[found].has_main && STANDARD_MODULES.contains(&stem_of(self.files[found].name())))
+        };
+        let under = |root: &[String]| {
+            let find = |path: &Vec<String>| Some((self.at(&[root, path].concat()).filter(is_module)?, path.clone()));
+            Some(Vec::from_iter(paths.iter().filter_map(find))).filter(|found| !found.is_empty())
+        };
+        let folder = self.files[main].folder();
+        let above = (0..=folder.len()).rev().map(|end| &folder[..end]);
+        let elsewhere = self.files.iter().filter(|_| self.outlines[main].changes_search_path).map(CodeFile::folder);
+        above.chain(elsewhere).find_map(under).unwrap_or_default()
+    }
+
+    fn at(&self, path: &[String]) -> Option<usize> {
+        self.files.binary_search_by(|file| file.path[..].cmp(path)).ok()
+    }
+}
+
+/// Of the files that a program has so far.
+#[derive(Default)]
+struct Symbols<'a> {
+    own: HashSet<&'a Symbol>,
+    used: HashSet<&'a Symbol>,
+}
+
+impl<'a> Symbols<'a> {
+    fn add(&mut self, outline: &'a Outline) {
+        self.own.extend(&outline.own);
+        self.used.extend(&outline.uses);
+    }
+
+    fn lacks(&self, symbol: &Symbol) -> bool {
+        self.used.contains(symbol) && !self.own.contains(symbol)
+    }
+}
+
+/// `None` if it leaves the student's work.
+fn joined(folder: &[String], relative: &str) -> Option<Vec<String>> {
+    let mut path = folder.to_vec();
+    for part in relative.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(path.pop()?),
+            _ => path.push(part.into()),
+        }
+    }
+    (!relative.starts_with('/')).then_some(path)
+}
