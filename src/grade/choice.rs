@@ -61,11 +61,12 @@ impl Chooser<'_> {
     /// One for each problem. It adds to the remarks and the unmatched files.
     pub fn choose(&self, work: &mut StudentWork) -> Vec<Option<StudentProgram>> {
         let outlines = self.outlines(work);
-        let (programs, helpers) = self.programs_among(&work.files, &outlines);
+        let meant = self.which_are_meant(&work.files);
+        let (programs, helpers) = self.programs_among(&work.files, &outlines, &meant);
         let mut claims = Vec::new();
         for (position, program) in programs.iter().enumerate() {
             let (file, has_main) = (&work.files[program.main], outlines[program.main].has_main);
-            let is_meant = self.is_meant(file);
+            let is_meant = meant[program.main];
             for (problem, fit) in self.fits(program, &work.files, &outlines).into_iter().enumerate() {
                 let is_only_problem = self.problems.len() == 1 && !self.names.has_patterns();
                 if is_only_problem || fit.is_some_and(|fit| is_meant || !fit.best.is_guess()) {
@@ -148,21 +149,31 @@ impl Chooser<'_> {
 
     /// With the files that some other program uses. A file without a `main` that none uses is a program
     /// too, so that its author gets the compiler's message.
-    fn programs_among(&self, files: &[CodeFile], outlines: &[Outline]) -> (Vec<StudentProgram>, HashSet<usize>) {
+    fn programs_among(
+        &self,
+        files: &[CodeFile],
+        outlines: &[Outline],
+        meant: &[bool],
+    ) -> (Vec<StudentProgram>, HashSet<usize>) {
         let linker = Linker::new(files, outlines, self.names);
         let may_start = (0..files.len()).filter(|&at| files[at].kind != FileRole::Part && files[at].item.size > 0);
         let mut programs: Vec<_> = may_start.map(|main| linker.program_from(main)).collect();
-        let users =
-            programs.iter().filter(|program| outlines[program.main].has_main && self.is_meant(&files[program.main]));
+        let users = programs.iter().filter(|program| outlines[program.main].has_main && meant[program.main]);
         let helpers: HashSet<_> =
             users.flat_map(|program| program.files.keys().copied().filter(|&part| part != program.main)).collect();
         programs.retain(|program| outlines[program.main].has_main || !helpers.contains(&program.main));
         (programs, helpers)
     }
 
-    fn is_meant(&self, file: &CodeFile) -> bool {
-        let mut words = file.path.iter().flat_map(|part| words_of(part));
-        !words.any(|word| SIDELINE_WORDS.contains(&word.text.as_str()) && !self.names.uses_word(&word.text))
+    /// For each file. A folder that holds them all, such as `hw1-starter`, sets none aside.
+    fn which_are_meant(&self, files: &[CodeFile]) -> Vec<bool> {
+        let (Some(first), Some(last)) = (files.first(), files.last()) else { return Vec::new() };
+        let shared = first.folder().iter().zip(last.folder()).take_while(|(one, other)| one == other).count();
+        let is_meant = |file: &CodeFile| {
+            let mut words = file.path[shared..].iter().flat_map(|part| words_of(part));
+            !words.any(|word| SIDELINE_WORDS.contains(&word.text.as_str()) && !self.names.uses_word(&word.text))
+        };
+        files.iter().map(is_meant).collect()
     }
 
     /// A `main.c` that names no problem takes the one that its `p1.c` names.

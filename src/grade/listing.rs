@@ -164,13 +164,21 @@ fn too_deep() -> Storage {
     Storage::Refused(Remark::Unreadable(format!("it lies more than {DEEPEST_PATH} folders deep")))
 }
 
-/// A file or folder that a system, an editor or a build tool made, and that is nobody's work.
-pub fn is_litter(name: &str) -> bool {
+/// A file or folder that a system or a tool made, and that nobody would mean to hand in.
+fn is_litter(name: &str) -> bool {
     let made_by_tools = regex!(
-        r"(?ix)^(?:node_modules|venv|site-packages|nbproject|CMakeFiles|cmake-build-.*|CMakeLists\.txt|CMakeCache\.txt
-        |Makefile(?:\.win)?|gradlew(?:\.bat)?|gradle-wrapper\..*|mvnw(?:\.cmd)?|pom\.xml|Cargo\.(?:toml|lock)|go\.mod
-        |package-lock\.json|Thumbs\.db|desktop\.ini
-        |.*\.(?:iml|sln|vcxproj(?:\.\w+)?|xcodeproj|dSYM|cbp|depend|layout|gradle(?:\.kts)?|tlog|pdb|idb|ilk|ctxt|pyc))$"
+        r"(?ix)^(?:node_modules|venv|site-packages|nbproject|CMakeFiles|cmake-build-.*|.*\.(?:xcodeproj|dSYM)
+        |Thumbs\.db|desktop\.ini)$"
     );
     files::is_clutter(name.as_ref()) || made_by_tools.is_match(name)
+}
+
+/// The settings of an IDE or a build tool, which some students hand in for their program.
+pub fn is_project_file(name: &str) -> bool {
+    let names = regex!(
+        r"(?ix)^(?:CMakeLists\.txt|CMakeCache\.txt|Makefile(?:\.win)?|gradlew(?:\.bat)?|gradle-wrapper\..*|mvnw(?:\.cmd)?
+        |pom\.xml|Cargo\.(?:toml|lock)|go\.mod|package-lock\.json
+        |.*\.(?:iml|sln|vcxproj(?:\.\w+)?|dev|cbp|depend|layout|gradle(?:\.kts)?|tlog|pdb|idb|ilk|ctxt))$"
+    );
+    names.is_match(name)
 }

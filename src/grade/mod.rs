@@ -19,7 +19,7 @@ use crate::judge::ProblemPrograms;
 use crate::language::{Builder, Key, Source};
 use crate::model::results::grades::{GradedProblem, GradesResult, Platform, ProblemGrade, Remark, StudentResult};
 use crate::model::results::{JSON_VERSION, SubmissionResult, ValidationResult};
-use crate::model::{Listener, Shard};
+use crate::model::{Listener, Note, Progress, Shard, Stage};
 use crate::problem::cases::natural_order;
 use crate::run::interrupt;
 use choice::Chooser;
@@ -57,6 +57,7 @@ pub struct ClassGrader<'a> {
 impl ClassGrader<'_> {
     /// An interrupt of the judging ends it with what is finished.
     pub fn run(&self) -> Result<GradesResult> {
+        (self.listener)(Progress::Began(Stage::Building));
         let names = &ProblemNames::new(self.problems.iter().map(|set| (set.programs.problem, set.path)))?;
         let table = &self.builder().table;
         let own_files = self.problems.iter().map(|set| set.path).chain(self.outputs.iter().copied());
@@ -89,6 +90,7 @@ impl ClassGrader<'_> {
         for student in &mut result.students {
             student.total = student.problems.iter().map(|grade| grade.score).sum();
         }
+        result.notes = Note::distinct(result.notes);
         result.interrupted = !result.students.iter().all(StudentResult::is_finished);
         Ok(result)
     }

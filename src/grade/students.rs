@@ -238,6 +238,7 @@ impl TopEntry {
         let name = Path::new(&self.name);
         self.name.to_lowercase().starts_with("readme")
             || is_header(name)
+            || listing::is_project_file(&self.name)
             || files::has_ending(name, &["csv", "xlsx", "xls", "json", "xml", "html", "md", "toml", "in", "out", "ans"])
     }
 
@@ -340,7 +341,7 @@ fn canvas_name(entry: &str) -> Option<PlatformName> {
     let found = form.captures(entry)?;
     let part = |name| found.name(name).map(|part| part.as_str().to_owned());
     Some(PlatformName {
-        name: part("name").or(part("anon"))?,
+        name: part("name").filter(|name| !name.is_empty()).or(part("id")).or(part("anon"))?,
         id: part("id"),
         is_late: part("late").or(part("anon_late")).is_some(),
         upload: part("upload").and_then(|upload| upload.parse().ok()).unwrap_or(0),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::listing::{Item, Storage};
+use super::listing::{Item, Storage, is_project_file};
 use super::naming::{ProblemNames, without_copy_mark};
 use crate::language::{Language, Table, is_header};
 use crate::model::MIB;
@@ -23,7 +23,7 @@ const MOST_CODE_FILES: usize = 1000;
 const MOST_CODE_BYTES: u64 = 32 * MIB;
 
 const OTHER_ARCHIVES: [&str; 9] = ["rar", "7z", "tar", "gz", "tgz", "bz2", "xz", "egg", "alz"];
-const COMPILED: [&str; 7] = ["exe", "class", "o", "obj", "dll", "so", "a"];
+const COMPILED: [&str; 8] = ["exe", "pyc", "class", "o", "obj", "dll", "so", "a"];
 /// The names that Moodle and Canvas give to what was typed into their form.
 const TYPED_PAGES: [&str; 3] = ["onlinetext.html", "text.html", "link.html"];
 pub const NODE_SETTINGS: &str = "package.json";
@@ -110,6 +110,9 @@ impl<'a> WorkReader<'a> {
         self.add_all(items, &Above::default(), is_from_canvas);
         self.keep_latest_copies();
         self.keep_within_bounds();
+        if !self.work.files.is_empty() {
+            self.work.unmatched.retain(|one| one.reason != Remark::ProjectFile);
+        }
         self.work
     }
 
@@ -181,6 +184,9 @@ impl<'a> WorkReader<'a> {
             return Err(reason.clone());
         }
         let name = path.last().map_or("", String::as_str);
+        if is_project_file(name) {
+            return Err(Remark::ProjectFile);
+        }
         let language = self.table.by_extension(name.as_ref()).cloned();
         let kind = match &language {
             Some(language) if language.is_script() => FileRole::Script,

@@ -8,7 +8,10 @@ use crate::model::{Note, Shard};
 /// Whether it has a result for each student that its shard was dealt, on each problem.
 pub fn is_whole(result: &GradesResult) -> bool {
     result.students.len() as u64 == result.shard.share_of(result.student_count as u64)
-        && result.students.iter().all(|student| student.problems.len() == result.problems.len() && student.is_finished())
+        && result
+            .students
+            .iter()
+            .all(|student| student.problems.len() == result.problems.len() && student.is_finished())
 }
 
 /// Each language with the toolchain that it had.
@@ -18,7 +21,12 @@ pub fn toolchains(result: &GradesResult) -> Vec<(&String, &String)> {
 }
 
 /// The shards are all there, and in order.
-pub fn join(mut shards: Vec<GradesResult>, heading: &Heading, origin: Origin, machine_notes: Vec<Note>) -> GradesResult {
+pub fn join(
+    mut shards: Vec<GradesResult>,
+    heading: &Heading,
+    origin: Origin,
+    machine_notes: Vec<Note>,
+) -> GradesResult {
     let mut students = Vec::new();
     for result in &mut shards {
         let shard = result.shard;

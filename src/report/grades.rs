@@ -31,6 +31,7 @@ impl fmt::Display for Remark {
             Self::UsedByNoProgram => out.write_str("used by no program that counts"),
             Self::NoProgram => out.write_str("not a program in a known language"),
             Self::Compiled => out.write_str("compiled, and not a source"),
+            Self::ProjectFile => out.write_str("a project's settings, without its sources"),
             Self::Empty => out.write_str("empty"),
             Self::OtherArchive => out.write_str("an archive that is not a zip; unpack it by hand"),
             Self::OnlineText => out.write_str("typed into the web form; save any code in it as a file"),
@@ -70,11 +71,13 @@ impl GradesResult {
             (count(StudentResult::has_remarks), "with files to check"),
             (count(|student| student.is_finished() && student.final_total().is_none()), "with a judge error"),
             (count(|student| !student.is_finished()), UNFINISHED),
-            (self.kept, "results kept from the earlier run"),
         ] {
             if count > 0 {
                 summary += &format!("; {} {what}", show_count(count as u64));
             }
+        }
+        if self.kept > 0 {
+            summary += &format!("; {} kept from the earlier run", counted(self.kept as u64, "result"));
         }
         summary
     }

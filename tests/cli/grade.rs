@@ -120,8 +120,13 @@ fn a_canvas_export_fits_its_gradebook() {
     desk.write("c/kimminsu_LATE_71_900_p1-2.py", "from util import twice\nprint(twice(int(input())))");
     desk.write("c/kimminsu_LATE_71_901_util-1.py", "def twice(n):\n    return 2 * n");
     desk.write("c/leeann_72_902_p2.py", DOUBLE).write("c/leeann_72_903_p2-1.py", SQUARE);
+    desk.write("c/parkbo_73_904_hw.sln", "x");
     let report = desk.json(&format!("grade c {BOTH} --report r.csv"));
-    assert_eq!(grades(&report), ["kimminsu#71 100 | AC p1-2.py,util-1.py | -", "leeann#72 100 | -  | AC p2-1.py"]);
+    assert_eq!(said_of(&report, 2), ["hw.sln: a project's settings, without its sources"]);
+    assert_eq!(
+        grades(&report),
+        ["kimminsu#71 100 | AC p1-2.py,util-1.py | -", "leeann#72 100 | -  | AC p2-1.py", "parkbo#73 0 | -  | -"]
+    );
     assert_eq!((&report["students"][0]["late"], &report["students"][1]["late"]), (&json!(true), &json!(false)));
     let expected = "\u{feff}Student,ID,SIS User ID,SIS Login ID,Section,p1,p2,Total\r\nkimminsu,71,,,,100,0,100\r\n";
     assert!(desk.read("r.csv").starts_with(expected), "{}", desk.read("r.csv"));

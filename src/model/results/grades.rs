@@ -107,6 +107,7 @@ pub enum Remark {
     UsedByNoProgram,
     NoProgram,
     Compiled,
+    ProjectFile,
     Empty,
     OtherArchive,
     OnlineText,

@@ -20,7 +20,7 @@ impl Show for GradesResult {
         page.gap();
         self.show_table(page);
         self.show_remarks(page);
-        page.notes(&Vec::from_iter(self.skipped.iter().map(|skipped| &skipped.reason)));
+        page.skipped(&self.skipped);
         page.gap();
         for (position, problem) in self.problems.iter().enumerate() {
             let counts = FailureCounts::new(&problem.case_names, self.judged_on(position).map(|(_, result)| result));
