@@ -13,6 +13,7 @@ from bench import CORES, ROOT, Bench
 USUAL = [
     search.stress,
     search.overhead,
+    search.many,
     commands.waits,
     commands.cold,
     commands.every_command,

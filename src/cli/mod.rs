@@ -44,13 +44,13 @@ enum CliCommand {
     Run(run::RunArgs),
     /// Judge submissions on stored cases
     Validate(validate::ValidateArgs),
-    /// Compare a submission with the reference on generated inputs, and shrink the first failure
+    /// Compare submissions with the reference on generated inputs, and shrink each one's first failure
     Stress(stress::StressArgs),
     /// Print an input description, inferred from a statement, sample cases or both
     Infer(infer::InferArgs),
     /// Say why a submission fails on one input
     Explain(explain::ExplainArgs),
-    /// Write generated cases as NAME.in and NAME.out
+    /// Write generated cases as NAME.in and NAME.out; with --kill, ones that fail wrong solutions
     Generate(generate::GenerateArgs),
     /// Print the reference's answer to an input
     Solve(solve::SolveArgs),

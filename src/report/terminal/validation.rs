@@ -121,11 +121,7 @@ impl ValidationResult {
                 self.show_stderr(&format!("{} on {}", submission.name, case.name), case, page);
             }
         }
-        if !self.skipped.is_empty() {
-            page.gap();
-            page.line(&[(STRONG, "Skipped")]);
-            self.skipped.iter().for_each(|skipped| page.paragraph((PLAIN, "  "), &skipped.reason));
-        }
+        page.skipped(&self.skipped);
         page.notes(&self.notes);
         if let Some(resume) = &self.resume {
             show_command(page, "To carry on from here:", resume);
