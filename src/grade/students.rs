@@ -96,7 +96,10 @@ impl StudentFinder<'_> {
                 break;
             }
             let was_zipped = is_zipped || holders.iter().any(|holder| holder.is_zip());
-            if !holders.iter().any(|holder| self.holds_students(holder, was_zipped || is_by_problem)) {
+            if !holders
+                .iter()
+                .any(|holder| self.holds_students(&holder.items, 0, was_zipped || is_by_problem, MOST_WRAPPERS))
+            {
                 return if is_by_problem { vec![TopEntry::around(entries, own_name)] } else { entries };
             }
             is_zipped = was_zipped;
@@ -106,7 +109,9 @@ impl StudentFinder<'_> {
             }
         }
         let is_section = |entry: &TopEntry| {
-            entry.is_folder() && !entry.is_named() && entry.inner_names().keys().any(|name| moodle_name(name).is_some())
+            entry.is_folder()
+                && !entry.is_named()
+                && names_at(&entry.items, 1).keys().any(|name| moodle_name(name).is_some())
         };
         entries
             .into_iter()
@@ -114,22 +119,26 @@ impl StudentFinder<'_> {
             .collect()
     }
 
-    /// Whether it holds several students' work, and not one student's files.
-    fn holds_students(&self, holder: &TopEntry, files_are_likely: bool) -> bool {
-        let inner = holder.inner_names();
+    /// Whether the one folder or zip that `items` have at `depth` holds several students' work, and not
+    /// one student's files. It looks through as many as `wrappers` further ones.
+    fn holds_students(&self, items: &[Item], depth: usize, files_are_likely: bool, wrappers: usize) -> bool {
+        let zipped = lone_zip(items, depth);
+        let (items, depth) = zipped.as_ref().map_or((items, depth + 1), |zipped| (zipped, 0));
+        let inner = names_at(items, depth);
         let is_own_part = |name: &str| {
             let stem = stem_of(name).to_lowercase();
             ["main", "src"].contains(&&*stem) || self.names.best_fit(&stem) == Some(Fit::WholeName)
         };
         let others = || inner.iter().filter(|(name, _)| !is_own_part(name));
         let own_parts = inner.len() - others().count();
-        let containers = others().filter(|(name, is_folder)| **is_folder || name.ends_with(".zip")).count();
+        let containers =
+            others().filter(|(name, is_folder)| **is_folder || files::has_ending(name.as_ref(), &["zip"])).count();
         let programs = others().filter(|(name, _)| is_program_name(name, self.table)).count();
-        let is_wrapper = inner.len() == 1 && containers == 1 && files_are_likely;
+        let is_wrapper = inner.len() == 1 && containers == 1 && wrappers > 0;
         inner.keys().any(|name| moodle_name(name).or(canvas_name(name)).is_some())
             || containers > own_parts.max(1)
             || own_parts == 0 && files_are_likely && programs + containers > 1
-            || is_wrapper && holder.is_zip()
+            || is_wrapper && self.holds_students(items, depth, false, wrappers - 1)
     }
 
     fn is_problem(&self, entry: &TopEntry) -> bool {
@@ -253,24 +262,10 @@ impl TopEntry {
         }
     }
 
-    fn zipped_items(&self) -> Option<Vec<Item>> {
-        let zip = self.items.first().filter(|zip| self.is_zip() && zip.size <= LARGEST_INNER_EXPORT)?;
-        zip.open_zip(MOST_ENTRIES).ok()
-    }
-
-    /// Each with whether it is a folder.
-    fn inner_names(&self) -> HashMap<String, bool> {
-        let zipped = self.zipped_items();
-        let (items, depth) = zipped.as_ref().map_or((&self.items, 1), |zipped| (zipped, 0));
-        let name =
-            |item: &Item| Some((item.parts.get(depth)?.clone(), item.is_folder() || item.parts.len() > depth + 1));
-        items.iter().filter_map(name).collect()
-    }
-
     /// What it holds, or else itself.
     fn opened(self, is_problem: bool) -> Vec<Self> {
         let problem_folder = is_problem.then(|| self.stem().to_owned());
-        let items = match self.zipped_items() {
+        let items = match lone_zip(&self.items, 0) {
             Some(zipped) => zipped,
             None if self.is_folder() => self.renamed(""),
             None => return vec![self],
@@ -288,6 +283,19 @@ impl TopEntry {
         self.items.retain(|item| !item.parts.is_empty());
         self.items
     }
+}
+
+/// What the zip holds, if all that `items` have at `depth` is one zip.
+fn lone_zip(items: &[Item], depth: usize) -> Option<Vec<Item>> {
+    let [zip] = items.iter().filter(|item| item.parts.len() > depth).collect::<Vec<_>>()[..] else { return None };
+    let is_openable = zip.parts.len() == depth + 1 && zip.is_zip() && zip.size <= LARGEST_INNER_EXPORT;
+    is_openable.then(|| zip.open_zip(MOST_ENTRIES).ok())?
+}
+
+/// Each with whether it is a folder.
+fn names_at(items: &[Item], depth: usize) -> HashMap<&str, bool> {
+    let deep_enough = items.iter().filter(|item| item.parts.len() > depth);
+    deep_enough.map(|item| (item.parts[depth].as_str(), item.is_folder() || item.parts.len() > depth + 1)).collect()
 }
 
 fn top_entries(items: Vec<Item>) -> Vec<TopEntry> {
@@ -444,6 +452,8 @@ mod tests {
             ("max", "Max/a.c Ann/a.c Bo/a.c task.pdf", "Ann#: a.c|Bo#: a.c|Max#: a.c|task.pdf"),
             ("p1", "2027_Kim_Su_9001/a.c 2027_Lee/a.c", "2027 Kim Su#9001: a.c|2027_Lee#: a.c"),
             ("p1", "all/kim.c all/lee.c", "kim#: kim.c|lee#: lee.c"),
+            ("p1", "2027/all/kim/a.c 2027/all/lee/a.c", "kim#: a.c|lee#: a.c"),
+            ("p1", "kim/hw/a.c kim/hw/b.c", "kim#: hw/a.c hw/b.c"),
             ("p1", "kim/main.c kim/a.c kim/b.c", "kim#: main.c a.c b.c"),
             ("p1 p2", "kim/p1/a.c kim/p2/a.c", "kim#: p1/a.c p2/a.c"),
             ("p1 p2", "p1.c p2/main.c", "export#: p1.c p2/main.c"),

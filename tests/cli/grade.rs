@@ -342,3 +342,28 @@ fn a_bad_call_is_refused() {
     }
     desk.run("grade c --problem p1").success();
 }
+
+#[test]
+fn an_export_is_found_inside_folders_and_zips() {
+    let desk = course();
+    let inner = zipped(&[("Bo/p1.py", DOUBLE.as_bytes()), ("Ann/p2.py", SQUARE.as_bytes())]);
+    desk.write("all.zip", zipped(&[("week 3/download.zip", &inner)]));
+    assert_eq!(
+        grades(&desk.json(&format!("grade all.zip {BOTH}"))),
+        ["Ann# 100 | -  | AC p2.py", "Bo# 100 | AC p1.py | -"]
+    );
+}
+
+#[test]
+fn a_judge_error_is_no_zero() {
+    let desk = course();
+    desk.write("c/ann/p1.py", DOUBLE).write("c/ann/p2.xyz", "1").write("c/bo/p1.py", DOUBLE);
+    desk.write("l.toml", "[languages.xyz]\nextensions = ['xyz']\nrun = ['no-such-runtime', '{main}']");
+    desk.run(&format!("grade c {BOTH} --languages l.toml --report r.csv"))
+        .code(2)
+        .stdout(contains("p2 could not be judged"));
+    assert_eq!(
+        Vec::from_iter(rows(&desk).iter().map(|row| row[2..5].join("|"))),
+        ["p1|p2|Total", "100||", "100|0|100"]
+    );
+}
