@@ -176,8 +176,10 @@ impl Sources {
             self.main = own_name;
         }
         self.files.extend(included.clone());
-        let has_driver = included.keys().any(|name| is_main(name) && is_unit(&self.language, name));
-        Self::of_files(&self.language, self.files, (!has_driver).then_some(&self.main), &source.path)
+        // It may lie in a folder of its own, where no submission's name can clash with it.
+        let is_driver = |name: &&String| name.rsplit('/').next().is_some_and(is_main) && is_unit(&self.language, name);
+        let driver = included.keys().filter(is_driver).min_by_key(|name| name.len());
+        Self::of_files(&self.language, self.files, driver.or(Some(&self.main)), &source.path)
     }
 
     fn read_file(path: &Path, chosen: Option<&Arc<Language>>, table: &Table) -> Result<Self> {

@@ -301,3 +301,11 @@ fn a_timeout_in_one_group_does_not_show_the_margin_of_another() {
     desk.write("p/submissions/submissions.yaml", "time_limit_exceeded/slow.c: {secret: {required: [TLE]}}");
     assert_faults(&desk, "p --jobs 1", &["time-margin"]);
 }
+
+#[test]
+fn an_included_driver_may_lie_in_a_folder() {
+    let desk = package("limits: {time_limit: 5}");
+    let driver = "import os, runpy\nrunpy.run_path(os.path.dirname(__file__) + '/../a.py', {'n': int(input())})";
+    desk.write("p/include/python3/own/main.py", driver).write("a.py", "print(2 * n)");
+    desk.assert_verdict("a.py -p p", "AC");
+}

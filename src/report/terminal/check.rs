@@ -1,9 +1,12 @@
 //! A problem's labelled submissions as a table, then what is wrong with it.
 
+use std::collections::HashSet;
+
 use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
 use super::{FAILED, PASSED, PLAIN, Page, STRONG, Show};
-use crate::model::results::{CheckResult, LabelResult};
+use crate::model::Verdict;
+use crate::model::results::{CaseResult, CheckResult, LabelResult};
 use crate::model::units::counted;
 
 impl Show for CheckResult {
@@ -18,6 +21,7 @@ impl Show for CheckResult {
             }
         }
         page.notes(&self.notes);
+        let mut shown_errors = HashSet::new();
         for fault in &self.faults {
             let (first, rest) = fault.text.split_once('\n').unwrap_or((&fault.text, ""));
             page.gap();
@@ -25,7 +29,9 @@ impl Show for CheckResult {
             if !rest.trim().is_empty() {
                 page.verbatim(rest);
             }
-            if let Some(case) = &fault.case {
+            // A broken checker fails every solution in the same way.
+            let is_new = |case: &&CaseResult| case.verdict != Verdict::JE || shown_errors.insert(case.detail.clone());
+            if let Some(case) = fault.case.as_ref().filter(is_new) {
                 page.failure(&format!("On {}", case.name), case);
             }
         }
