@@ -20,7 +20,7 @@ USUAL = [
     commands.descriptions,
     commands.large,
 ]
-LONG = [search.exhaustive, commands.folders]
+LONG = [search.exhaustive, commands.folders, commands.students, commands.answerless]
 
 
 def main() -> None:

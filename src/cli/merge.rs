@@ -8,7 +8,7 @@ use crate::merge::{self, Stored};
 
 #[derive(clap::Args)]
 pub struct MergeArgs {
-    /// The JSON reports of all the shards of one `validate` or `stress`
+    /// The JSON reports of all the shards of one `validate`, `stress` or `grade`
     #[arg(required = true, value_name = "RESULT.json")]
     results: Vec<PathBuf>,
     #[command(flatten)]
@@ -21,6 +21,7 @@ impl MergeArgs {
         match merge::merge(&self.results)? {
             Stored::Validation(report) => self.reports.publish(&*report).map(|()| Status::from(&*report)),
             Stored::Stress(report) => self.reports.publish(&*report).map(|()| report.verdict.into()),
+            Stored::Grades(result) => self.reports.publish(&*result).map(|()| Status::from(&*result)),
         }
     }
 }

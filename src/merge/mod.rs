@@ -1,5 +1,6 @@
 //! Joins the results of shards into the one that an unsharded run would give.
 
+mod grades;
 mod stored;
 mod stress;
 mod validation;
@@ -43,12 +44,16 @@ pub fn merge(paths: &[PathBuf]) -> Result<Stored> {
     }
 
     let (heading, origin, machine_notes) = joint_head(&parts);
-    let (mut validations, mut searches) = (Vec::new(), Vec::new());
+    let (mut validations, mut searches, mut classes) = (Vec::new(), Vec::new(), Vec::new());
     for (_, stored) in parts {
         match stored {
             Stored::Validation(report) => validations.push(*report),
             Stored::Stress(report) => searches.push(*report),
+            Stored::Grades(result) => classes.push(*result),
         }
+    }
+    if !classes.is_empty() {
+        return Ok(Stored::Grades(grades::join(classes, &heading, origin, machine_notes).into()));
     }
     if searches.is_empty() {
         let mut report = ValidationResult { heading, origin, ..validation::join(validations) };

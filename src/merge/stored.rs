@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::language::CompileError;
+use crate::model::results::grades::GradesResult;
 use crate::model::results::{Heading, JSON_VERSION, Origin, StressReport, StressResult, ValidationResult};
 use crate::model::{MIB, Shard, Verdict};
 use crate::util::files;
@@ -17,6 +18,7 @@ const LARGEST_RESULT: u64 = 1024 * MIB;
 pub enum Stored {
     Validation(Box<ValidationResult>),
     Stress(Box<StressReport>),
+    Grades(Box<GradesResult>),
 }
 
 /// Read first, since another version may have another shape.
@@ -24,6 +26,7 @@ pub enum Stored {
 struct Cover {
     version: u64,
     submissions: Option<IgnoredAny>,
+    students: Option<IgnoredAny>,
     seed: Option<IgnoredAny>,
     compared: Option<IgnoredAny>,
 }
@@ -35,12 +38,17 @@ impl Stored {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, LARGEST_RESULT)?;
         let (text, name) = (files::decode(&bytes), path.display());
-        let Cover { version, submissions, seed, compared } = parse(&text, path)?;
+        let Cover { version, submissions, students, seed, compared } = parse(&text, path)?;
         ensure!(
             version == u64::from(JSON_VERSION),
             "{name} is a result of version {version}, and this tribunal reads version {JSON_VERSION}"
         );
         let mut stored = match (submissions, seed) {
+            _ if students.is_some() => {
+                let result: GradesResult = parse(&text, path)?;
+                ensure!(!result.problems.is_empty(), "{name} holds no problem");
+                Self::Grades(result.into())
+            }
             (Some(_), None) => Self::Validation(parse(&text, path)?),
             (Some(_), Some(_)) => {
                 let Several(report) = parse(&text, path)?;
@@ -82,6 +90,7 @@ impl Stored {
             Self::Stress(report) => {
                 report.submissions.iter_mut().for_each(|one| add(one.verdict, &one.message, &mut one.message_cause))
             }
+            Self::Grades(_) => {}
         }
     }
 
@@ -89,6 +98,7 @@ impl Stored {
         match self {
             Self::Validation(report) => report.shard,
             Self::Stress(report) => report.submissions[0].shard,
+            Self::Grades(result) => result.shard,
         }
     }
 
@@ -96,6 +106,7 @@ impl Stored {
         match self {
             Self::Validation(report) => (&report.heading, &report.origin),
             Self::Stress(report) => (&report.heading, &report.submissions[0].origin),
+            Self::Grades(result) => (&result.problems[0].heading, &result.origin),
         }
     }
 
@@ -108,6 +119,7 @@ impl Stored {
             Self::Stress(report) => {
                 report.submissions.iter().filter_map(|one| one.language.as_ref().zip(one.toolchain.as_ref())).collect()
             }
+            Self::Grades(result) => super::grades::toolchains(result),
         }
     }
 
@@ -139,6 +151,10 @@ impl Stored {
                     ("submissions", format!("{others:?}")),
                 ]
             }
+            Self::Grades(result) => {
+                let order: Vec<_> = result.problems.iter().map(|one| &one.heading.problem).collect();
+                vec![("command", "grade".into()), ("problems", format!("{order:?}"))]
+            }
         });
         facts.into_iter().map(|(what, value)| (what.into(), value)).chain(origin.digests.clone()).collect()
     }
@@ -158,11 +174,13 @@ impl Stored {
         let (interrupted, resume) = match self {
             Self::Validation(report) => (report.interrupted, report.resume.as_ref()),
             Self::Stress(report) => (report.is_interrupted(), report.resume()),
+            Self::Grades(result) => (result.interrupted, result.resume.as_ref()),
         };
         match (resume, self) {
             (Some(resume), _) if interrupted => bail!("was interrupted; to carry on: {resume}"),
             _ if interrupted => bail!("was interrupted"),
             (_, Self::Validation(report)) if !super::validation::is_whole(report) => bail!("lacks some of its results"),
+            (_, Self::Grades(result)) if !super::grades::is_whole(result) => bail!("lacks some of its results"),
             _ => Ok(()),
         }
     }
@@ -171,6 +189,6 @@ impl Stored {
 fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
     serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => anyhow!("{} is cut off", path.display()),
-        false => anyhow!("{} is not a result of validate or stress: {error}", path.display()),
+        false => anyhow!("{} is not a result of validate, stress or grade: {error}", path.display()),
     })
 }
