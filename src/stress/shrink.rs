@@ -16,7 +16,8 @@ const OTHER_INPUTS_TIME: Duration = Duration::from_secs(3);
 
 /// Checkpoints take at most one part in so many of the time.
 const CHECKPOINT_SHARE: u32 = 5;
-const CHECKPOINT_PAUSE: Duration = Duration::from_millis(200);
+/// Most failures are shrunk within this, and then need no checkpoint.
+const CHECKPOINT_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub struct FailureShrinker<'a> {
