@@ -5,14 +5,18 @@ use std::time::Duration;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::{Judge, Judgement, Prepared, Ruling, Test, compare};
+use super::{Judge, Judgement, Prepared, ProblemPrograms, Ruling, Test, compare};
+use crate::format::Format;
 use crate::model::{Comparison, Verdict};
-use crate::problem::{Checker, Mode};
+use crate::problem::{Checker, Mode, Problem};
 use crate::run::Blob;
 
 /// Running a slower one again would cost more than another input would find.
 const SLOWEST_REPEATED: Duration = Duration::from_millis(200);
 const MOST_TESTS_APART: usize = 8;
+/// Fewer rounds may agree by chance, and more take too long.
+const LEAST_ROUNDS_SHOWN: usize = 3;
+const MOST_ROUNDS_OF_CASE: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Inconsistency {
@@ -22,16 +26,58 @@ pub enum Inconsistency {
     DependsOnEarlierTests { test: usize },
 }
 
+/// `None` where several outputs may be right.
+fn comparison_of(problem: &Problem, test: &Test) -> Option<Comparison> {
+    match problem.mode {
+        Mode::Batch { checker: Checker::BuiltIn(comparison), .. } => Some(comparison),
+        Mode::Batch { checker: Checker::PerCase, .. } => Some(test.options(problem).comparison),
+        _ => None,
+    }
+}
+
+/// The description, if its inputs are known to hold tests that do not depend on each other.
+pub fn format_of_tests<'a>(programs: &ProblemPrograms<'a>) -> Option<&'a Format> {
+    let format = programs.problem.inputs.format.as_ref();
+    format.filter(|format| format.states_tests() || programs.has_shown_tests.get().is_some())
+}
+
+/// Queries that share a state look like tests, and their count may have any name. They are taken for
+/// tests if the answer of every case is just what the solution prints for its rounds one by one.
+pub fn look_for_tests<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, cases: &[Test]) -> Result<()> {
+    let (programs, problem, mut rounds) = (judge.programs, judge.programs.problem, 0);
+    let is_unclear = |format: &&Format| format.multi_test().is_some() && !format.states_tests();
+    let Some(format) = problem.inputs.format.as_ref().filter(is_unclear) else { return Ok(()) };
+    for case in cases {
+        let Some(comparison) = comparison_of(problem, case) else { return Ok(()) };
+        let Ok(whole) = format.read(&case.input) else { continue };
+        let Some(count @ 2..=MOST_ROUNDS_OF_CASE) = whole.test_count() else { continue };
+        let mut printed = Vec::new();
+        for index in 0..count {
+            let Some(part) = whole.only_test(index) else { return Ok(()) };
+            let alone = judge.run_solution(solution, &[Test { input: part.bytes().into(), ..case.clone() }])?.remove(0);
+            if !alone.passed() || alone.outcome.output.trim_ascii().is_empty() {
+                return Ok(());
+            }
+            printed.extend([alone.outcome.output.trim_ascii_end(), b"\n"].concat());
+        }
+        if compare(comparison, &case.answer, &printed).verdict != Verdict::AC {
+            return Ok(());
+        }
+        rounds += count;
+        if rounds >= MOST_ROUNDS_OF_CASE {
+            break;
+        }
+    }
+    if rounds >= LEAST_ROUNDS_SHOWN {
+        programs.has_shown_tests.get_or_init(|| ());
+    }
+    Ok(())
+}
+
 /// Fails `run`, which has passed so far, if other runs of the solution contradict it.
 pub fn check<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, test: &Test, run: &mut Judgement) -> Result<()> {
-    let problem = judge.programs.problem;
-    let comparison = match problem.mode {
-        _ if run.outcome.usage.cpu > SLOWEST_REPEATED => return Ok(()),
-        Mode::Batch { checker: Checker::BuiltIn(comparison), .. } => comparison,
-        Mode::Batch { checker: Checker::PerCase, .. } => test.options(problem).comparison,
-        // Several outputs may be right.
-        _ => return Ok(()),
-    };
+    let (programs, is_quick) = (judge.programs, run.outcome.usage.cpu <= SLOWEST_REPEATED);
+    let Some(comparison) = comparison_of(programs.problem, test).filter(|_| is_quick) else { return Ok(()) };
     let mut output_on = |input: Blob| {
         let again = judge.run_solution(solution, &[Test { input, ..test.clone() }])?.remove(0);
         anyhow::Ok(again.passed().then_some(again.outcome.output))
@@ -43,7 +89,7 @@ pub fn check<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, test: &Test, run
             found = Some((Inconsistency::Unstable, format!("a second run differs from the first: {}", ruling.detail)));
         }
     }
-    let format = problem.inputs.format.as_ref().filter(|format| found.is_none() && format.states_tests());
+    let format = format_of_tests(programs).filter(|_| found.is_none());
     if let Some(whole) = format.and_then(|format| format.read(&test.input).ok())
         && let Some(count @ 2..=MOST_TESTS_APART) = whole.test_count()
     {

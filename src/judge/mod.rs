@@ -22,7 +22,7 @@ mod test;
 mod verdict;
 
 pub use compare::{Mismatch, compare};
-pub use consistency::Inconsistency;
+pub use consistency::{Inconsistency, format_of_tests, look_for_tests};
 pub use conventions::JUDGE_MESSAGE;
 pub use input_validation::{Objection, Spelling, run_validators, validate_input};
 pub use interaction::transcribe;

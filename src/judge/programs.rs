@@ -54,6 +54,8 @@ pub struct ProblemPrograms<'a> {
     patient_reference: OnceLock<Prepared>,
     pub(super) soundness: Soundness,
     pub(super) case_generators: CaseGenerators,
+    /// Set once the stored answers have shown that the rounds of an input are separate tests.
+    pub(super) has_shown_tests: OnceLock<()>,
     case_files: OnceLock<Arc<Vec<PathBuf>>>,
 }
 
@@ -80,6 +82,7 @@ impl<'a> ProblemPrograms<'a> {
             patient_reference: OnceLock::new(),
             soundness: Soundness::default(),
             case_generators: CaseGenerators::default(),
+            has_shown_tests: OnceLock::new(),
             case_files: OnceLock::new(),
         }
     }

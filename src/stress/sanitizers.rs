@@ -8,12 +8,11 @@ use anyhow::Result;
 
 use super::{Conclusion, Counterexample, FailureShrinker, Finding, Stress};
 use crate::engine::{Engine, Event, Job, JobSize, Record, Submission};
-use crate::format::Format;
 use crate::judge::{self, Failure, Judge, Loaded, Prepared, Test};
 use crate::language::Source;
 use crate::model::Verdict;
 use crate::model::results::CheckedFor;
-use crate::problem::{Checker, Mode, Problem};
+use crate::problem::{Checker, Mode};
 use crate::util::parallel::lock;
 
 const SEARCH_TIME: Duration = Duration::from_secs(2);
@@ -67,11 +66,11 @@ impl Stress<'_> {
     }
 
     fn checks_without_answers(&self) -> Vec<CheckedFor> {
-        let Problem { mode, inputs, .. } = self.programs.problem;
+        let mode = &self.programs.problem.mode;
         let mut checks = vec![CheckedFor::Crashes, CheckedFor::Limits];
         if matches!(mode, Mode::Batch { checker: Checker::BuiltIn(_) | Checker::PerCase, .. }) {
             checks.push(CheckedFor::UnstableOutput);
-            if inputs.format.as_ref().is_some_and(Format::states_tests) {
+            if judge::format_of_tests(self.programs).is_some() {
                 checks.push(CheckedFor::StateBetweenTests);
             }
         }

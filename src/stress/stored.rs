@@ -21,18 +21,20 @@ impl Stress<'_> {
         if problem.reference.is_some() || problem.lacks_checker() || !self.plan.is_whole() {
             return Ok(None);
         }
-        let (mut judge, mut passed) = (Judge::cold(self.programs), 0);
+        let (mut judge, mut passed) = (Judge::cold(self.programs), Vec::new());
         for case in problem.cases.iter().filter(|case| case.answer.is_some()).take(MOST_CASES) {
             let Ok(test) = judge::load_case(self.programs, case)? else { continue };
             let judgement = judge.judge_one(submission, &test)?;
             if !judgement.passed() {
-                (result.runs, result.compared) = (passed + 1, passed + 1);
+                let position = passed.len() as u64;
+                (result.runs, result.compared) = (position + 1, position + 1);
                 result.notes.push(Note::StoredCaseFails(case.name.clone()));
-                return Ok(Some(Counterexample::new(passed, Finding::Failure(Failure { test, judgement }))));
+                return Ok(Some(Counterexample::new(position, Finding::Failure(Failure { test, judgement }))));
             }
-            passed += 1;
+            passed.push(test);
         }
-        result.notes.extend((passed > 0).then_some(Note::StoredCasesPass(passed)));
+        result.notes.extend((!passed.is_empty()).then_some(Note::StoredCasesPass(passed.len() as u64)));
+        judge::look_for_tests(&mut judge, submission, &passed)?;
         Ok(None)
     }
 }

@@ -102,6 +102,24 @@ fn state_kept_between_tests_fails_and_numbered_output_does_not() {
 }
 
 #[test]
+fn stored_answers_tell_tests_from_queries_whatever_their_count_is_called() {
+    let desk = Desk::new();
+    desk.write("q.fmt", "q: 1..50\nrepeat q {\n n: 1..20\n a[n]: 1..9\n}\n");
+    let program = |reset: &str| {
+        format!(
+            r#"int q, n, x, most = 0; for (scanf("%d", &q); q--; printf("%d\n", most)) {{ {reset}
+            for (scanf("%d", &n); n--; most = x > most ? x : most) scanf("%d", &x); }}"#
+        )
+    };
+    desk.c("stale.c", &program("if (most != 9) most = 0;")).c("running.c", &program(""));
+    let input = "3\n2\n5 1\n1\n2\n1\n7\n";
+    desk.case("tests/1", input, "5\n2\n7\n").case("queries/1", input, "5\n5\n7\n");
+    let report = desk.json("stress stale.c -f q.fmt --cases tests -n 300 -s 1");
+    assert_eq!(report["counterexample"]["input"], "2\n1\n9\n1\n1\n", "{report:#}");
+    assert_eq!(desk.json("stress running.c -f q.fmt --cases queries -n 300 -s 1")["verdict"], "AC");
+}
+
+#[test]
 fn a_checker_alone_judges_a_constructive_problem() {
     let desk = Desk::new();
     desk.write("n.fmt", "n: 2..1e9\n");
