@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rustix::event::PollFlags;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::de::DeserializeOwned;
 
 use super::blob::memory_file;
@@ -40,6 +41,9 @@ pub struct Machine {
 impl Machine {
     /// With no confinement, programs are only limited.
     pub fn new(confinement: Option<Confinement>) -> Self {
+        // Each open build and host takes descriptors. Runs have a limit of their own. If this fails, the old one stays.
+        let most = getrlimit(Resource::Nofile).maximum;
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
         Self { confinement, idle: Mutex::default(), turns: Turns::default(), shortages: AtomicU64::new(0) }
     }
 
