@@ -13,7 +13,7 @@ use crate::report;
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
-    /// A folder with a problem.toml, an ICPC/Kattis package, or a testcase.ac folder; or a zip of one
+    /// A folder with a problem.toml, or one from ICPC/Kattis, Polygon, Library Checker or testcase.ac; or a zip of one
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
     /// How many inputs to take from each generator [default: 20; 100 for testcase.ac]
