@@ -1,7 +1,6 @@
 //! Searches for the cases that a problem lacks: those that fail a wrong solution which its own let through.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -11,11 +10,13 @@ use super::inputs::CheckInputs;
 use super::runs::Solution;
 use crate::format::Format;
 use crate::judge::{Judge, ProblemPrograms, Test};
-use crate::model::results::{CheckFault, CheckResult, FaultId, Survival};
+use crate::language::Source;
+use crate::model::results::{CheckResult, FaultId, Survival};
 use crate::model::scoring::Scored;
 use crate::model::{Note, Verdict};
 use crate::problem::expectations::ExpectedScore;
 use crate::problem::{CaseHome, Generator, Problem, statement};
+use crate::run::interrupt;
 use crate::stress::{
     Budget, CaseGroup, CaseGroups, GeneratedInputs, KillSearch, LateAnswers, Target, is_above, must_fail, save_kill,
 };
@@ -48,6 +49,14 @@ struct Found<'a> {
     group: Option<&'a CaseGroup<'a>>,
 }
 
+/// What `--save` has stored.
+struct CaseStore<'a> {
+    programs: &'a ProblemPrograms<'a>,
+    groups: &'a CaseGroups<'a>,
+    /// By the input's digest.
+    paths: HashMap<blake3::Hash, String>,
+}
+
 /// Where `--save` puts cases.
 pub fn home_of(problem: &Problem) -> Result<&CaseHome> {
     ensure!(problem.case_files.unpacked.is_empty(), "--save cannot add cases to a zip; unpack it first");
@@ -68,29 +77,56 @@ impl ProblemCheck<'_> {
     ) -> Result<()> {
         let (programs, groups) = (inputs.programs, CaseGroups::of(inputs.programs.problem)?);
         // The last group is most often the one without further limits.
-        let mut scopes: Vec<_> = groups.open().into_iter().rev().map(Some).collect();
-        scopes.resize(scopes.len().max(1), None);
+        let scopes: Vec<_> = groups.open_or_whole().into_iter().rev().collect();
         let mut missed = Vec::new();
         for judged in solutions {
             missed.extend(Missed::of(judged, inputs, &scopes, options, result)?);
         }
-        let answers = LateAnswers::new(programs);
-        if missed.iter().any(|one| one.found.is_none()) && programs.problem.can_answer() {
-            let inferred = inferred_description(programs.problem);
-            for scope in scopes {
-                let mut open: Vec<_> = missed.iter_mut().filter(|one| one.is_open_in(scope)).collect();
-                let budget = Budget::of_time(options.time, open.len());
-                let search =
-                    KillSearch { answers: &answers, budget, jobs: self.jobs, warm: true, listener: self.listener };
-                search_in(scope, inferred.as_ref(), generating, &search, &mut open)?;
+        if missed.is_empty() || !programs.problem.can_answer() {
+            return Ok(());
+        }
+        if solutions.iter().any(|judged| judged.disputes_answers(result)) {
+            result.notes.push(Note::AnswersInDoubt);
+            return Ok(());
+        }
+        let (answers, inferred) = (LateAnswers::new(programs), inferred_description(programs.problem));
+        for scope in scopes {
+            let mut open: Vec<_> = missed.iter_mut().filter(|one| one.is_open_in(scope)).collect();
+            let budget = Budget::of_time(options.time, open.len());
+            let search = KillSearch { answers: &answers, budget, jobs: self.jobs, warm: true, listener: self.listener };
+            // What the check has found so far is still worth reporting.
+            if let Err(error) = search_in(scope, inferred.as_ref(), generating, &search, &mut open) {
+                interrupt::check()?;
+                open.iter_mut().for_each(|one| one.survival = Some(Survival::NotJudged(format!("{error:#}"))));
             }
         }
-        let mut saved = HashMap::new();
-        for one in &missed {
-            one.report(programs, options.saves.then_some((&groups, &mut saved)), result)?;
-        }
+        let mut store = options.saves.then(|| CaseStore { programs, groups: &groups, paths: HashMap::new() });
+        missed.iter().try_for_each(|one| one.report(programs, store.as_mut(), result))?;
         result.notes.extend(answers.note());
         Ok(())
+    }
+}
+
+impl Judged<'_> {
+    /// Whether it should be right, and yet gives another answer than the reference or a stored one.
+    fn disputes_answers(&self, result: &CheckResult) -> bool {
+        let case = self.fault.and_then(|at| result.faults[at].case.as_ref());
+        self.solution.labelled.must_pass() && case.is_some_and(|case| matches!(case.verdict, Verdict::WA | Verdict::PE))
+    }
+}
+
+impl CaseStore<'_> {
+    /// Gives the input's path. An input that fails several solutions is stored once.
+    fn save(&mut self, Found { test, group }: &Found, solution: &Source, result: &mut CheckResult) -> Result<String> {
+        let digest = blake3::hash(&test.input);
+        if let Some(path) = self.paths.get(&digest) {
+            return Ok(path.clone());
+        }
+        let place = group.map(|group| (self.groups, group));
+        let path = save_kill(home_of(self.programs.problem)?, place, solution, test)?.display().to_string();
+        self.paths.insert(digest, path.clone());
+        result.saved.push(path.clone());
+        Ok(path)
     }
 }
 
@@ -173,56 +209,38 @@ impl<'a> Missed<'a> {
         self.found.is_none() && !has_failed
     }
 
-    /// `saving` has the inputs that are saved already.
     fn report(
         &self,
         programs: &ProblemPrograms,
-        saving: Option<(&CaseGroups, &mut HashMap<blake3::Hash, PathBuf>)>,
+        store: Option<&mut CaseStore>,
         result: &mut CheckResult,
     ) -> Result<()> {
         let Solution { labelled, prepared, .. } = self.judged.solution;
         let not_caught = |reason| Note::NotCaught { solution: labelled.name.clone(), reason };
-        let Some(Found { test, group }) = &self.found else {
+        let Some(found) = &self.found else {
             result.notes.extend(self.survival.clone().map(not_caught));
             return Ok(());
         };
-        let judgement = Judge::cold(programs).judge_one(prepared, test)?;
-        match judgement.ruling.verdict {
-            Verdict::AC => return Ok(result.notes.push(not_caught(Survival::DoesNotRepeat))),
-            Verdict::JE => return Ok(result.notes.push(not_caught(Survival::NotJudged(judgement.ruling.detail)))),
-            _ => {}
+        let case =
+            Judge::cold(programs).judge_one(prepared, &found.test)?.result("a generated input", &found.test, prepared);
+        if let Verdict::AC | Verdict::JE = case.verdict {
+            let reason =
+                if case.verdict == Verdict::AC { Survival::DoesNotRepeat } else { Survival::NotJudged(case.detail) };
+            result.notes.push(not_caught(reason));
+            return Ok(());
         }
-        let mut advice = "--save stores it".to_owned();
-        if let Some((groups, saved)) = saving {
-            let digest = blake3::hash(&test.input);
-            if !saved.contains_key(&digest) {
-                let path =
-                    save_kill(home_of(programs.problem)?, group.map(|group| (groups, group)), &labelled.source, test)?;
-                result.saved.push(path.display().to_string());
-                saved.insert(digest, path);
-            }
-            advice = format!("it is now stored as {}", saved[&digest].display());
-            if self.judged.fault.is_none() {
-                result.notes.push(Note::KillSaved {
-                    solution: labelled.name.clone(),
-                    path: saved[&digest].display().to_string(),
-                });
-            }
+        let saved = store.map(|store| store.save(found, &labelled.source, result)).transpose()?;
+        let Some(fault) = self.judged.fault.map(|at| &mut result.faults[at]) else {
+            result.notes.extend(saved.map(|path| Note::KillSaved { solution: labelled.name.clone(), path }));
+            return Ok(());
+        };
+        if fault.id == FaultId::Uncaught {
+            fault.text = format!("the stored cases fail to catch {} ({})", labelled.name, labelled.label);
         }
-        if let Some(fault) = self.judged.fault.map(|at| &mut result.faults[at]) {
-            let place = group.map(|group| format!(" for the group {}", group.name())).unwrap_or_default();
-            let lead = match fault.id {
-                FaultId::Uncaught => format!("the stored cases fail to catch {} ({})", labelled.name, labelled.label),
-                _ => fault.text.clone(),
-            };
-            let case = fault.case.take().filter(|_| fault.id != FaultId::WrongScore);
-            let case = case.unwrap_or_else(|| judgement.result("a generated input", test, prepared));
-            *fault = CheckFault {
-                text: format!("{lead}. This input{place} fails it; {advice}"),
-                case: Some(case),
-                id: fault.id,
-            };
-        }
+        let place = found.group.map(|group| format!(" for the group {}", group.name())).unwrap_or_default();
+        let advice = saved.map_or("--save stores it".into(), |path| format!("it is now stored as {path}"));
+        fault.text += &format!(". This input{place} fails it; {advice}");
+        fault.case = Some(case);
         Ok(())
     }
 }

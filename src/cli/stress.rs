@@ -146,7 +146,9 @@ impl StressArgs {
 
     /// Saves its counterexample.
     fn finish(&self, problem: &Problem, member: &Member, mut search: Conclusion, hints: Vec<Hint>) -> StressResult {
-        search.result.inferred = problem.inputs.inferred.clone();
+        if search.found.as_ref().is_none_or(|found| found.stored_case.is_none()) {
+            search.result.inferred = problem.inputs.inferred.clone();
+        }
         if problem.lacks_checker() && search.submission.is_ok() {
             search.result.notes.push(Note::CheckerNeeded);
         }

@@ -54,6 +54,7 @@ pub enum Note {
     GroupFromDescription(String),
     FewInputs(u64),
     KillNotAsked,
+    AnswersInDoubt,
     KillSaved {
         solution: String,
         path: String,

@@ -91,6 +91,9 @@ fn words(note: &Note) -> String {
         ),
         &Note::FewInputs(count) => format!("only {} with an answer could be found", counted(count, "different input")),
         Note::KillNotAsked => "with --kill, the cases are chosen to fail the problem's wrong solutions".into(),
+        Note::AnswersInDoubt => {
+            "no case was searched for or saved, since the right answers are in doubt; mend that first".into()
+        }
         Note::KillSaved { solution, path } => format!("the input that catches {solution} is now stored as {path}"),
         Note::NotCaught { solution, reason } => format!("a search found no case for {solution}: {reason}"),
         Note::ShrunkCold => "this input passes warm but fails cold, so it was shrunk cold".into(),

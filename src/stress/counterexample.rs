@@ -30,7 +30,7 @@ pub struct Counterexample {
     pub index: u64,
     pub finding: Finding,
     /// The stored case that it is, which needs no saving.
-    pub(super) stored_case: Option<String>,
+    pub stored_case: Option<String>,
     /// See `CounterexampleResult`.
     printed_by: Option<String>,
     /// False if it passed when it was run again.

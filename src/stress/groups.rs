@@ -35,6 +35,12 @@ impl<'p> CaseGroups<'p> {
         self.0.iter().filter(|group| !group.is_for_samples).collect()
     }
 
+    /// Those, or else one `None` for the whole problem.
+    pub fn open_or_whole(&self) -> Vec<Option<&CaseGroup<'p>>> {
+        let open = self.open();
+        if open.is_empty() { vec![None] } else { open.into_iter().map(Some).collect() }
+    }
+
     /// Those that a generated case with this input must not join.
     pub(super) fn barred_to(&self, input: &[u8]) -> Vec<&CaseGroup<'p>> {
         self.0.iter().filter(|group| group.is_for_samples || !group.allows(input)).collect()

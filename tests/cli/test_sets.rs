@@ -266,6 +266,14 @@ fn check_says_how_far_it_looked_in_vain() {
 }
 
 #[test]
+fn check_saves_no_answer_of_a_reference_in_doubt() {
+    let desk = problem("[submissions]\nwrong_answer = ['class/overflow.c']");
+    desk.c("sum.c", &summing("s += n == 2"));
+    assert_says(&assert_faults(&desk, ". -n 0 --save", &["reference-disagrees", "uncaught"])["notes"], "in doubt");
+    assert_eq!(desk.list("cases").len(), 2);
+}
+
+#[test]
 fn check_saves_into_a_group_where_a_solution_scores_too_much() {
     let desk = problem(&format!("[submissions.scores]\n'class/rare9.c' = 30\n{GROUPS}"));
     desk.case("cases/small-1", "1\n1\n", "1\n");

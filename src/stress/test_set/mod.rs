@@ -57,8 +57,7 @@ struct Fate {
 impl SetWriter<'_> {
     pub fn write(&self, wrong: &[WrongSolution]) -> Result<(TestSet, Vec<Note>)> {
         let (programs, count) = (self.programs, self.writer.count as usize);
-        let mut groups: Vec<_> = self.groups.open().into_iter().map(Some).collect();
-        groups.resize(groups.len().max(1), None);
+        let groups = self.groups.open_or_whole();
         ensure!(
             self.writer.shard == Shard::WHOLE,
             "a set with --kill or with groups is chosen as a whole; leave out --shard"
