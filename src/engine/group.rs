@@ -33,6 +33,8 @@ pub struct Member {
     pub is_warm: bool,
     pub batch_size: u64,
     pub time_spent: Duration,
+    /// Its longest task from the one that stopped it on, such as confirming a timeout.
+    pub time_to_stop: Duration,
     /// The threads that are running it.
     pub busy: usize,
 }

@@ -75,7 +75,14 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(job: &'a dyn Job, size: JobSize, threads: usize, is_warm: bool, are_ready: bool) -> Self {
-        let member = Member { stopped_at: None, is_warm, batch_size: 1, time_spent: Duration::ZERO, busy: 0 };
+        let member = Member {
+            stopped_at: None,
+            is_warm,
+            batch_size: 1,
+            time_spent: Duration::ZERO,
+            time_to_stop: Duration::ZERO,
+            busy: 0,
+        };
         let mut state = Queues {
             groups: BTreeMap::new(),
             next_unbuilt: 0,
@@ -148,6 +155,8 @@ impl<'a> Schedule<'a> {
     fn allowance(&self, members: &[Member]) -> Allowance {
         let Some(time) = self.size.time else { return Allowance { end: u64::MAX, time_each: Duration::MAX } };
         let running = members.iter().filter(|member| member.stopped_at.is_none()).count();
+        // A few timeouts would otherwise use up the time of all the rest.
+        let time = time.saturating_add(members.iter().map(|member| member.time_to_stop).sum());
         if self.began.elapsed() >= time {
             // A late job still runs its first test.
             return Allowance { end: self.size.positions.start + 1, time_each: Duration::MAX };
@@ -286,6 +295,9 @@ impl<'a> Schedule<'a> {
                 member.stopped_at = stopped_at.into_iter().chain(member.stopped_at).min();
                 member.busy -= 1;
                 member.time_spent += elapsed;
+                if member.stopped_at.is_some() {
+                    member.time_to_stop = member.time_to_stop.max(elapsed);
+                }
                 if is_warm {
                     let pace = batch.pace + elapsed.div_f64((until - positions.start) as f64);
                     let fitting = BATCH_TIME.div_duration_f64(pace) as u64;
