@@ -108,7 +108,11 @@ impl<'a> SpanningInputs<'a> {
         }
         match test {
             Ok(test) => Ok(self.answers.complete(test)?.map_or(Drawn::Skipped, Drawn::Usable)),
-            Err(error) => bail!("{error}"),
+            Err(error) => {
+                let call = inputs.call(self.index(place)).map(|call| format!("on the input of `{call}`, "));
+                let text = error.input.as_deref().map(|input| format!("on the input {}, ", start_of(input)));
+                bail!("{}{error}", call.or(text).unwrap_or_default())
+            }
         }
     }
 
@@ -124,6 +128,12 @@ impl<'a> SpanningInputs<'a> {
             }
         }
     }
+}
+
+fn start_of(input: &[u8]) -> String {
+    const SHOWN_BYTES: usize = 200;
+    let dots = if input.len() > SHOWN_BYTES { "…" } else { "" };
+    format!("{:?}{dots}", String::from_utf8_lossy(&input[..input.len().min(SHOWN_BYTES)]))
 }
 
 /// The longest and the shortest. Then, of the generator that has given the fewest, the one that is
