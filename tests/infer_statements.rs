@@ -127,6 +127,18 @@ fn keeps_to_the_ranges_and_relations_of_samples() {
 }
 
 #[test]
+fn keeps_the_structure_of_maps_links_and_graphs() {
+    let described = |inputs| infer(None, &samples(inputs)).unwrap().description;
+    assert!(
+        described(&["2 4\n0 1 0 2\n1 1 0 0\n", "3 5\n1 0 0 0 1\n2 0 1 1 0\n0 0 0 0 1\n"])
+            .contains("contains 2 times 1")
+    );
+    assert!(described(&["7\n1 -1 -1 1 1 -1 1\n"]).contains("\"-1\" | \"1\""));
+    assert!(described(&["5\n2 5 2 1 4\n"]).contains("a != i"));
+    assert!(described(&["3 4\n1 2\n2 3\n1 2\n3 1\n"]).contains("loopless"));
+}
+
+#[test]
 fn finds_tests_in_one_sample() {
     let described = |input| infer(None, &samples(&[input])).unwrap().description;
     assert!(described("2\n3\n1 9\n4 4\n9 2\n1\n6 7\n").starts_with("n: 1..8\nrepeat n {\n  m: 1..8\n  repeat m"));

@@ -69,6 +69,11 @@ impl Sketch {
     pub fn sites(&self) -> Vec<SlotSite<'_>> {
         sites(&self.parts)
     }
+
+    pub fn has_own_row(&self, wanted: usize) -> bool {
+        let mut parts = self.sites().into_iter().filter_map(|site| site.body).flatten().chain(&self.parts);
+        parts.any(|part| matches!(part, SketchPart::Row(row) if matches!(row[..], [RowEntry::Value { slot, .. }] if slot == wanted)))
+    }
 }
 
 fn sites(parts: &[SketchPart]) -> Vec<SlotSite<'_>> {

@@ -213,14 +213,8 @@ fn mentions(input: &[Sentence]) -> Vec<Mention> {
                 // "Integers n, m, i and j" introduces values.
                 let is_listed = is_free
                     && matches!(&sentence.pieces[..index], [.., name, joint] if is_name(name) && is_joint(joint));
-                let is_new_length = sentence
-                    .find(Meaning::OfLength)
-                    .any(|phrase| sentence.term_beside(phrase).is_some_and(|(at, _)| at == piece.at))
-                    && sentence.says(Meaning::Text)
-                    && !sentence.is_followed_by(piece, Meaning::Counted)
-                    && !mentions.iter().any(|old| {
-                        old.symbol == *symbol && (old.at.0 < number || old.at.1 < piece.at.start && old.strength >= 4)
-                    });
+                let is_known = |old: &Mention| old.symbol == *symbol && (old.at.0 < number || old.strength >= 4);
+                let is_new_length = is_length_of_text(sentence, piece) && !mentions.iter().any(is_known);
                 placeholders.extend((stands_for_lines || is_new_length).then_some(&symbol.base));
                 if stands_for_lines
                     || symbol.is_index() && !is_listed && (bounds.is_none_or(|[_, high]| high == i128::MAX) || !is_free)
@@ -259,6 +253,14 @@ fn mentions(input: &[Sentence]) -> Vec<Mention> {
     });
     mentions.sort_by_key(|mention| mention.at);
     mentions
+}
+
+/// The n of "a string of length n", but not the s of "the length of s".
+fn is_length_of_text(sentence: &Sentence, piece: &Piece) -> bool {
+    let mut phrases = sentence.find(Meaning::OfLength).filter(|phrase| !sentence.text[..phrase.at.end].ends_with("of"));
+    phrases.any(|phrase| sentence.term_beside(phrase).is_some_and(|(at, _)| at == piece.at))
+        && sentence.says(Meaning::Text)
+        && !sentence.is_followed_by(piece, Meaning::Counted)
 }
 
 fn is_name(piece: &Piece) -> bool {

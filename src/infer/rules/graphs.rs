@@ -95,6 +95,10 @@ impl RuleBook<'_> {
                 has_option = true;
             }
         }
+        if is_guess && !self.demands(repeat).any(|demand| *demand == Demand::EdgeOption("simple")) {
+            let one_way = ["directed", "simple"].map(|option| (repeat, Demand::EdgeOption(option)));
+            has_option |= self.try_all(one_way, None) || self.guess(repeat, [Demand::EdgeOption("loopless")]);
+        }
         let is_simple = self.demands(repeat).any(|demand| *demand == Demand::EdgeOption("simple"));
         if let Some(clause) = distinct_rows.filter(|_| is_simple) {
             self.clauses[clause].has_failed = false;

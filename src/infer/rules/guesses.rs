@@ -132,6 +132,7 @@ impl RuleBook<'_> {
             Demand::Sorted => format!("{name} is sorted"),
             Demand::Symmetric => format!("{name} is symmetric"),
             Demand::Once(letter) => format!("{name} has one {letter}"),
+            Demand::OnceInMatrix(value) => format!("{name} has one {value}"),
             Demand::Contains(letter) => format!("{name} has some {letter}"),
             Demand::Covers { last, .. } => format!("{name} has each of 1..{}", self.show(last)),
             Demand::Edges { is_tree, .. } => format!("{name} form a {}", if *is_tree { "tree" } else { "graph" }),

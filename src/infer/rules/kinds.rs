@@ -108,6 +108,8 @@ impl RuleBook<'_> {
         };
         let is_long =
             |length: &usize| *length > 3 || *length > 2 && self.observed[slot].tokens.len() > self.samples.len();
-        lengths.iter().any(is_long) && (0..slot).any(states)
+        // Beside other numbers, `1000` is a number even if an earlier value is 4.
+        let is_alone = self.sketch.has_own_row(slot) || lengths.iter().any(|length| *length > 10);
+        is_alone && lengths.iter().any(is_long) && (0..slot).any(states)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regex_lite::escape;
 
-use super::shared::{Doubt, MIN_EVIDENCE};
+use super::shared::Doubt;
 use super::{Demand, RuleBook, SectionName};
 use crate::infer::phrases::{Cue, Meaning};
 use crate::infer::term::{Function, Op, Symbol, Term};
@@ -82,9 +82,6 @@ impl RuleBook<'_> {
         for sentence in doubt.sentences().iter().filter(|_| !has_form) {
             self.share_marks_of(slot, sentence);
         }
-        if self.is_grid(slot) && doubt.exists() {
-            self.share_rim(slot, doubt);
-        }
     }
 
     /// A length that an earlier value or string gives.
@@ -131,7 +128,7 @@ impl RuleBook<'_> {
         let is_code = letters.iter().any(char::is_ascii_alphanumeric)
             && (words.len() > 1 || has_sign && words.iter().all(|word| word.ends_with(|c: char| c.is_ascii_digit())));
         let is_free = !self.has_high(slot) || self.seen_spans[slot][0] == self.seen_spans[slot][1] && is_fixed;
-        if !self.has_letters(slot) && is_code && is_free && !self.is_grid(slot) {
+        if !self.has_letters(slot) && is_code && is_free && !(is_fixed && self.is_grid(slot)) {
             patterns.extend(common_form(words));
         }
         patterns.extend(doubt.sentences().iter().flat_map(|sentence| patterns_of_ends(sentence)));
@@ -183,42 +180,6 @@ impl RuleBook<'_> {
             }
             readings.extend(wants_some.then_some(Demand::Contains(mark)).or(wants_one.then_some(Demand::Once(mark))));
             self.guess(slot, readings);
-        }
-    }
-
-    /// A wall all round a grid, or else free corners.
-    fn share_rim(&mut self, slot: usize, doubt: &Doubt) {
-        let rows = self.observed[slot].tokens.clone();
-        let (Some(first), Some(last)) = (rows[0].chars().next(), rows[rows.len() - 1].chars().last()) else { return };
-        let (Some(height), Some(width)) = (self.stated_count(slot - 1), self.exact_length(slot)) else { return };
-        let depth = self.sites[slot].scope.len();
-        let sides = [
-            (depth - 1, Term::Number(1)),
-            (depth - 1, height.clone()),
-            (depth, Term::Number(1)),
-            (depth, width.clone()),
-        ];
-        let on_sides = sides.map(|(depth, end)| Term::relation(Term::Place(depth), Op::Unequal, end));
-        let inside = on_sides.into_iter().reduce(|a, b| Term::relation(a, Op::And, b));
-        let is_wall = Term::relation(Term::Slot(slot), Op::Equal, Term::Letter(first));
-        let is_large = self.longest_list(slot - 1) > MIN_EVIDENCE;
-        if is_large && self.guess(slot, inside.map(|inside| Demand::OfGrid(Term::relation(inside, Op::Or, is_wall)))) {
-            return;
-        }
-        let names_cell = |sentence: &&Sentence| {
-            let is_first = |term: &Term| *term == Term::Call(Function::Tuple, vec![Term::Number(1); 2]);
-            sentence.pieces.iter().filter_map(|piece| piece.term()).any(is_first)
-                || sentence.symbols().any(|symbol| symbol.subscripts == vec![Term::Number(1); 2])
-        };
-        let is_maze = self.seen_letters(slot).len() == 2 && !self.is_square(slot);
-        if is_maze && !self.has_statement()
-            || doubt.sentences().iter().any(|sentence| sentence.says(Meaning::Cue(Cue::Corner)))
-            || doubt.sentences().iter().any(names_cell)
-        {
-            for (row, column, mark) in [(Term::Number(1), Term::Number(1), first), (height.clone(), width, last)] {
-                let cell = Term::Call(Function::At, vec![Term::Slot(slot), row, column]);
-                self.guess(slot, [Demand::OfGrid(Term::relation(cell, Op::Equal, Term::Letter(mark)))]);
-            }
         }
     }
 }

@@ -9,6 +9,7 @@ mod print;
 mod shared;
 mod strings;
 mod subjects;
+mod tables;
 mod wording;
 
 use super::layout::{Count, Observed, Sketch, SlotSite};
@@ -46,6 +47,7 @@ enum Demand {
         times: Option<usize>,
     },
     Symmetric,
+    OnceInMatrix(i128),
     /// A condition on a grid, or on each of its cells.
     OfGrid(Term),
     Matches(String),

@@ -274,7 +274,7 @@ impl RuleBook<'_> {
     }
 
     /// The repeat that holds nothing but this slot.
-    fn sole_repeat(&self, slot: usize) -> Option<usize> {
+    pub(super) fn sole_repeat(&self, slot: usize) -> Option<usize> {
         let is_sole =
             |repeat: &usize| matches!(self.sites[*repeat].body, Some([SketchPart::Row(row)]) if row.len() == 1);
         self.sites[slot].scope.last().copied().filter(is_sole)
@@ -295,19 +295,9 @@ impl RuleBook<'_> {
             && !lows.iter().flat_map(Term::parts).any(|part| matches!(part, Term::Place(_) | Term::Element { .. }))
     }
 
-    /// Whether the slot is the whole body of a repeat, with as many values or characters as that has rounds.
-    pub(super) fn is_square(&self, slot: usize) -> bool {
-        let Some(rounds) = self.sole_repeat(slot).and_then(|repeat| self.stated_count(repeat)) else { return false };
-        if self.is_array(slot) {
-            self.stated_count(slot) == Some(rounds)
-        } else {
-            self.is_grid(slot) && self.bounds(slot).iter().all(|side| side.contains(rounds))
-        }
-    }
-
     /// Whether the slot is written as one item with its repeat.
-    fn is_table(&self, slot: usize) -> bool {
-        self.is_grid(slot) || self.has(slot, &Demand::Symmetric)
+    pub(super) fn is_table(&self, slot: usize) -> bool {
+        self.is_grid(slot) || self.has(slot, &Demand::Symmetric) || self.has(slot, &Demand::OnceInMatrix(0))
     }
 
     fn block(&self, parts: &[SketchPart], spans: &[Option<[i128; 2]>]) -> String {
@@ -410,6 +400,8 @@ impl RuleBook<'_> {
                 if let Demand::Covers { last, times } = demand {
                     text += &format!(" contains 1..{}", self.show(last));
                     text.extend(times.map(|times| format!(" times {times}")));
+                } else if let Demand::OnceInMatrix(value) = demand {
+                    text += &format!(" contains {value} times 1");
                 }
             }
             text.extend(self.has(slot, &Demand::Symmetric).then_some(" symmetric"));

@@ -54,12 +54,15 @@ impl<'a> RuleBook<'a> {
                 self.share_graph(repeat, doubt);
                 continue;
             } else if self.kinds[slot] == ValueKind::Integer {
+                if !self.has_statement() && self.is_list(slot) && self.share_values(slot) {
+                    continue;
+                }
                 self.share_bounds(slot, doubt);
                 self.share_order_of_values(slot);
                 self.share_divisors(slot, doubt);
             }
             if doubt.exists() {
-                self.share_square(slot);
+                self.share_table(slot, doubt);
                 self.share_list(slot, doubt);
             }
         }
@@ -101,19 +104,46 @@ impl<'a> RuleBook<'a> {
             // Indices count from 0 if there is a 0.
             let gaps = if least == 0 { &[-1, 0][..] } else { &[0] };
             let is_reached = self.is_count(size) && most + 1 >= self.seen_spans[size][1];
-            let is_needed = room > 0 && (is_reached || follows_size || most > self.guessed_span(size)[0]);
+            let is_needed = room > 0 && (is_reached || follows_size || most - gaps[0] > self.guessed_span(size)[0]);
             if is_needed && self.guess(slot, gaps.iter().map(|gap| Demand::AtMost(Term::Slot(size).plus(*gap)))) {
                 (follows_size, room) = (follows_size || is_reached, room - 1);
             }
         }
-        // Parents, as in `p_2 … p_n`.
-        let has_one_less = matches!(self.stated_count(self.list_of(slot)), Some(Term::Binary(Op::Subtract, _)));
-        if has_one_less && is_varied && doubt.exists() {
-            self.guess(slot, [Demand::AtMost(Term::Place(self.sites[self.list_of(slot)].scope.len()))]);
+        if self.is_list(slot) && is_varied && doubt.exists() {
+            self.share_links(slot);
         }
         if !follows_size && self.has_high(slot) {
             self.guess(slot, [Demand::AtMost(Term::Number(self.guessed_span(slot)[1]))]);
         }
+    }
+
+    /// Links to other elements, such as parents, point backwards, or at least not to themselves.
+    fn share_links(&mut self, slot: usize) {
+        let list = self.list_of(slot);
+        let place = Term::Place(self.sites[list].scope.len());
+        let backwards = [-1, 0].map(|gap| Demand::AtMost(place.clone().plus(gap)));
+        let has_one_less = matches!(self.stated_count(list), Some(Term::Binary(Op::Subtract, _)));
+        if has_one_less {
+            self.guess(slot, backwards.into_iter().skip(1));
+        } else if !self.has_statement()
+            && self.columns(list).len() <= 1
+            && self.sole_repeat(slot).is_none_or(|repeat| repeat == list)
+        {
+            let is_link = self
+                .stated_count(list)
+                .is_some_and(|count| self.demands(slot).any(|demand| *demand == Demand::AtMost(count.clone())));
+            let elsewhere = Demand::Where(Term::relation(Term::Slot(slot), Op::Unequal, place));
+            self.guess(slot, backwards.into_iter().take(1).chain([elsewhere]).filter(|_| is_link));
+        }
+    }
+
+    /// A few values that recur and leave gaps, such as -1 and 1.
+    fn share_values(&mut self, slot: usize) -> bool {
+        let values: BTreeSet<_> = self.seen_values(slot).collect();
+        let [least, most] = self.seen_spans[slot];
+        let recur = values.len() <= 4 && self.observed[slot].tokens.len() >= MIN_EVIDENCE * values.len();
+        let words = Demand::Words(values.iter().map(i128::to_string).collect());
+        recur && most - least >= values.len() as i128 && !self.is_count(slot) && self.guess(slot, [words])
     }
 
     /// Keeps a single integer between the nearest earlier ones of its block, as in `l <= r`.
@@ -169,18 +199,13 @@ impl<'a> RuleBook<'a> {
             return;
         }
         // Problems often ask for an even or an odd size, and seldom for such values.
-        let evidence = if slot == 0 {
-            2
-        } else if self.sites[slot].scope.is_empty() && !self.is_array(slot) {
-            MIN_EVIDENCE
+        let is_size = self.is_count(slot) || slot == 0;
+        let is_striking = if is_size {
+            values.range(2..).count() > 1 || most % 2 == 0 && most > 2 && self.observed[slot].tokens.len() > 1
         } else {
-            2 * MIN_EVIDENCE
+            values.len() > MIN_EVIDENCE
         };
-        let is_round = most % 10 == 0;
-        if !self.has_statement()
-            && values.len() >= evidence
-            && !is_round
-            && values.iter().all(|value| (value - most) % 2 == 0)
+        if !self.has_statement() && is_striking && most % 100 != 0 && values.iter().all(|value| (value - most) % 2 == 0)
         {
             let op = if most % 2 == 0 { Op::Equal } else { Op::Unequal };
             self.guess(
@@ -190,28 +215,6 @@ impl<'a> RuleBook<'a> {
         }
     }
 
-    /// The symmetry and the diagonal of a matrix or grid.
-    fn share_square(&mut self, slot: usize) {
-        let is_varied = self.observed[slot].tokens.iter().any(|token| *token != self.observed[slot].tokens[0]);
-        if !self.is_square(slot) || self.longest_list(slot - 1) < MIN_EVIDENCE || !is_varied {
-            return;
-        }
-        self.guess(slot, [Demand::Symmetric]);
-        let (first, depth) = (self.observed[slot].tokens[0], self.sites[slot].scope.len());
-        let (corner, demand): (_, fn(Term) -> Demand) = match self.kinds[slot] {
-            ValueKind::Text => (first.chars().next().map(Term::Letter), Demand::OfGrid),
-            _ => (first.parse().ok().map(Term::Number), Demand::Where),
-        };
-        let Some(corner) = corner else { return };
-        let is_corner = Term::relation(Term::Slot(slot), Op::Equal, corner);
-        let place = |op| Term::relation(Term::Place(depth - 1), op, Term::Place(depth));
-        let only_there = Term::relation(is_corner.clone(), Op::Equal, place(Op::Equal));
-        // With two values, the first form would fix every cell.
-        let is_binary = self.is_text(slot) && self.seen_letters(slot).len() <= 2 || self.seen_spans[slot] == [0, 1];
-        let forms = (!is_binary).then_some(only_there).into_iter();
-        self.guess(slot, forms.chain([Term::relation(place(Op::Unequal), Op::Or, is_corner)]).map(demand));
-    }
-
     pub(super) fn longest_list(&self, list: usize) -> usize {
         self.observed[list].lengths.iter().copied().max().unwrap_or(0)
     }
@@ -219,7 +222,7 @@ impl<'a> RuleBook<'a> {
     fn share_list(&mut self, slot: usize, doubt: &Doubt) {
         let list = self.list_of(slot);
         let is_picture = self.is_grid(slot) && self.seen_letters(slot).len() <= 8;
-        if !self.is_list(slot) || is_picture || self.has(slot, &Demand::Symmetric) {
+        if !self.is_list(slot) || is_picture || self.is_array(slot) && self.is_table(slot) {
             return;
         }
         let (columns, is_long) = (self.columns(list), self.longest_list(list) >= MIN_EVIDENCE);
@@ -232,6 +235,16 @@ impl<'a> RuleBook<'a> {
             if !is_distinct && columns.len() > 1 && doubt.suggests(&SAMENESS) && self.edges_of(slot + 1).is_none() {
                 self.try_distinct(&columns[..2], None);
             }
+        }
+        let is_later_column = columns.len() <= 3 && columns.first().is_some_and(|first| *first != slot);
+        let has_distinct_rows = self.has(list, &Demand::Distinct) || self.has(list, &Demand::DistinctIn(Vec::new()));
+        let is_vertex = self.demands(slot).any(|demand| matches!(demand, Demand::AtMost(Term::Slot(_))));
+        if !self.has_statement()
+            && is_later_column
+            && self.longest_list(list) > MIN_EVIDENCE
+            && !(has_distinct_rows && is_vertex)
+        {
+            self.guess(slot, [Demand::Distinct]);
         }
         if self.kinds[slot] == ValueKind::Integer && self.has_statement() {
             self.share_elements(slot, doubt);
