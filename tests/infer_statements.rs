@@ -55,6 +55,14 @@ fn reads_markdown_with_a_format_block_and_queries() {
 }
 
 #[test]
+fn a_block_that_explains_a_sample_is_not_the_next_answer() {
+    let blocks = [("input1", "3"), ("output1", "6"), ("output1", "1 2 3"), ("input2", "4"), ("output2", "10")];
+    let statement: String = blocks.map(|(label, text)| format!("```{label}\n{text}\n```\n\n")).concat();
+    let answers: Vec<_> = infer(Some(&statement), &[]).unwrap().samples.into_iter().map(|pair| pair.output).collect();
+    assert_eq!(answers, [&b"6\n"[..], b"10\n"]);
+}
+
+#[test]
 fn reads_tex() {
     let statement = "\\begin{problem}{Baskets}{standard input}{standard output}{2 seconds}{256 megabytes}\n\\InputFile\n\
         The first line has $n$ and $k$\n($1 \\le k \\le n \\le 200\\,000$). The second has $n$ integers $a_i$ ($0 \\le a_i \\le 10^9$).\n\

@@ -59,9 +59,10 @@ impl Sections {
                     let is_input = awaited.pop_front() == Some(Topic::SampleInput);
                     let text = take_sample(&mut rest, is_input && awaited.is_empty());
                     if is_input {
-                        inputs.push(text)
-                    } else {
-                        outputs.push(text)
+                        inputs.push(text);
+                    } else if outputs.len() < inputs.len() {
+                        // A further one is part of an explanation, and no answer to the next input.
+                        outputs.push(text);
                     }
                     continue;
                 }
