@@ -2,7 +2,7 @@
 //! file beside it then costs nothing, and two programs can share a folder.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::naming::{ProblemNames, stem_of};
 use super::outline::{Linkage, Outline, Symbol};
@@ -43,13 +43,27 @@ pub struct Linker<'a> {
     names: &'a ProblemNames,
     /// The problem that each file's folders name.
     folder_problems: Vec<Option<usize>>,
+    /// For each file, the sources that it may bring into a program.
+    neighbours: Vec<Vec<usize>>,
 }
 
 impl<'a> Linker<'a> {
     /// The files are in the order of their paths.
     pub fn new(files: &'a [CodeFile], outlines: &'a [Outline], names: &'a ProblemNames) -> Self {
         let problem = |file: &CodeFile| names.of_folders(file.folder()).iter().position(Option::is_some);
-        Self { files, outlines, names, folder_problems: files.iter().map(problem).collect() }
+        let mut exporters = HashMap::<&Symbol, Vec<usize>>::new();
+        for (position, outline) in outlines.iter().enumerate() {
+            outline.exports.iter().for_each(|symbol| exporters.entry(symbol).or_default().push(position));
+        }
+        let neighbours_of = |(file, outline): (&CodeFile, &Outline)| {
+            let wanted = outline.uses.difference(&outline.own).filter_map(|symbol| exporters.get(symbol)).flatten();
+            let is_near = |&other: &usize| {
+                outline.linkage == Linkage::Folder && outline.has_main || is_header_of(file, &files[other])
+            };
+            BTreeSet::from_iter(wanted.copied().chain((0..files.len()).filter(is_near))).into_iter().collect()
+        };
+        let neighbours = files.iter().zip(outlines).map(neighbours_of).collect();
+        Self { files, outlines, names, folder_problems: files.iter().map(problem).collect(), neighbours }
     }
 
     pub fn program_from(&self, main: usize) -> StudentProgram {
@@ -57,7 +71,8 @@ impl<'a> Linker<'a> {
         let path = &self.files[main].path;
         let path = if linkage == Linkage::Python { &path[path.len() - 1..] } else { path };
         let mut program = StudentProgram { main, files: [(main, path.to_vec())].into(), ..StudentProgram::default() };
-        let linkable = self.linkable(main);
+        // The sources to consider, the likeliest first.
+        let mut waiting = BTreeSet::new();
         let (mut unread, mut included, mut symbols) = (vec![main], HashSet::new(), Symbols::default());
         while let Some(file) = unread.pop() {
             symbols.add(&self.outlines[file]);
@@ -68,13 +83,15 @@ impl<'a> Linker<'a> {
                     unread.push(found);
                 }
             }
-            let is_needed =
-                |other: &&usize| !program.files.contains_key(other) && self.is_needed(**other, &program, &symbols);
-            if unread.is_empty()
-                && let Some(&other) = linkable.iter().find(is_needed)
+            let linkable = self.neighbours[file].iter().filter(|&&other| self.is_linkable(main, other));
+            waiting.extend(linkable.map(|&other| (self.distance(main, other), self.outlines[other].has_main, other)));
+            while unread.is_empty()
+                && let Some((.., other)) = waiting.pop_first()
             {
-                program.files.insert(other, self.files[other].path.clone());
-                unread.push(other);
+                if !program.files.contains_key(&other) && self.is_needed(other, &program, &symbols) {
+                    program.files.insert(other, self.files[other].path.clone());
+                    unread.push(other);
+                }
             }
         }
         let is_linked = |file: &usize| *file != main && (linkage == Linkage::Python || !included.contains(file));
@@ -82,21 +99,14 @@ impl<'a> Linker<'a> {
         program
     }
 
-    /// The files that a compiler could be handed beside `main`, the likeliest first.
-    fn linkable(&self, main: usize) -> Vec<usize> {
-        let (own, linkage) = (&self.files[main], self.outlines[main].linkage);
-        let fits = |&other: &usize| {
-            let file = &self.files[other];
-            let is_source = file.kind == FileRole::Source && self.outlines[other].linkage == linkage;
-            let is_taken = own.language.as_ref().is_some_and(|language| language.takes(file.name().as_ref()));
-            is_source && is_taken && (linkage == Linkage::Java || !self.outlines[other].has_main)
-        };
-        let mut linkable: Vec<_> = match linkage {
-            Linkage::C | Linkage::Java | Linkage::Folder => (0..self.files.len()).filter(fits).collect(),
-            _ => Vec::new(),
-        };
-        linkable.sort_by_cached_key(|&other| (self.distance(main, other), self.outlines[other].has_main));
-        linkable
+    /// Whether a compiler could be handed `other` beside `main`.
+    fn is_linkable(&self, main: usize, other: usize) -> bool {
+        let (file, outline, linkage) = (&self.files[other], &self.outlines[other], self.outlines[main].linkage);
+        self.outlines[main].has_main
+            && file.kind == FileRole::Source
+            && outline.linkage == linkage
+            && (linkage == Linkage::Java || !outline.has_main)
+            && self.files[main].language.as_ref().is_some_and(|language| language.takes(file.name().as_ref()))
     }
 
     /// The nearest is the least.
@@ -114,13 +124,8 @@ impl<'a> Linker<'a> {
         let mut wanted = outline.exports.iter().filter(|&symbol| symbols.lacks(symbol));
         match outline.linkage {
             Linkage::C => {
-                let is_its_header = |&header: &usize| {
-                    let header = &self.files[header];
-                    header.kind == FileRole::Part
-                        && header.folder() == file.folder()
-                        && stem_of(header.name()).eq_ignore_ascii_case(stem_of(file.name()))
-                };
-                program.files.keys().any(is_its_header) || !is_for_another_problem && wanted.next().is_some()
+                !is_for_another_problem && wanted.next().is_some()
+                    || program.files.keys().any(|&header| is_header_of(&self.files[header], file))
             }
             Linkage::Java => {
                 let is_in_sight = match outline.package.rsplit('.').next() {
@@ -224,6 +229,12 @@ impl<'a> Symbols<'a> {
     fn lacks(&self, symbol: &Symbol) -> bool {
         self.used.contains(symbol) && !self.own.contains(symbol)
     }
+}
+
+fn is_header_of(header: &CodeFile, source: &CodeFile) -> bool {
+    header.kind == FileRole::Part
+        && stem_of(header.name()).eq_ignore_ascii_case(stem_of(source.name()))
+        && header.folder() == source.folder()
 }
 
 /// `None` if it leaves the student's work.

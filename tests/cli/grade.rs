@@ -367,3 +367,35 @@ fn a_judge_error_is_no_zero() {
         ["p1|p2|Total", "100||", "100|0|100"]
     );
 }
+
+#[test]
+fn shards_merge_to_the_unsharded_result() {
+    fn without_usage(value: &mut Value) {
+        match value {
+            Value::Object(fields) => {
+                fields.retain(|name, _| !["cpu_ms", "wall_ms", "memory_kib"].contains(&name.as_str()));
+                fields.values_mut().for_each(without_usage);
+            }
+            Value::Array(items) => items.iter_mut().for_each(without_usage),
+            _ => {}
+        }
+    }
+    let desk = course();
+    desk.write("c/Ann/p1.py", DOUBLE).write("c/ann/p2.py", DOUBLE).write("c/ann/x.py", SQUARE).write("c/bo.rar", "");
+    desk.write("c/cy/p1.py", "print(").write("c/cy/p2 (1).py", SQUARE).write("c/cy/p2.py", "1").write("c/notes.md", "");
+    let mut whole = desk.json(&format!("grade c {BOTH} --feedback whole --report whole.csv"));
+    for count in [3, 5] {
+        for index in 1..=count {
+            desk.run(&format!("grade c {BOTH} --shard {index}/{count} --report {index}.json --feedback parts"));
+        }
+        let parts: Vec<_> = (1..=count).rev().map(|index| format!("{index}.json")).collect();
+        let mut merged = desk.json(&format!("merge {} --report merged.csv", parts.join(" ")));
+        [&mut whole, &mut merged].into_iter().for_each(without_usage);
+        assert_eq!(merged, whole);
+        assert_eq!((desk.read("merged.csv"), desk.list("parts")), (desk.read("whole.csv"), desk.list("whole")));
+    }
+    desk.run("merge 1.json 2.json 4.json 5.json").code(2).stderr(contains("missing: shard 3/5"));
+    desk.write("p2/problem.toml", "[[groups]]\nname = 'all'\npoints = 5\ncases = ['*']").write("c/al/p1.py", DOUBLE);
+    desk.run(&format!("grade c {BOTH} --shard 3/5 --report 3.json"));
+    desk.run("merge 1.json 2.json 3.json 4.json 5.json").code(2).stderr(contains("of p2")).stderr(contains("students"));
+}
