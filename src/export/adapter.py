@@ -32,7 +32,9 @@ class Program(NamedTuple):
         command = [word.replace("{dir}", str(HERE)) for word in self.command] + args
         stdout = None if self.role == "interactor" else subprocess.PIPE
         # SIGPIPE stays ignored, so that an interactor outlives a submission that has ended.
-        return subprocess.run(command, input=given, stdout=stdout, stderr=subprocess.PIPE, restore_signals=False)
+        return subprocess.run(
+            command, input=given, stdout=stdout, stderr=subprocess.PIPE, restore_signals=False, check=False
+        )
 
 
 class Credit(NamedTuple):
@@ -110,7 +112,10 @@ class Case:
             sys.stderr.buffer.write(done.stderr)
             return kattis_ruling(done.returncode, self.feedback)
         files = [self.input, self.answer, output] if program.convention == "cms" else [self.input, output, self.answer]
-        done = program.run([*map(str, files), *(self.args if is_checker else [])], b"" if is_checker else None)
+        # Tools add flags of their own, which testlib would take for the name of a report.
+        flags = [at for at, word in enumerate(self.args) if word in ("--testset", "--group")]
+        group = [word for at in flags for word in self.args[at : at + 2]]
+        done = program.run([*map(str, files), *group], b"") if is_checker else program.run([*map(str, files)], None)
         self.tell(done.stderr)
         if program.convention == "testlib":
             return testlib_ruling(done)

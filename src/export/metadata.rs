@@ -14,15 +14,17 @@ const USUAL_VALIDATION_SECONDS: u64 = 60;
 impl PackageWriter<'_> {
     pub(super) fn write_metadata(&mut self, cases: &[ReadyCase]) -> Result<()> {
         let problem = self.problem;
-        let mut documents = problem.documents()?;
+        let (documents, mut keys) = (&self.documents, self.documents.keys.clone());
         if !documents.files.keys().any(|name| name.starts_with("statement/problem.")) {
+            // The format's tools do not open a package without one.
+            self.draft.write("statement/problem.en.md", "The statement is still to be written.\n")?;
             self.result.to_add.push(Addition::Statement);
         }
         if documents.keys.get("license").is_none_or(|license| license == "unknown") {
             self.result.to_add.push(Addition::License);
         }
         for (name, content) in &documents.files {
-            self.draft.write(name, content)?;
+            self.draft.write_program(name, content)?;
         }
         for (language, included) in &problem.rules.included.0 {
             included
@@ -31,10 +33,10 @@ impl PackageWriter<'_> {
         }
 
         let title = problem.title.as_ref().unwrap_or(&problem.name);
-        let name = documents.keys.remove("name").unwrap_or_else(|| title.as_str().into());
-        let uuid = documents.keys.remove("uuid").unwrap_or_else(|| uuid_of(problem, cases).into());
+        let name = keys.remove("name").unwrap_or_else(|| title.as_str().into());
+        let uuid = keys.remove("uuid").unwrap_or_else(|| uuid_of(problem, cases).into());
         let mut text = format!("problem_format_version: 2025-09\ntype: [{}]\n", kinds(problem).join(", "));
-        for (key, value) in [("name".into(), name), ("uuid".into(), uuid)].into_iter().chain(documents.keys) {
+        for (key, value) in [("name".into(), name), ("uuid".into(), uuid)].into_iter().chain(keys) {
             text += &format!("{key}: {}\n", yaml(&value));
         }
         self.draft.write("problem.yaml", text + "limits:\n" + &limits(problem))

@@ -19,7 +19,7 @@ use crate::judge::ProblemPrograms;
 use crate::language::Workspace;
 use crate::model::Listener;
 use crate::model::results::package::{Addition, Loss, PackageResult};
-use crate::problem::{Content, Problem};
+use crate::problem::{Content, Documents, Problem};
 use crate::run::interrupt;
 use draft::PackageDraft;
 
@@ -36,6 +36,7 @@ pub struct PackageExport<'a> {
 struct PackageWriter<'a> {
     problem: &'a Problem,
     programs: &'a ProblemPrograms<'a>,
+    documents: Documents,
     draft: PackageDraft,
     result: PackageResult,
 }
@@ -49,7 +50,8 @@ impl PackageExport<'_> {
         let programs = ProblemPrograms::new(problem, self.workspace);
         let out = self.out.display().to_string();
         let result = PackageResult { heading: programs.heading(), out, ..PackageResult::default() };
-        let mut writer = PackageWriter { problem, programs: &programs, draft: PackageDraft::new(self.out)?, result };
+        let (documents, draft) = (problem.documents()?, PackageDraft::new(self.out)?);
+        let mut writer = PackageWriter { problem, programs: &programs, documents, draft, result };
 
         programs.prepare_checkers()?;
         let cases = self.make_cases(&programs, &writer.draft)?;
@@ -71,9 +73,10 @@ impl PackageWriter<'_> {
     fn note_what_is_left(&mut self) {
         let (problem, result) = (self.problem, &mut self.result);
         let unused = problem.expectations.skipped.iter().chain(&problem.case_files.unused);
-        result.not_carried.extend(unused.cloned().map(Loss::Unused));
+        let is_copied = |name: &str| self.documents.files.contains_key(&name.replace("input_format_", "input_"));
+        result.not_carried.extend(unused.filter(|part| !is_copied(&part.name)).cloned().map(Loss::Unused));
         let is_printed = problem.cases.iter().any(|case| matches!(case.input, Content::Printed(_)));
-        if is_printed || !problem.inputs.generators.is_empty() {
+        if is_printed || self.documents.has_generators || !problem.inputs.generators.is_empty() {
             result.not_carried.push(Loss::Generators);
         }
         if problem.rules.allowance && self.programs.workspace.builder.table.judge(problem.rules.judge).allowances {

@@ -70,7 +70,8 @@ impl PackageWriter<'_> {
             helpers.validators.insert(own.source.path.clone(), name);
         }
         helpers.has_description = self.write_description()?;
-        if helpers.validators.is_empty() && !helpers.has_description {
+        let is_copied = self.documents.files.keys().any(|name| name.starts_with("input_validators/"));
+        if helpers.validators.is_empty() && !helpers.has_description && !is_copied {
             self.result.to_add.push(Addition::InputValidator);
         }
 
@@ -111,8 +112,9 @@ impl PackageWriter<'_> {
         let gives_lawful_scores = self.problem.scoring.as_ref().is_none_or(|scoring| {
             self.problem.rules.accepts_partial_credit && !matches!(scoring.root.rule, GroupRule::Legacy(_))
         });
+        // Tools disagree on where a folder of Python files starts.
         own.convention == Convention::Kattis
-            && (is_promised(packed) || packed.is_scripted())
+            && (packed.has_headers() || packed.is_scripted() || (is_python(packed) && packed.files.len() == 1))
             && (own.role == Role::Validator || gives_lawful_scores)
     }
 
@@ -190,10 +192,7 @@ pub(super) fn is_python(packed: &Packed) -> bool {
 }
 
 fn as_it_is(own: &OwnProgram, mut packed: Packed) -> ProgramFiles {
-    if is_python(&packed) && packed.files.len() > 1 {
-        packed.rename_main("__main__");
-        packed.files.entry("__init__.py".into()).or_default();
-    } else if !own.source.path.is_dir() {
+    if !own.source.path.is_dir() {
         packed.rename_main(&own.role.name());
     }
     packed.files

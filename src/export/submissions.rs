@@ -161,6 +161,7 @@ impl PackageWriter<'_> {
             claims.other_keys.insert("entrypoint", yaml(entry));
         } else if is_python(&packed) && packed.files.len() > 1 {
             packed.rename_main("__main__");
+            claims.other_keys.insert("entrypoint", yaml(&packed.main));
         } else if !source.path.is_dir() {
             packed.rename_main(&stem);
         }

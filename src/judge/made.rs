@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Judge, JudgeError, Judgement, Loaded, Prepared, ProblemPrograms, Role, Test, limit_or_exit_verdict};
 use crate::language::{BuildError, Key, Source};
-use crate::problem::{Case, Printing, Problem, Reference};
+use crate::problem::{Case, Content, Printing, Problem, Reference};
 use crate::run::{Call, NamedFile, interrupt};
 use crate::util::files::{self, LARGEST_CASE};
 use crate::util::parallel::lock;
@@ -18,7 +18,7 @@ const STDOUT: &str = "stdout";
 
 type OneBuild = Arc<OnceLock<Result<Prepared, BuildError>>>;
 
-/// Each is built once, and only if the cache lacks one of its inputs.
+/// Each is built once, and none if the cache has every input.
 #[derive(Default)]
 pub(super) struct CaseGenerators(Mutex<HashMap<PathBuf, OneBuild>>);
 
@@ -65,8 +65,12 @@ fn without_padding(name: &str) -> &str {
 
 /// What it printed, or else all that it wrote.
 fn run_generator(programs: &ProblemPrograms, Printing { source, file }: &Printing) -> Result<Vec<NamedFile>, NotMade> {
-    let build = lock(&programs.case_generators.0).entry(source.path.clone()).or_default().clone();
-    let generator = built_once(programs, source, &build)?;
+    let build = finished_build(programs, source);
+    interrupt::check()?;
+    let generator = build.wait().as_ref().map_err(|error| match error {
+        BuildError::Compile(error) => anyhow!("the generator {} does not compile:\n{error}", source.path.display()),
+        _ => anyhow!("the generator: {error}"),
+    })?;
     let machine = &programs.workspace.machine;
     let mut lease = machine.lease()?;
     let call = Call { args: source.args.clone(), ..Call::default() };
@@ -93,14 +97,31 @@ fn run_generator(programs: &ProblemPrograms, Printing { source, file }: &Printin
     Ok(written)
 }
 
-fn built_once<'b>(programs: &ProblemPrograms, source: &Source, build: &'b OneBuild) -> Result<&'b Prepared> {
-    let limits = programs.problem.rules.helper_limits;
-    let built = build.get_or_init(|| Ok(Prepared::new(programs.workspace.builder.build(source)?, limits)));
-    interrupt::check()?;
-    built.as_ref().map_err(|error| match error {
-        BuildError::Compile(error) => anyhow!("the generator {} does not compile:\n{error}", source.path.display()),
-        _ => anyhow!("the generator: {error}"),
-    })
+impl CaseGenerators {
+    /// Also tells whether it is the first to ask.
+    fn claim(&self, source: &Source) -> (OneBuild, bool) {
+        let mut builds = lock(&self.0);
+        let is_first = !builds.contains_key(&source.path);
+        (builds.entry(source.path.clone()).or_default().clone(), is_first)
+    }
+}
+
+/// Cases in a row share a generator, so a thread that would wait for its build starts on the next ones.
+fn finished_build(programs: &ProblemPrograms, source: &Source) -> OneBuild {
+    let build = |source: &Source, slot: &OneBuild| {
+        let limits = programs.problem.rules.helper_limits;
+        slot.get_or_init(|| Ok(Prepared::new(programs.workspace.builder.build(source)?, limits)));
+    };
+    let (own, is_first) = programs.case_generators.claim(source);
+    for case in programs.problem.cases.iter().take_while(|_| !is_first && own.get().is_none()) {
+        if let Content::Printed(other) = &case.input
+            && let (slot, true) = programs.case_generators.claim(&other.source)
+        {
+            build(&other.source, &slot);
+        }
+    }
+    build(source, &own);
+    own
 }
 
 /// With the reference's answer.

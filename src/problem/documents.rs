@@ -1,4 +1,4 @@
-//! What a package holds for people, and not for judging: its statement, credits and attachments.
+//! What a package holds besides what `tribunal` judges with, such as its statement and credits.
 
 use std::collections::BTreeMap;
 
@@ -8,14 +8,16 @@ use serde_json::{Map, Value, json};
 use super::folder::{self, Folder};
 use super::{Problem, kattis, polygon};
 use crate::language::OnlineJudge;
-use crate::util::files::LARGEST_BINARY;
+use crate::util::files::{self, LARGEST_BINARY};
 
 /// Each folder of an ICPC package, with its name in the format of 2025-09.
-const FOLDERS: [(&str, &str); 4] = [
+const FOLDERS: [(&str, &str); 6] = [
     ("problem_statement", "statement"),
     ("statement", "statement"),
     ("attachments", "attachments"),
     ("solution", "solution"),
+    ("input_visualizer", "input_visualizer"),
+    ("output_visualizer", "output_visualizer"),
 ];
 const KEYS: [&str; 12] = [
     "name",
@@ -39,6 +41,8 @@ pub struct Documents {
     pub files: BTreeMap<String, Vec<u8>>,
     /// Of `problem.yaml`.
     pub keys: Map<String, Value>,
+    /// Whether it keeps the programs that made its stored cases.
+    pub has_generators: bool,
 }
 
 impl Problem {
@@ -71,6 +75,13 @@ fn of_icpc_package(folder: &Folder) -> Result<Documents> {
         }
     }
 
+    for old in ["input_validators", "input_format_validators"] {
+        let Some(top) = folder.optional(old)? else { continue };
+        for name in folder::list(&top)?.into_iter().filter(|name| name.ends_with(".ctd") || name.ends_with(".viva")) {
+            files.insert(format!("input_validators/{name}"), files::read(&top.join(name), LARGEST_BINARY)?);
+        }
+    }
+
     let mut keys: Map<String, Value> = folder::read_yaml(folder.optional(kattis::FILE)?)?;
     keys.retain(|_, value| !value.is_null());
     if let Some(author) = keys.remove("author") {
@@ -90,5 +101,5 @@ fn of_icpc_package(folder: &Folder) -> Result<Documents> {
         keys.insert("name".into(), languages.iter().map(|language| (*language, name.clone())).collect());
     }
     keys.retain(|key, _| KEYS.contains(&key.as_str()));
-    Ok(Documents { files, keys })
+    Ok(Documents { files, keys, has_generators: folder.has("generators") })
 }

@@ -25,6 +25,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use built_in::Parts;
 pub use cases::{Case, CaseOptions, Content, Printing, SharedOptions};
+pub use documents::Documents;
 pub use knowledge::{Knowledge, WrongOutput};
 pub use mode::{Checker, Convention, Helper, IoFiles, Mode};
 

@@ -41,7 +41,7 @@ fn list(page: &mut Page, title: &str, items: &[impl Display]) {
 impl Display for Addition {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Statement => write!(out, "the statement, as statement/problem.en.tex or statement/problem.en.md"),
+            Self::Statement => write!(out, "the statement; statement/problem.en.md only holds its place"),
             Self::License => write!(out, "license and credits in problem.yaml; without them nobody may use it"),
             Self::Sample => write!(out, "a sample, in data/sample"),
             Self::Interaction => write!(out, "a NAME.interaction for each sample, for the statement to show"),
@@ -70,7 +70,7 @@ impl Display for Loss {
             ),
             Self::Rule { line } => write!(
                 out,
-                "the rule on line {line} of input_validators/description/description.txt, which that validator skips"
+                "the rule on line {line} of the description in input_validators/description.py, which skips it"
             ),
             Self::RoundedPoints { group, points } => {
                 write!(out, "the {points} points of {group}, which are rounded; the format has only whole points")

@@ -205,7 +205,7 @@ fn a_description_becomes_a_validator_that_rules_as_it_does() {
     for (old, new) in changes {
         let input = valid.replacen(old, new, 1);
         let mut validator = Command::new("python3");
-        validator.arg("-B").arg(desk.path("out/input_validators/description"));
+        validator.arg(desk.path("out/input_validators/description.py"));
         let mut child = validator.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         assert_eq!(Format::parse(description).unwrap().validate(input.as_bytes()).is_ok(), old.is_empty(), "{input}");

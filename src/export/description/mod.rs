@@ -22,10 +22,9 @@ impl PackageWriter<'_> {
         let text = format.to_string();
         let (program, skipped_lines) = PythonValidator::write(&text.parse::<Description>()?)?;
         self.result.not_carried.extend(skipped_lines.into_iter().map(|line| Loss::Rule { line }));
-        let files = [("__init__.py", ""), ("__main__.py", &program), ("reader.py", READER), ("description.txt", &text)];
-        for (name, content) in files {
-            self.draft.write(&format!("input_validators/{NAME}/{name}"), content)?;
-        }
+        let quoted: String = text.lines().zip(1..).map(|(line, number)| format!("# {number:>3}  {line}\n")).collect();
+        let whole = format!("{READER}\n\n# The description:\n{quoted}\n{program}");
+        self.draft.write(&format!("input_validators/{NAME}.py"), whole)?;
         Ok(true)
     }
 }

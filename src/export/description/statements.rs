@@ -46,7 +46,7 @@ impl PythonValidator {
     pub fn write(Description(statements): &Description) -> Result<(String, BTreeSet<usize>)> {
         let mut this = Self { depth: 1, ..Self::default() };
         this.block(statements)?;
-        let mut text = "\"\"\"Holds an input to description.txt.\"\"\"\n\nfrom reader import *\n\n".to_owned();
+        let mut text = String::new();
         for Declared { binding, .. } in &this.declared {
             text += &format!("{} = Name({})\n", binding.variable, quoted(&binding.name));
         }
@@ -59,7 +59,7 @@ impl PythonValidator {
     }
 
     pub fn check(at: Position, holds: &str, rule: &str) -> String {
-        format!("need({holds}, {})", quoted(&format!("{rule}, as line {} of description.txt says", at.line)))
+        format!("need({holds}, {})", quoted(&format!("{rule}, as line {} of the description says", at.line)))
     }
 
     pub fn need(&mut self, at: Position, holds: &str, rule: &str) {
