@@ -84,7 +84,7 @@ impl PackageExport<'_> {
     /// The inputs that `check` tries.
     fn generate(&self, problem: &Problem, count: u64, draft: &PackageDraft) -> Result<Vec<ReadyCase>> {
         let programs = ProblemPrograms::for_generated_inputs(problem, self.workspace);
-        let inputs = GeneratedInputs::new(&programs, 0, None)?;
+        let inputs = GeneratedInputs::new(&programs, 0, Default::default())?;
         let width = count.to_string().len();
         let made = parallel::map(&Vec::from_iter(0..count), self.jobs, |&index| {
             let name = format!("generated-{:0width$}", index + 1);

@@ -13,7 +13,7 @@ use crate::judge::{Judge, Spelling, Test, validate_input};
 use crate::model::results::package::{Addition, Loss};
 use crate::model::{Comparison, Spacing};
 use crate::problem::expectations::Probe;
-use crate::problem::{CaseOptions, Checker, Content, Mode};
+use crate::problem::{CaseOptions, Checker, Content, Convention, Mode};
 use crate::util::files::{self, LARGEST_CASE};
 
 /// What an ICPC package may have beside a sample, for its statement.
@@ -34,6 +34,12 @@ impl PackageWriter<'_> {
         self.result.groups = folders.iter().filter(|folder| folder.path.contains('/')).count();
         if self.result.samples == 0 {
             self.result.to_add.push(Addition::Sample);
+        }
+        // Unless it is told this, BAPCtools demands that an output validator forgive spacing and letter case.
+        let takes_flags = self.problem.mode.checker_programs().iter().any(|own| own.convention == Convention::Kattis);
+        if helpers.is_output_validator_adapted && self.problem.mode.interactor().is_none() && !takes_flags {
+            let settings = format!("output_validator_args: {}\n", yaml(&flags_of(Comparison::Exact)));
+            self.draft.write("data/valid_output/test_group.yaml", settings)?;
         }
         let mut taken = HashSet::new();
         self.problem.expectations.probes.iter().try_for_each(|probe| self.write_probe(probe, helpers, &mut taken))

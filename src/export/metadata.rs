@@ -17,7 +17,8 @@ impl PackageWriter<'_> {
         let (documents, mut keys) = (&self.documents, self.documents.keys.clone());
         if !documents.files.keys().any(|name| name.starts_with("statement/problem.")) {
             // The format's tools do not open a package without one.
-            self.draft.write("statement/problem.en.md", "The statement is still to be written.\n")?;
+            self.draft
+                .write("statement/problem.en.tex", "\\problemname{}\n\nThe statement is still to be written.\n")?;
             self.result.to_add.push(Addition::Statement);
         }
         if documents.keys.get("license").is_none_or(|license| license == "unknown") {

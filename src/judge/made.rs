@@ -66,7 +66,7 @@ fn without_padding(name: &str) -> &str {
 /// What it printed, or else all that it wrote.
 fn run_generator(programs: &ProblemPrograms, Printing { source, file }: &Printing) -> Result<Vec<NamedFile>, NotMade> {
     let build = finished_build(programs, source);
-    interrupt::check()?;
+    interrupt::check().map_err(anyhow::Error::from)?;
     let generator = build.wait().as_ref().map_err(|error| match error {
         BuildError::Compile(error) => anyhow!("the generator {} does not compile:\n{error}", source.path.display()),
         _ => anyhow!("the generator: {error}"),

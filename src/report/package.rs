@@ -41,7 +41,7 @@ fn list(page: &mut Page, title: &str, items: &[impl Display]) {
 impl Display for Addition {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Statement => write!(out, "the statement; statement/problem.en.md only holds its place"),
+            Self::Statement => write!(out, "the statement; statement/problem.en.tex only holds its place"),
             Self::License => write!(out, "license and credits in problem.yaml; without them nobody may use it"),
             Self::Sample => write!(out, "a sample, in data/sample"),
             Self::Interaction => write!(out, "a NAME.interaction for each sample, for the statement to show"),

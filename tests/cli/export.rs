@@ -1,7 +1,6 @@
 //! An exported package judges as its source does.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::{Value, json};
 use tribunal::format::Format;
@@ -165,50 +164,67 @@ fn nothing_is_overwritten_or_left_half_written() {
     assert_eq!(desk.list(""), ["out", "p", "taken"]);
 }
 
-/// Each input is valid or else breaks one rule.
+/// Prints a validator's exit status for each input in a JSON file, without a process for each.
+const DRIVER: &str = "import io, json, sys\ncode = compile(open(sys.argv[1]).read(), 'validator', 'exec')\n\
+                      for text in json.load(open(sys.argv[2])):\n    sys.stdin = io.TextIOWrapper(io.BytesIO(text.encode()))\n    \
+                      try: exec(code, {})\n    except SystemExit as end: print(end.code)\n";
+const EVERY_RULE: [&str; 6] = [
+    "t: 1..2\nrepeat t {\n  n: 2..4, p: 0.5..n\n  a[n as i]: -9..9 distinct where a != i and sum(a) >= 0\n  \
+     tree(n) degree <= 2 { u, v where u < v }\n  g: grid(2, n, \".#\") once \"S\" contains \"#\"\n}\nsum n <= 5",
+    "let size = 0\nrepeat 1..4 choose {\n  \"1\", s: string(0..4, \"()a\") balanced \"()\"\n  \"2\", x: 1..2, size += x\n  \
+     \"3\", k: 0..size where size > 0\n}\n\"4\"\nsum len(s) <= 5",
+    "n: 2..4, m: 0..4\ngraph(n, m) dag simple from 0 { u, v, w: -2..2 }\nx: 1..n where m == 0 or x > w[1] / 2 % 2",
+    "n: 1..3\nw[n][n]: 0..2 contains 1 symmetric\ns: string(n, \"ab\") palindrome\nb[1..4]: 1..9 sorted where prime(b)",
+    "n: 1..4\nrepeat n as i distinct(x, y) { x: 1..3 contains 1 times 1..2, y: 1..2 where y <= i, s: string(1..2, \"ab\") distinct }\n\
+     k: min(x)..len(x) + count(y, 1) + 2",
+    "n: 1..3\nw[n]: string(2, \"0-2\" sorted) matches \"0.|.2\" distinct\nrepeat n distinct { d: \"L\" | \"R\", \"to\", e: 1..2 where d == \"L\" or e == 1 }",
+];
+
+/// The input, and copies with one character dropped, doubled, or replaced by another of its own or a nearby one.
+fn with_changes(input: &str) -> Vec<String> {
+    let mut all = vec![input.to_owned()];
+    for at in (0..input.len()).step_by(input.len() / 6 + 1) {
+        let (own, other) = (input.as_bytes()[at], input.as_bytes()[(at * 7 + 2) % input.len()]);
+        for new in [vec![], vec![own, own], vec![other], vec![own + 1], vec![own - 1]] {
+            all.push(format!("{}{}{}", &input[..at], String::from_utf8_lossy(&new), &input[at + 1..]));
+        }
+    }
+    all
+}
+
 #[test]
 fn a_description_becomes_a_validator_that_rules_as_it_does() {
-    let description = "t: 1..2\nrepeat t {\n  n: 2..4, p: 0.5..1.5\n  a[n as i]: -9..9 distinct where a != i and sum(a) >= 0\n  \
-                       tree(n) { u, v where u < v }\n  g: grid(2, n, \".#\") once \"S\"\n}\nsum n <= 5\nlet size = 0\n\
-                       repeat 1..3 choose {\n  \"push\", s: string(1..4, \"()a\") balanced \"()\", size += 1\n  \"pop\" where size > 0\n}\n\"end\"\n";
-    let valid = "1\n3 1.0\n2 -1 0\n1 2\n1 3\n.S#\n...\npush (a)\npop\nend\n";
-    let desk = Desk::new();
-    desk.write("p/problem.toml", "format = 'format.txt'").write("p/format.txt", description).case(
-        "p/cases/1",
-        valid,
-        "1\n",
-    );
-    desk.run("export p --out out").success();
-    let test = &valid[2..valid.find("push").unwrap()];
-    let twice = format!("2\n{test}");
-    let changes = [
-        ("", ""),
-        ("1\n3", &format!("{twice}3")[..]),
-        ("1.0", "1"),
-        ("1.0", "1.6"),
-        ("2 -1 0", "2 -1 2"),
-        ("2 -1 0", "1 -1 0"),
-        ("2 -1 0", "2 -3 0"),
-        ("2 -1 0", "2 -1 -0"),
-        ("2 -1 0", "2  -1 0"),
-        ("1 3\n", "1 2\n"),
-        ("1 3\n", "3 1\n"),
-        ("...", "..S"),
-        ("...", ".."),
-        ("(a)", ")a("),
-        ("push (a)\n", ""),
-        ("pop\n", "pop\npop\npop\n"),
-        ("end\n", "end"),
-        ("end\n", "end\n\n"),
-        ("\n", "\r\n"),
-    ];
-    for (old, new) in changes {
-        let input = valid.replacen(old, new, 1);
-        let mut validator = Command::new("python3");
-        validator.arg(desk.path("out/input_validators/description.py"));
-        let mut child = validator.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        assert_eq!(Format::parse(description).unwrap().validate(input.as_bytes()).is_ok(), old.is_empty(), "{input}");
-        assert_eq!(child.wait().unwrap().code(), Some(if old.is_empty() { 42 } else { 43 }), "{input}");
+    let of_contests = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")).unwrap();
+    let of_contests = of_contests.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    for (description, count) in
+        EVERY_RULE.map(|text| (text.into(), 40)).into_iter().chain(of_contests.map(|text| (text, 4)))
+    {
+        let format = Format::parse(&description).unwrap();
+        let valid = (0..count)
+            .map(|index| String::from_utf8(format.generate_at(1, index, 3 + index as u32 % 4).unwrap()).unwrap());
+        let inputs = Vec::from_iter(valid.flat_map(|input| with_changes(&input)));
+        let desk = Desk::new();
+        desk.write("p/problem.toml", "format = 'format.txt'").write("p/format.txt", &description);
+        desk.case("p/cases/1", &inputs[0], "1\n").write("inputs.json", json!(inputs).to_string());
+        assert!(!ids(&desk.json("export p --out out")["not_carried"]).contains(&"rule"), "{description}");
+        let words = ["-c", DRIVER, "out/input_validators/description.py", "inputs.json"];
+        let run = Command::new("python3").args(words).current_dir(desk.path("")).output().unwrap();
+        assert!(run.status.success(), "{description}\n{}", String::from_utf8_lossy(&run.stderr));
+        for (input, status) in inputs.iter().zip(String::from_utf8(run.stdout).unwrap().lines()) {
+            let own = format.validate(input.as_bytes());
+            assert_eq!(status, if own.is_ok() { "42" } else { "43" }, "{description}\n{input:?} {own:?}");
+        }
     }
+}
+
+#[test]
+fn a_group_hands_its_range_to_the_validator() {
+    let desk = Desk::new();
+    let group = "[[groups]]\nname = 'small'\npoints = 10\nrange = ['n=1..1e1']\n";
+    desk.write("p/problem.toml", format!("format = 'format.txt'\nchecker = 'tokens'\n{group}"))
+        .write("p/format.txt", "n: 1..99")
+        .case("p/cases/small/1", "10\n", "1\n");
+    export(&desk, "p");
+    desk.write("out/data/secret/small/1.in", "11\n");
+    assert_eq!(fault_ids(&desk.json("check out")), ["invalid-input"]);
 }
