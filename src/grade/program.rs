@@ -2,6 +2,7 @@
 //! file beside it then costs nothing, and two programs can share a folder.
 
 use std::cmp::Reverse;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::naming::{ProblemNames, stem_of};
@@ -78,8 +79,8 @@ impl<'a> Linker<'a> {
             symbols.add(&self.outlines[file]);
             for (found, path) in self.imported_by(file, &mut program) {
                 included.insert(found);
-                if !program.files.contains_key(&found) {
-                    program.files.insert(found, path);
+                if let Entry::Vacant(new) = program.files.entry(found) {
+                    new.insert(path);
                     unread.push(found);
                 }
             }
