@@ -194,7 +194,7 @@ fn falls_back_on_the_samples_for_a_rule_that_it_left_out() {
             "$S$ holds exactly two `x`s.",
             "S: string(1..50, \"a-z\") where count(S, \"x\") == 2\nT: string(1..50, \"a-z\")",
         ),
-        ("$T$ ends with `ed`.", "S: string(1..50, \"a-z\")\nT: string(1..50, \"a-z\") matches \".*ed\""),
+        ("$T$ ends with `ed` or `ing`.", "S: string(1..50, \"a-z\")\nT: string(1..50, \"a-z\") matches \".*(ed|ing)\""),
     ];
     for (rule, expected) in cases {
         let statement = with_constraints(&[string, rule], "$S$\n$T$", &["xerox\nfaxed", "axx\nred"]);
@@ -204,6 +204,9 @@ fn falls_back_on_the_samples_for_a_rule_that_it_left_out() {
     let rules = ["$1 \\le M \\le N \\le 50$", "$1 \\le c_i \\le M$", "All $M$ colours are used."];
     let statement = with_constraints(&rules, "$N$ $M$\n$c_1$ $\\dots$ $c_N$", &["4 3\n2 1 3 1"]);
     assert_describes(&statement, "N: 1..50, M: 1..N\nc[N]: 1..M contains 1..M");
+    let rules = ["$1 \\le N \\le 50$", "$p_i = -1$ or $1 \\le p_i \\le N$"];
+    let statement = with_constraints(&rules, "$N$\n$p_1$ $\\dots$ $p_N$", &["4\n2 -1 2 4"]);
+    assert_describes(&statement, "N: 1..50\np[N]: -1..N where p != 0");
 }
 
 #[test]

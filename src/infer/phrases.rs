@@ -227,7 +227,12 @@ pub const PHRASES: &[(Meaning, &[&str])] = &[
     (Meaning::Cue(Cue::Same), &["same|equal|coincid~|twice|once|duplicat~|repeat~|convex|같은|중복|同じ|重複"]),
     (Meaning::Cue(Cue::Start), &["start~|begin~|first|시작|先頭|始ま"]),
     (Meaning::Cue(Cue::End), &["end|ends|last|끝|末尾|終わ"]),
-    (Meaning::Cue(Cue::LeadingZero), &["leading|0으로 시작|先頭"]),
+    (
+        Meaning::Cue(Cue::LeadingZero),
+        &[
+            "no leading|without leading|any leading|not contain leading|n't contain leading|not have leading|0으로 시작하지",
+        ],
+    ),
     (Meaning::Tolerance, &["error|precision|accura~|toleran~|오차|誤差"]),
     (
         Meaning::AnyCase,

@@ -187,12 +187,12 @@ impl RuleBook<'_> {
 /// Readings of "starts with `x`" and "does not end with `x`".
 fn patterns_of_ends(sentence: &Sentence) -> Vec<String> {
     let is_negated = sentence.says(Meaning::Cue(Cue::Not));
-    let words = sentence.quoted().filter(|word| !is_negated || word.len() == 1).take(2);
-    let parts = words.map(|word| if is_negated { format!("[^{}]", escape(word)) } else { escape(word) });
-    let mut patterns = Vec::new();
-    for part in parts {
-        patterns.extend(sentence.says(Meaning::Cue(Cue::Start)).then(|| format!("{part}.*")));
-        patterns.extend(sentence.says(Meaning::Cue(Cue::End)).then(|| format!(".*{part}")));
+    let words: Vec<_> =
+        sentence.quoted().filter(|word| !is_negated || word.len() == 1).map(|word| escape(word)).collect();
+    if words.is_empty() {
+        return Vec::new();
     }
-    patterns
+    let part = if is_negated { format!("[^{}]", words.concat()) } else { format!("({})", words.join("|")) };
+    let readings = [(Cue::Start, format!("{part}.*")), (Cue::End, format!(".*{part}"))];
+    readings.into_iter().filter(|(cue, _)| sentence.says(Meaning::Cue(*cue))).map(|(_, pattern)| pattern).collect()
 }

@@ -263,6 +263,10 @@ impl<'a> RuleBook<'a> {
             let times = self.observed[slot].tokens.len().checked_div(values.try_into().unwrap_or(0));
             self.guess(slot, [times, None].map(|times| Demand::Covers { last: Term::Slot(last), times }));
         }
+        // "Between 1 and n, or -1."
+        if self.seen_spans[slot][0] == -1 && !self.is_stated(slot, &Demand::AtLeast(Term::Dots)) {
+            self.guess(slot, [Demand::Where(Term::relation(Term::Slot(slot), Op::Unequal, Term::Number(0)))]);
+        }
         if !self.is_array(slot) {
             return;
         }
