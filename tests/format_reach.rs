@@ -272,3 +272,14 @@ fn the_least_and_greatest_in_an_arrays_own_condition_are_of_the_whole() {
     }
     assert!(Format::parse("a[5]: 1..9 where a < max(a)").unwrap_err().message.contains("all of a"));
 }
+
+#[test]
+fn a_range_around_zero_is_all_zeros_at_the_greatest_size() {
+    let zeros = format!("300 0\n{}\n", ["0"; 300].join(" "));
+    assert!(greatest("n: 1..300, k: -1e9..1e9\na[n]: -1e9..1e9", 6).contains(&zeros));
+}
+
+#[test]
+fn decimals_include_halves() {
+    assert!(seeded("x: 0.000..99.999", 1000).iter().filter(|input| input.ends_with(".500\n")).count() > 10);
+}

@@ -25,8 +25,8 @@ impl Vocabulary {
         Vocabulary { numbers, words }
     }
 
-    pub(super) fn has_words(&self) -> bool {
-        !self.words.is_empty()
+    pub(super) fn has_word_in(&self, alphabet: &Alphabet) -> bool {
+        self.words.iter().any(|word| word.iter().all(|&letter| alphabet.places[usize::from(letter)].is_some()))
     }
 
     /// A word that `alphabet` can spell, as places in it, the last letter first. It may be cut short.
@@ -50,8 +50,11 @@ impl Vocabulary {
             let target = match random.below(if known.is_empty() { 8 } else { 16 }) {
                 0 | 1 => 1 << random.between(0, most.ilog2().into()),
                 2 | 3 => 10i64.pow(random.between(0, most.ilog10().into()) as u32),
-                4 => any - any % 10i64.pow(random.between(0, any.ilog10().into()) as u32),
-                5 => any.isqrt().pow(2),
+                4 | 5 => {
+                    let unit = 10i64.pow(random.between(0, any.ilog10().into()) as u32);
+                    any - any % unit - random.pick(&[0, unit / 2])
+                }
+                6 if random.one_in(2) => any.isqrt().pow(2),
                 6 => random.between(1, 1 << (most.ilog2() / 3)).pow(3),
                 7 if random.one_in(2) => prime_up_to(any.isqrt()).pow(2),
                 7 => prime_up_to(any),

@@ -86,6 +86,12 @@ impl InputGenerator<'_> {
         let (range, random) = (around(simplest, style.reach, range), &mut self.random);
         match (style.pattern, &field.kind) {
             (Pattern::Related, _) => self.related(id, range),
+            // Rounding goes wrong at the halves.
+            (Pattern::Boundary, &FieldKind::Number { digits: digits @ 1.. }) if random.one_in(2) => {
+                let (any, unit) =
+                    (random.between(range.0, range.1), 10i64.pow(random.between(1, digits.into()) as u32));
+                (any - any % unit).saturating_add(unit / 2).clamp(range.0, range.1)
+            }
             (Pattern::Boundary, _) if style.kept.len() == MAX_BOUNDARIES => {
                 random.pick(&style.kept).clamp(range.0, range.1)
             }

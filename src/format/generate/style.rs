@@ -13,6 +13,8 @@ pub(super) enum Pattern {
     High,
     LowTenth,
     HighTenth,
+    /// Zero, or the bound that is closest to it.
+    Simplest,
     Least,
     Middle,
     Greatest,
@@ -241,6 +243,7 @@ impl Style {
             Pattern::High => near(high, self.spread),
             Pattern::LowTenth => near(low, high.abs_diff(low) / 10),
             Pattern::HighTenth => near(high, high.abs_diff(low) / 10),
+            Pattern::Simplest => simplest,
             Pattern::Least => low,
             Pattern::Middle => low.midpoint(high),
             Pattern::Greatest => high,
@@ -329,14 +332,18 @@ impl Style {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum LetterClass {
+enum LetterClass {
     Digit,
     Capital,
     Small,
     Sign,
 }
 
-pub(super) fn letter_class(letter: u8) -> LetterClass {
+pub(super) fn has_classes(letters: &[u8]) -> bool {
+    letters.windows(2).any(|pair| letter_class(pair[0]) != letter_class(pair[1]))
+}
+
+fn letter_class(letter: u8) -> LetterClass {
     match letter {
         b'0'..=b'9' => LetterClass::Digit,
         b'A'..=b'Z' => LetterClass::Capital,

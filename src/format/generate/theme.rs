@@ -5,7 +5,7 @@ use super::hostile::Attack;
 use super::plan::{Aim, InputPlan, MAX_LEVEL, value_reach};
 use super::random::Random;
 use super::size::SizeRule;
-use super::style::{Outlier, Pattern, Style, letter_class};
+use super::style::{Outlier, Pattern, Style, has_classes};
 use crate::format::model::{Field, FieldId, FieldKind, Format};
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub(super) struct Crossing {
     has_outlier: bool,
 }
 
-const CROSSINGS: [Crossing; 9] = {
+const CROSSINGS: [Crossing; 10] = {
     use Pattern::*;
     const fn cross(singles: Pattern, elements: Pattern, has_outlier: bool) -> Crossing {
         Crossing { singles, elements, has_outlier }
@@ -37,13 +37,14 @@ const CROSSINGS: [Crossing; 9] = {
     [
         cross(HighTenth, Uniform, false),
         cross(Greatest, Greatest, false),
+        cross(Simplest, Simplest, false),
         cross(Greatest, Least, false),
         cross(Least, Greatest, false),
-        cross(Least, Least, false),
         cross(Greatest, Rising, false),
         cross(Middle, Least, true),
         cross(Least, Falling, false),
         cross(Greatest, Greatest, true),
+        cross(Least, Least, false),
     ]
 };
 
@@ -107,15 +108,21 @@ impl InputGenerator<'_> {
         let (field, random) = (&self.format.fields[id], &mut self.random);
         let (is_single, is_symbol) = (self.format.is_single(field), !field.is_number());
         let mut reach = if is_symbol { u64::MAX } else { value_reach(self.format, field, self.value_level) };
+        let alphabet = if let FieldKind::Letter(alphabet) = &field.kind { Some(alphabet) } else { None };
+        let has_words = alphabet.is_some_and(|alphabet| self.vocabulary.has_word_in(alphabet));
+        let is_wide = alphabet.is_some_and(|alphabet| alphabet.letters.len() > 10);
         let (pattern, outlier) = match self.theme {
             Theme::Hostile(attack) => attack.pattern(self.format, id, self.place),
             Theme::Crossed(crossing) if is_single => (crossing.singles, Outlier::None),
             Theme::Crossed(crossing) => (crossing.elements, Outlier::sometimes(crossing.has_outlier, random)),
-            Theme::Extreme if is_single => (random.pick(&[Least, Greatest]), Outlier::None),
+            Theme::Extreme if is_single => (random.pick(&[Least, Simplest, Greatest, Greatest]), Outlier::None),
             Theme::Extreme => {
-                let pattern = random.pick(&[Least, Least, Greatest, Greatest, Constant, Rising, Falling]);
+                let pattern = random.pick(&[Least, Simplest, Greatest, Greatest, Constant, Rising, Falling]);
                 (pattern, Outlier::sometimes(random.one_in(3), random))
             }
+            // Chance hardly ever puts the few letters that a program names side by side.
+            _ if has_words && random.one_in(if is_wide { 3 } else { 6 }) => (Words, Outlier::None),
+            _ if field.decimals() > 0 && random.one_in(4) => (Boundary, Outlier::None),
             Theme::Plain => {
                 if is_symbol && random.one_in(3) {
                     reach = random.pick(&[1, 2]);
@@ -124,13 +131,10 @@ impl InputGenerator<'_> {
             }
             Theme::Shared(pattern) if !is_symbol => (pattern, Outlier::None),
             Theme::Shared(_) | Theme::Mixed => {
-                let has_words = matches!(field.kind, FieldKind::Letter(_)) && self.vocabulary.has_words();
-                let has_classes = matches!(&field.kind, FieldKind::Letter(alphabet) if alphabet.letters.len() > 10
-                    && alphabet.letters.iter().any(|&letter| letter_class(letter) != letter_class(alphabet.letters[0])));
+                let has_classes = is_wide && alphabet.is_some_and(|alphabet| has_classes(&alphabet.letters));
                 let pattern = match () {
                     _ if has_classes && random.one_in(2) => Classes,
                     _ if self.place.rows > 1 && random.one_in(5) => Pattern::for_grid(random),
-                    _ if has_words && random.one_in(4) => Words,
                     _ if is_symbol => Pattern::for_symbol(random),
                     _ if is_single && random.one_in(4) => random.pick(&[Boundary, Related]),
                     _ => Pattern::for_number(random),
