@@ -207,6 +207,8 @@ fn falls_back_on_the_samples_for_a_rule_that_it_left_out() {
     let rules = ["$1 \\le N \\le 50$", "$p_i = -1$ or $1 \\le p_i \\le N$"];
     let statement = with_constraints(&rules, "$N$\n$p_1$ $\\dots$ $p_N$", &["4\n2 -1 2 4"]);
     assert_describes(&statement, "N: 1..50\np[N]: -1..N where p != 0");
+    let rule = "$S$ is a string of length $3$ with one `a`, one `b` and one `c`.";
+    assert_describes(&with_constraints(&[rule], "$S$", &["cab"]), "S: string(3, \"abc\") once \"abc\"");
 }
 
 #[test]

@@ -157,7 +157,8 @@ impl RuleBook<'_> {
         let amounts: Vec<_> = amounts.filter(is_amount).take(2).collect();
         let condition = if self.is_grid(slot) { Demand::OfGrid } else { Demand::Where };
         // A list of the alphabet says nothing about counts.
-        let wants_one = sentence.says(Meaning::Permutation) || sentence.says(Meaning::Cue(Cue::One));
+        let wants_one =
+            sentence.says(Meaning::Permutation) || sentence.says(Meaning::Cue(Cue::One)) || sentence.counts_marks();
         if marks.is_superset(&seen) && !wants_some && !wants_one {
             return;
         }

@@ -324,6 +324,7 @@ impl Clause<'_> {
             |piece: &Piece| matches!(piece.kind, PieceKind::Relation(_)) && !sentence.is_in_chain(piece);
         let says_more = !sentence.has_only_known_words()
             || sentence.says(Cue(phrases::Cue::Some))
+            || sentence.counts_marks()
             || !self.is_applied && sentence.pieces.iter().any(is_loose_sign)
             || !self.is_applied && !sentence.phrases.iter().all(|phrase| is_idle(phrase.meaning));
         let names_rule = || {

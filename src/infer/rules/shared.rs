@@ -9,8 +9,8 @@ use super::kinds::ValueKind;
 use super::print::always_holds;
 use super::{Demand, RuleBook};
 use crate::infer::phrases::{Cue, Meaning};
-use crate::infer::term::{Function, Op, Term};
-use crate::infer::text::Sentence;
+use crate::infer::term::{Function, Op, Symbol, Term};
+use crate::infer::text::{Chain, Sentence};
 
 /// Fewer values than this share a pattern by chance.
 pub const MIN_EVIDENCE: usize = 3;
@@ -36,9 +36,15 @@ impl<'a> Doubt<'a> {
         let says_one = |sentence: &&Sentence| meanings.iter().any(|meaning| sentence.says(*meaning));
         matches!(self, Doubt::NoStatement) || self.sentences().iter().any(says_one)
     }
-}
 
-const SAMENESS: [Meaning; 3] = [Meaning::Distinct, Meaning::Simple, Meaning::Cue(Cue::Same)];
+    fn suggests_distinctness(&self) -> bool {
+        let mut chains = self.sentences().iter().flat_map(|sentence| &sentence.chains);
+        let compares_indices = |chain: &Chain| {
+            chain.relations == [Op::Unequal] && chain.groups[1][0].symbol().is_some_and(Symbol::is_index)
+        };
+        self.suggests(&[Meaning::Distinct, Meaning::Simple, Meaning::Cue(Cue::Same)]) || chains.any(compares_indices)
+    }
+}
 
 impl<'a> RuleBook<'a> {
     pub(super) fn apply_shared(&mut self) {
@@ -227,12 +233,12 @@ impl<'a> RuleBook<'a> {
         }
         let (columns, is_long) = (self.columns(list), self.longest_list(list) >= MIN_EVIDENCE);
         if is_long && columns.first().is_none_or(|first| *first == slot) {
-            let is_distinct = doubt.suggests(&SAMENESS)
+            let is_distinct = doubt.suggests_distinctness()
                 && (!self.has_statement() || columns.len() <= 1)
                 && self.guess(slot, [Demand::Distinct]);
             let [least, most] = self.seen_spans[slot];
             self.guess(slot, (least < most && doubt.suggests(&[Meaning::Ascending])).then_some(Demand::Sorted));
-            if !is_distinct && columns.len() > 1 && doubt.suggests(&SAMENESS) && self.edges_of(slot + 1).is_none() {
+            if !is_distinct && columns.len() > 1 && doubt.suggests_distinctness() && self.edges_of(slot + 1).is_none() {
                 self.try_distinct(&columns[..2], None);
             }
         }
@@ -302,7 +308,7 @@ impl<'a> RuleBook<'a> {
 
     fn share_graph(&mut self, repeat: usize, doubt: &Doubt) {
         let is_tree = self.demands(repeat).any(|demand| matches!(demand, Demand::Edges { is_tree: true, .. }));
-        if !is_tree && doubt.suggests(&SAMENESS) {
+        if !is_tree && doubt.suggests_distinctness() {
             self.guess(repeat, [Demand::EdgeOption("simple")]);
         }
     }

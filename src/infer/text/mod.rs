@@ -94,6 +94,12 @@ impl Sentence {
         self.pieces.iter().filter_map(|piece| if let PieceKind::Quoted(text) = &piece.kind { Some(text) } else { None })
     }
 
+    /// Whether it counts a character, as "one `R`" does.
+    pub fn counts_marks(&self) -> bool {
+        let is_count = |piece: &Piece| matches!(piece.kind, PieceKind::Word(_)) && piece.amount().is_some();
+        self.pieces.windows(2).any(|pair| is_count(&pair[0]) && matches!(pair[1].kind, PieceKind::Quoted(_)))
+    }
+
     pub fn is_in_chain(&self, piece: &Piece) -> bool {
         self.chains.iter().any(|chain| chain.at.contains(&piece.at.start))
     }
