@@ -63,6 +63,14 @@ fn a_block_that_explains_a_sample_is_not_the_next_answer() {
 }
 
 #[test]
+fn the_words_after_an_empty_output_are_no_answer() {
+    let statement =
+        "```input1\n0\n```\n\n```output1\n\n```\n\nNothing is left.\n\n```input2\n4\n```\n\n```output2\n10\n```\n";
+    let answers: Vec<_> = infer(Some(statement), &[]).unwrap().samples.into_iter().map(|pair| pair.output).collect();
+    assert_eq!(answers, [&b""[..], b"10\n"]);
+}
+
+#[test]
 fn reads_tex() {
     let statement = "\\begin{problem}{Baskets}{standard input}{standard output}{2 seconds}{256 megabytes}\n\\InputFile\n\
         The first line has $n$ and $k$\n($1 \\le k \\le n \\le 200\\,000$). The second has $n$ integers $a_i$ ($0 \\le a_i \\le 10^9$).\n\

@@ -38,7 +38,7 @@ impl Sections {
         // A table has both headings before both texts.
         let mut awaited = VecDeque::new();
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        let mut rest = lines;
+        let (mut rest, mut has_blocks) = (lines, false);
         while let [line, after @ ..] = rest {
             let names_stream = after.first().is_some_and(|next| STREAM_NAMES.contains(&next.text.trim()));
             if let Some(topic) = heading(line).filter(|_| !names_stream) {
@@ -57,6 +57,12 @@ impl Sections {
             } else if !awaited.is_empty() {
                 if !matches!(line.text.trim(), "" | "Copy") {
                     let is_input = awaited.pop_front() == Some(Topic::SampleInput);
+                    if !is_input && has_blocks && line.block.is_none() {
+                        // The block of this output is empty, and the line explains it.
+                        outputs.resize(inputs.len(), Vec::new());
+                        continue;
+                    }
+                    has_blocks = line.block.is_some();
                     let text = take_sample(&mut rest, is_input && awaited.is_empty());
                     if is_input {
                         inputs.push(text);
