@@ -27,7 +27,8 @@ pub(super) fn groups(translator: &mut GroupTranslator) -> SecretGroups {
         plan.secret.requires.push(SAMPLE.into());
     }
     // A submission that the top grader rejects scores 0.
-    if !forgives(own) && !has(top, "always_accept") && !(sample.is_some() && forgives(top)) {
+    let survives_failure = forgives(own) || has(top, "always_accept") || (sample.is_some() && forgives(top));
+    if !survives_failure {
         let is_plain = |group: &FlatGroup| !translator.has_partial_credit && group.points.is_some();
         if is_plain(&plan.secret) {
             let all = [&mut plan.secret].into_iter().chain(&mut plan.groups);

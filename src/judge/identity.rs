@@ -90,7 +90,8 @@ impl ProblemPrograms<'_> {
             Content::Held(bytes) => Ok(bytes.to_vec()),
             Content::File(path) if files::is_special(path) => Ok(Vec::new()),
             Content::File(path) => files::read(path, LARGEST_CASE).map(clean),
-            Content::Printed(Printing { source, file }) => {
+            Content::Printed(printing) => {
+                let Printing { source, file } = &**printing;
                 let call = source.args.iter().chain(file).cloned();
                 Ok(bstr::join("\0", [self.workspace.builder.digest(source)?].into_iter().chain(call)))
             }

@@ -142,6 +142,7 @@ impl CaseHome {
     }
 }
 
+#[allow(clippy::large_enum_variant, reason = "a problem has one")]
 pub enum Reference {
     Function(fn(&[u8]) -> Result<Vec<u8>>),
     Program(Source),

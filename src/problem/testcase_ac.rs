@@ -70,7 +70,7 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
             (_, "correct") => problem.expectations.submissions.push(Labelled::new(name, "correct", source, &[])),
             (_, "rejected") => problem.expectations.submissions.push(Labelled::new(name, "rejected", source, REJECTED)),
             (_, "generator") => problem.inputs.generators.push(source),
-            (_, "singlegen") => problem.cases.push(case(Content::Printed(Printing { source, file: None }))),
+            (_, "singlegen") => problem.cases.push(case(Content::Printed(Printing { source, file: None }.into()))),
             _ if name.starts_with("testcase") || name.contains(".in") => problem.cases.push(case(Content::File(path))),
             _ => problem.expectations.skip(name, "its name gives it no role"),
         }

@@ -67,7 +67,7 @@ impl PythonValidator {
     }
 
     pub fn skip(&mut self, at: Position) {
-        self.skipped_lines.insert(at.line as usize);
+        self.skipped_lines.insert(at.line);
     }
 
     /// Lines below `head`. The names that they declare go out of scope.

@@ -42,7 +42,7 @@ pub struct Case {
 pub enum Content {
     Held(Blob),
     File(PathBuf),
-    Printed(Printing),
+    Printed(Box<Printing>),
 }
 
 /// What a program prints.

@@ -142,7 +142,7 @@ impl ProblemFiles<'_> {
             let input = match &generator {
                 Some(generator) => {
                     let source = Source { args: vec![seed.to_string()], ..generator.clone() };
-                    Content::Printed(Printing { source, file: None })
+                    Content::Printed(Printing { source, file: None }.into())
                 }
                 None => {
                     let stored = Path::new("gen").join(&series.name).with_file_name(format!("{name}.in"));

@@ -24,7 +24,7 @@ impl<'a> PolygonPackage<'a> {
         for (test, number) in tests.iter().zip(1..) {
             let input = match self.optional_file(&path_of(inputs, number)?)? {
                 Some(stored) => Content::File(stored),
-                None if test.get("cmd").is_some() => Content::Printed(self.printing(*test, &executables)?),
+                None if test.get("cmd").is_some() => Content::Printed(self.printing(*test, &executables)?.into()),
                 None => Content::File(self.file(&path_of(inputs, number)?).with_context(|| format!("test {number}"))?),
             };
             let answer = answers.map(|pattern| self.optional_file(&path_of(pattern, number)?)).transpose()?.flatten();
