@@ -288,13 +288,17 @@ fn check_saves_into_a_group_where_a_solution_scores_too_much() {
 fn check_searches_a_package_on_inputs_that_its_validator_accepts() {
     let desk = Desk::new();
     desk.write("p/problem.yaml", "name: Sum").c("p/submissions/accepted/sum.c", &summing(""));
-    desk.c("p/submissions/wrong_answer/even.c", &summing("s += n % 2 == 0"));
+    desk.c("p/submissions/wrong_answer/even.c", &summing("s += n == 2 || n % 4 == 0"));
     desk.c("p/input_validators/valid.c", r#"int n; scanf("%d", &n); return n == 2 || n > 9 ? 43 : 42;"#);
-    for (name, input, answer) in [("sample/1", "3\n4 1 7\n", "12\n"), ("secret/1", "5\n10 20 3 9 9\n", "51\n")] {
+    for (name, input, answer) in [
+        ("sample/1", "3\n4 1 7\n", "12\n"),
+        ("secret/1", "5\n10 20 3 9 9\n", "51\n"),
+        ("secret/2", "6\n2 6 1 8 5 4\n", "26\n"),
+    ] {
         desk.write(&format!("p/data/{name}.in"), input).write(&format!("p/data/{name}.ans"), answer);
     }
     assert_faults(&desk, "p -t 5 --for 200s --save", &["uncaught"]);
-    assert!([4, 6, 8].contains(&length_of(&desk, "p/data/secret/kills-even")));
+    assert!([4, 8].contains(&length_of(&desk, "p/data/secret/kills-even")));
     assert_faults(&desk, "p -t 5", &[]);
 }
 
