@@ -1,6 +1,6 @@
 //! An offline online-judge grader and stress tester.
 //!
-//! The modules are layers, which `docs/architecture.md` describes. The command line is the
+//! The modules are layers, which `docs/internals/architecture.md` describes. The command line is the
 //! supported interface; this library exists for the binary and its tests.
 
 #![deny(unsafe_code)]

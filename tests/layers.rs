@@ -1,4 +1,4 @@
-//! The source tree keeps the rules of docs/architecture.md.
+//! The source tree keeps the rules of docs/internals/architecture.md.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,6 +1,6 @@
 //! The input-format language: one description generates, validates, edits and shrinks a problem's inputs.
 //!
-//! The language is documented in `docs/format.md`. Nothing here does I/O.
+//! The language is documented in `docs/reference/format.md`. Nothing here does I/O.
 
 mod cursor;
 mod edit;

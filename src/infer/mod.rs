@@ -1,7 +1,7 @@
 //! Infers an input description from a problem's statement, its samples, or both.
 //!
 //! `page` turns the statement into sections, and `text` those into sentences. `layout` finds which values stand
-//! where, and `rules` bounds them. `docs/infer.md` is the manual. Nothing here does I/O.
+//! where, and `rules` bounds them. `docs/reference/infer.md` is the manual. Nothing here does I/O.
 
 mod judging;
 mod layout;

@@ -81,7 +81,7 @@ impl<'a> Interactor<'a> {
         })
     }
 
-    /// In the order of precedence that docs/checkers.md gives.
+    /// In the order of precedence that docs/reference/checkers.md gives.
     fn rule(&self, solution: &Prepared, test: &Test, dialogue: Dialogue) -> Result<Judgement> {
         let said = self.own.ruling(self.programs, test, &dialogue.interactor)?;
         // testlib's points end a dialogue as a rejection does, even if they are full.

@@ -1,4 +1,4 @@
-//! One running host, and the protocol that all hosts speak (see docs/warm.md).
+//! One running host, and the protocol that all hosts speak (see docs/internals/warm.md).
 //!
 //! The program shares the host's process, so a reply is checked like any untrusted input.
 

@@ -1,6 +1,6 @@
 import java.io.File;
 
-/** Runs one Java program many times in one JVM. See docs/warm-hosts.md. */
+/** Runs one Java program many times in one JVM. See docs/internals/warm-hosts.md. */
 public final class TribunalHost {
     private TribunalHost() {}
 

@@ -1,5 +1,5 @@
 //! `native-host OUTPUT_LIMIT OUTPUT_FILE PROGRAM` runs one x86-64 program on many inputs in a
-//! single process, by rewinding it. `docs/warm-native.md` has the design.
+//! single process, by rewinding it. `docs/internals/warm-native.md` has the design.
 //!
 //! It uses no libc, because the program that it loads (the guest) owns the thread pointer.
 

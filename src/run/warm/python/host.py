@@ -1,6 +1,6 @@
 """Runs one Python program many times, each in a fork of a loaded interpreter.
 
-Takes OUTPUT_LIMIT OUTPUT_FILE SOURCE. See docs/warm-hosts.md.
+Takes OUTPUT_LIMIT OUTPUT_FILE SOURCE. See docs/internals/warm-hosts.md.
 
 Every page that either side of a fork touches is copied or faulted in, so the code
 that runs per call does as little as it can, and this file imports very little.
