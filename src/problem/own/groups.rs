@@ -62,7 +62,7 @@ impl ProblemReader<'_> {
         let mut format = problem.inputs.format.clone();
         for range in &keys.range {
             let format = format.as_mut().context("a range needs an input description; name one with `format`");
-            format.and_then(|format| Ok(format.narrow(range.get_ref())?)).with_context(|| self.place(range.span()))?;
+            format.and_then(|format| format.narrow(range.get_ref())).with_context(|| self.place(range.span()))?;
         }
         let globs = keys.cases.clone().unwrap_or_else(|| vec![keys.name.clone()]);
         Ok(Group {
