@@ -42,7 +42,7 @@ pub struct ProblemArgs {
     /// Narrow a variable of the description, as in n=1..8
     #[arg(long, value_name = "NAME=RANGE")]
     range: Vec<String>,
-    /// lines, tokens, exact, ignore-case, float[:TOLERANCE], or a program [default: lines]
+    /// lines, tokens, exact, ignore-case, float[:TOLERANCE], or a program [default: the judge's; lines on boj]
     #[arg(long, value_name = "NAME|PROGRAM")]
     checker: Option<PathBuf>,
     /// A program that accepts only valid inputs

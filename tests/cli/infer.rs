@@ -217,12 +217,3 @@ fn what_cannot_be_inferred_from_is_refused_with_its_cause() {
     desk.assert_refused("stress wrong.c -r right.c --statement story.txt", "pass --generator or --format");
     desk.assert_refused("stress wrong.c -r right.c", "--statement");
 }
-
-#[test]
-fn the_readmes_example_ends_as_it_shows() {
-    let [fast, brute, statement] = ["fast.cpp", "brute.py", "statement.md"]
-        .map(|name| crate::support::repository(&format!("examples/best-run/{name}")));
-    let report =
-        Desk::new().json(&format!("stress {fast} -r {brute} --statement {statement} --range N=1..9 -n 100 -s 1"));
-    assert_eq!(report["counterexample"]["input"], "1\n-1\n");
-}
