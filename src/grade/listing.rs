@@ -14,7 +14,8 @@ use walkdir::WalkDir;
 
 use crate::model::results::grades::Remark;
 use crate::model::units::{show_count, show_size};
-use crate::util::archive::{self, Zip, ZipEntry};
+use crate::util::archive::{Zip, ZipEntry};
+use crate::util::code_page::CodePage;
 use crate::util::{files, regex};
 
 /// Of a whole export, without its litter if it is a folder.
@@ -152,9 +153,9 @@ pub fn of_folder(root: &Path, left_out: &[PathBuf]) -> Result<Vec<Item>> {
         };
         found.push((path.strip_prefix(&root)?.to_owned(), size, stored));
     }
-    let encoding = archive::legacy_encoding(found.iter().flat_map(|(path, ..)| path.iter().map(OsStrExt::as_bytes)));
+    let code_page = CodePage::of_names(found.iter().flat_map(|(path, ..)| path.iter().map(OsStrExt::as_bytes)));
     let item = |(path, size, stored): (PathBuf, u64, Storage)| {
-        let parts = path.iter().map(|part| archive::decode_name(part.as_bytes(), encoding).nfc().collect());
+        let parts = path.iter().map(|part| code_page.decode(part.as_bytes()).nfc().collect());
         Item { parts: parts.collect(), size, stored }
     };
     Ok(found.into_iter().map(item).collect())

@@ -6,11 +6,10 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
 use tempfile::TempDir;
 use zip::ZipArchive;
 
+use super::code_page::CodePage;
 use super::files;
 use crate::model::units::{show_count, show_size};
 
@@ -88,11 +87,11 @@ impl Zip {
 
     pub fn entries(&self, most: usize) -> Result<Vec<ZipEntry>> {
         ensure!(self.0.len() <= most, too_many(most));
-        let encoding = legacy_encoding(self.0.file_names_raw());
+        let code_page = CodePage::of_names(self.0.file_names_raw());
         let entry = |index| {
             let data = self.0.by_index_data(index)?;
             let is_executable = data.unix_mode().is_some_and(|mode| mode & 0o100 != 0);
-            let name = decode_name(data.name_raw(), encoding);
+            let name = code_page.decode(data.name_raw());
             Ok(ZipEntry { index, name, size: data.size(), is_link: data.is_symlink(), is_executable })
         };
         (0..self.0.len()).map(entry).collect()
@@ -139,20 +138,6 @@ fn extract(zip: &mut Zip, top: &Path, bounds: Bounds) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Windows writes names in the system's code page, and does not say which that is.
-pub fn legacy_encoding<'a>(names: impl Iterator<Item = &'a [u8]>) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    for name in names.filter(|name| str::from_utf8(name).is_err()) {
-        detector.feed(name, false);
-        detector.feed(b"\n", false);
-    }
-    detector.guess(None, Utf8Detection::Deny)
-}
-
-pub fn decode_name(name: &[u8], legacy: &'static Encoding) -> String {
-    str::from_utf8(name).map_or_else(|_| legacy.decode_without_bom_handling(name).0.into_owned(), Into::into)
 }
 
 fn write_file(zip: &mut Zip, entry: &ZipEntry, path: &Path) -> Result<()> {

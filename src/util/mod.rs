@@ -1,6 +1,7 @@
 //! Files, archives and threads, with no knowledge of judging.
 
 pub mod archive;
+pub mod code_page;
 pub mod files;
 pub mod parallel;
 
