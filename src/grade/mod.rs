@@ -1,10 +1,12 @@
 //! Grades a class's work, student by student, on several problems.
 
 mod choice;
+mod entries;
 mod layout;
 mod listing;
 mod naming;
 mod outline;
+mod platforms;
 mod program;
 mod students;
 mod work;

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::listing::{self, Item, MOST_ENTRIES, Storage};
+use super::entries::{TopEntry, lone_zip, names_at, top_entries};
+use super::listing::{self, Item, MOST_ENTRIES};
 use super::naming::{Fit, ProblemNames, join_trimmed, stem_of, without_copy_mark};
+use super::platforms::{PlatformName, feedback_file, platform_of};
 use super::work::is_program_name;
-use crate::language::{Table, is_header};
+use crate::language::Table;
 use crate::model::results::Skipped;
 use crate::model::results::grades::Platform;
 use crate::problem::cases::natural_order;
@@ -17,11 +19,6 @@ use crate::util::{files, regex};
 
 /// Folders and zips around a whole export.
 const MOST_WRAPPERS: usize = 4;
-const LARGEST_INNER_EXPORT: u64 = 4 << 30;
-
-// In bytes, so that a feedback file's name stays within 255.
-const LONGEST_FILE_STEM: usize = 160;
-const LONGEST_ID: usize = 40;
 
 pub struct Class {
     pub platform: Option<Platform>,
@@ -45,26 +42,6 @@ pub struct Student {
 pub struct StudentFinder<'a> {
     pub names: &'a ProblemNames,
     pub table: &'a Table,
-}
-
-/// A file or folder that may be a student's, with all that is in it.
-struct TopEntry {
-    name: String,
-    /// The folder that it lies in, where an export has one for each problem.
-    problem_folder: Option<String>,
-    /// Their paths start with `name`.
-    items: Vec<Item>,
-}
-
-/// What a learning platform's name for a file or folder says.
-struct PlatformName {
-    name: String,
-    id: Option<String>,
-    is_late: bool,
-    /// Canvas numbers uploads in the order that they came.
-    upload: u64,
-    /// The student's own name for the file. Empty for a folder.
-    file: String,
 }
 
 impl StudentFinder<'_> {
@@ -111,7 +88,7 @@ impl StudentFinder<'_> {
         let is_section = |entry: &TopEntry| {
             entry.is_folder()
                 && !entry.is_named()
-                && names_at(&entry.items, 1).keys().any(|name| moodle_name(name).is_some())
+                && names_at(&entry.items, 1).keys().any(|name| PlatformName::read(name, Platform::Moodle).is_some())
         };
         entries
             .into_iter()
@@ -135,7 +112,7 @@ impl StudentFinder<'_> {
             others().filter(|(name, is_folder)| **is_folder || files::has_ending(name.as_ref(), &["zip"])).count();
         let programs = others().filter(|(name, _)| is_program_name(name, self.table)).count();
         let is_wrapper = inner.len() == 1 && containers == 1 && wrappers > 0;
-        inner.keys().any(|name| moodle_name(name).or(canvas_name(name)).is_some())
+        inner.keys().any(|name| PlatformName::fits(name))
             || containers > own_parts.max(1)
             || own_parts == 0 && files_are_likely && programs + containers > 1
             || is_wrapper && self.holds_students(items, depth, false, wrappers - 1)
@@ -150,9 +127,10 @@ impl StudentFinder<'_> {
     }
 
     fn of_entries(&self, entries: Vec<TopEntry>) -> Class {
-        let platform = platform_of(&entries);
+        let platform = platform_of(&Vec::from_iter(entries.iter().map(|entry| entry.name.as_str())));
+        let read_name = |entry: &TopEntry| PlatformName::read(&entry.name, platform?);
         let (mut students, mut plain) = (BTreeMap::<String, Student>::new(), Vec::new());
-        let mut named: Vec<_> = entries.into_iter().map(|entry| (entry.read_name(platform), entry)).collect();
+        let mut named: Vec<_> = entries.into_iter().map(|entry| (read_name(&entry), entry)).collect();
         named.sort_by_key(|(read, _)| read.as_ref().map(|read| read.upload));
         let shared = shared_names(&named);
         for (read, entry) in named {
@@ -171,7 +149,10 @@ impl StudentFinder<'_> {
         let (others, skipped) = self.of_plain_entries(plain, platform.is_some());
         let mut students: Vec<_> = students.into_values().chain(others).collect();
         students.sort_by_cached_key(|one| (natural_order(&one.name.to_lowercase()), natural_order(&one.key)));
-        name_feedback_files(&mut students, platform);
+        let mut taken = HashSet::new();
+        for student in &mut students {
+            student.feedback_file = feedback_file(&student.name, student.id.as_deref(), platform, &mut taken);
+        }
         Class { platform, students, skipped }
     }
 
@@ -214,98 +195,6 @@ impl StudentFinder<'_> {
     }
 }
 
-impl TopEntry {
-    fn around(entries: Vec<Self>, name: &str) -> Self {
-        let mut items: Vec<_> = entries.into_iter().flat_map(|entry| entry.items).collect();
-        items.iter_mut().for_each(|item| item.parts.insert(0, name.into()));
-        Self { name: name.into(), problem_folder: None, items }
-    }
-
-    fn is_folder(&self) -> bool {
-        self.items.iter().any(|item| item.is_folder() || item.parts.len() > 1)
-    }
-
-    fn is_zip(&self) -> bool {
-        !self.is_folder() && self.items[0].is_zip()
-    }
-
-    fn stem(&self) -> &str {
-        let stem = stem_of(self.name.strip_suffix(".txt").unwrap_or(&self.name));
-        if self.is_folder() { &self.name } else { stem.strip_suffix(".tar").unwrap_or(stem) }
-    }
-
-    /// Whatever it is, a student may have meant it to be graded.
-    fn is_packed_or_refused(&self) -> bool {
-        super::work::is_other_archive(&self.name) || matches!(self.items[0].stored, Storage::Refused(_))
-    }
-
-    fn leads_out(&self) -> bool {
-        self.name == ".." || self.name.starts_with("../")
-    }
-
-    fn is_teachers(&self) -> bool {
-        let name = Path::new(&self.name);
-        self.name.to_lowercase().starts_with("readme")
-            || is_header(name)
-            || listing::is_project_file(&self.name)
-            || files::has_ending(name, &["csv", "xlsx", "xls", "json", "xml", "html", "md", "toml", "in", "out", "ans"])
-    }
-
-    fn is_named(&self) -> bool {
-        moodle_name(&self.name).or(canvas_name(&self.name)).is_some()
-    }
-
-    fn read_name(&self, platform: Option<Platform>) -> Option<PlatformName> {
-        match platform? {
-            Platform::Moodle => moodle_name(&self.name),
-            Platform::Canvas => canvas_name(&self.name),
-        }
-    }
-
-    /// What it holds, or else itself.
-    fn opened(self, is_problem: bool) -> Vec<Self> {
-        let problem_folder = is_problem.then(|| self.stem().to_owned());
-        let items = match lone_zip(&self.items, 0) {
-            Some(zipped) => zipped,
-            None if self.is_folder() => self.renamed(""),
-            None => return vec![self],
-        };
-        top_entries(items).into_iter().map(|entry| Self { problem_folder: problem_folder.clone(), ..entry }).collect()
-    }
-
-    /// Its items, with `name` or nothing in place of its own.
-    fn renamed(mut self, name: &str) -> Vec<Item> {
-        let start = self.problem_folder.into_iter().chain((!name.is_empty()).then(|| name.to_owned()));
-        for item in &mut self.items {
-            let is_lone_file = item.parts.len() == 1 && !item.is_folder();
-            item.parts.splice(..usize::from(!is_lone_file || !name.is_empty()), start.clone());
-        }
-        self.items.retain(|item| !item.parts.is_empty());
-        self.items
-    }
-}
-
-/// What the zip holds, if all that `items` have at `depth` is one zip.
-fn lone_zip(items: &[Item], depth: usize) -> Option<Vec<Item>> {
-    let [zip] = items.iter().filter(|item| item.parts.len() > depth).collect::<Vec<_>>()[..] else { return None };
-    let is_openable = zip.parts.len() == depth + 1 && zip.is_zip() && zip.size <= LARGEST_INNER_EXPORT;
-    is_openable.then(|| zip.open_zip(MOST_ENTRIES).ok())?
-}
-
-/// Each with whether it is a folder.
-fn names_at(items: &[Item], depth: usize) -> HashMap<&str, bool> {
-    let deep_enough = items.iter().filter(|item| item.parts.len() > depth);
-    deep_enough.map(|item| (item.parts[depth].as_str(), item.is_folder() || item.parts.len() > depth + 1)).collect()
-}
-
-fn top_entries(items: Vec<Item>) -> Vec<TopEntry> {
-    let mut by_name = BTreeMap::<String, Vec<Item>>::new();
-    for item in items {
-        by_name.entry(item.parts[0].clone()).or_default().push(item);
-    }
-    by_name.into_iter().map(|(name, items)| TopEntry { name, problem_folder: None, items }).collect()
-}
-
 /// The names that two students have in one assignment.
 fn shared_names(entries: &[(Option<PlatformName>, TopEntry)]) -> HashSet<String> {
     let (mut ids, mut shared) = (HashMap::new(), HashSet::new());
@@ -317,44 +206,6 @@ fn shared_names(entries: &[(Option<PlatformName>, TopEntry)]) -> HashSet<String>
         }
     }
     shared
-}
-
-fn platform_of(entries: &[TopEntry]) -> Option<Platform> {
-    if entries.iter().any(|entry| moodle_name(&entry.name).is_some()) {
-        return Some(Platform::Moodle);
-    }
-    // Canvas's names have no word of their own, so `hw_1_2_kim.py` looks like one.
-    let read: Vec<_> = entries.iter().filter_map(|entry| canvas_name(&entry.name)).collect();
-    let ids: HashSet<_> = read.iter().map(|one| &one.id).collect();
-    let uploads: HashSet<_> = read.iter().map(|one| one.upload).collect();
-    let names: HashSet<_> = read.iter().map(|one| &one.name).collect();
-    let is_plausible = names.len() > 1 || uploads.len() == read.len() || ids.len() == read.len();
-    (read.len() * 2 >= entries.len().max(1) && is_plausible).then_some(Platform::Canvas)
-}
-
-/// `NAME_ID_assignsubmission_PLUGIN`, and then `_FILE` unless it is a folder. A group's name and ID
-/// take a student's place, and the default group has no ID.
-fn moodle_name(entry: &str) -> Option<PlatformName> {
-    let found = regex!(r"(?s)^(.+?)(?:_(\d+))?_assignsubmission_[a-z0-9]+(?:_(.*))?$").captures(entry)?;
-    let part = |at| found.get(at).map(|part| part.as_str().to_owned());
-    Some(PlatformName { name: part(1)?, id: part(2), is_late: false, upload: 0, file: part(3).unwrap_or_default() })
-}
-
-/// `NAME_ID_UPLOAD_FILE`, with `LATE_` before the ID, or `text.html` or `link.html` after it. Anonymous
-/// grading has no name, and `anon_CODE` for the ID.
-fn canvas_name(entry: &str) -> Option<PlatformName> {
-    let form = regex!(
-        r"(?s)^(?:(?<name>.*?)_(?<late>LATE_|late_)?(?<id>\d+)|(?<anon_late>LATE_)?(?<anon>anon_[^_]{5}))_(?:(?<upload>\d+)_(?<file>.+)|(?<page>(?:text|link)\.html))$"
-    );
-    let found = form.captures(entry)?;
-    let part = |name| found.name(name).map(|part| part.as_str().to_owned());
-    Some(PlatformName {
-        name: part("name").filter(|name| !name.is_empty()).or(part("id")).or(part("anon"))?,
-        id: part("id"),
-        is_late: part("late").or(part("anon_late")).is_some(),
-        upload: part("upload").and_then(|upload| upload.parse().ok()).unwrap_or(0),
-        file: part("file").or(part("page"))?,
-    })
 }
 
 /// An ID is a number of four digits or more that no other student has, as a year would be.
@@ -379,27 +230,10 @@ fn take_ids_from_names(students: &mut [Student]) {
     }
 }
 
-/// Moodle takes a zip of feedback files that are named as it names uploads.
-fn name_feedback_files(students: &mut [Student], platform: Option<Platform>) {
-    let mut taken = HashSet::new();
-    for student in students {
-        let name = regex!(r#"[\x00-\x1f\x7f/\\:*?"<>|]|^[.~]"#).replace_all(&student.name, "-");
-        let name = &name[..name.floor_char_boundary(LONGEST_FILE_STEM)];
-        let stem = match student.id.as_ref().filter(|id| **id != student.name && id.len() < LONGEST_ID) {
-            Some(id) if platform == Some(Platform::Moodle) => format!("{name}_{id}_assignsubmission_file_feedback"),
-            Some(id) => format!("{name}_{id}"),
-            None => name.into(),
-        };
-        // The folder may be copied to a disk that ignores letter case.
-        let mut free =
-            (1..).map(|copy| if copy == 1 { format!("{stem}.html") } else { format!("{stem} ({copy}).html") });
-        student.feedback_file = free.find(|file| taken.insert(file.to_lowercase())).unwrap_or_default();
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grade::listing::Storage;
     use crate::grade::naming::tests::names;
 
     /// Each student as `name#id: files`.
