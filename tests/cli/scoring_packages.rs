@@ -52,6 +52,18 @@ fn a_legacy_package_scores_by_its_grader_flags() {
 }
 
 #[test]
+fn the_keys_of_its_groups_tell_how_a_newer_package_is_graded() {
+    let desk = legacy_package();
+    desk.write("p/problem.yaml", "problem_format_version: 2023-07-draft\ntype: scoring\nlimits: {time_limit: 5}");
+    wrong_on(&desk, "p/submissions/partially_accepted/a.c", &[1, 4]);
+    assert_eq!(scores(&assert_faults(&desk, "p", &[])["submissions"][1]), "40, AC 40, WA 0");
+
+    desk.write("p/data/secret/g1/testdata.yaml", "max_score: 30")
+        .write("p/data/secret/g2/testdata.yaml", "max_score: 70");
+    assert_eq!(scores(&desk.assert_verdict("p/submissions/partially_accepted/a.c -p p", "WA")), "30, AC 30, WA 0");
+}
+
+#[test]
 fn a_custom_grader_scores_also_in_shards() {
     let desk = legacy_package();
     desk.write("p/data/secret/g2/testdata.yaml", "grading: custom\ngrader_flags: 15\nrange: 0 60");

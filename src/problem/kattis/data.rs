@@ -20,6 +20,7 @@ impl Package<'_> {
     pub(super) fn read_data(&mut self) -> Result<()> {
         let missing = || format!("{} has no data folder (expected data/secret/NAME.in)", self.folder.root.display());
         let top = self.folder.optional("data")?.filter(|top| top.is_dir()).with_context(missing)?;
+        self.has_legacy_grading |= self.metadata.is_scoring() && self.has_only_legacy_score_keys(&top)?;
         let settings = self.group_settings(&top, GroupSettings::default())?;
         let mut members = Vec::new();
         for group in list(&top)?.into_iter().filter(|group| top.join(group).is_dir()) {

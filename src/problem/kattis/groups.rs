@@ -26,7 +26,7 @@ impl Package<'_> {
     pub(super) fn members_of(&self, folder: DataFolder) -> Result<Vec<GroupMember>> {
         let path = folder.path;
         let is_group = ["sample", SECRET].contains(&folder.name)
-            || self.metadata.is_legacy()
+            || self.has_legacy_grading
             || GROUP_FILES.iter().any(|file| path.join(file).exists());
         if !is_group || folder.members.is_empty() {
             return Ok(folder.members);
@@ -41,7 +41,7 @@ impl Package<'_> {
         if !self.metadata.is_scoring() {
             return Ok(());
         }
-        if !self.metadata.is_legacy() {
+        if !self.has_legacy_grading {
             let secret = root.with_subgroups().into_iter().find(|group| group.name == SECRET);
             root.points = secret.with_context(|| format!("{} has no secret cases", path.display()))?.points;
         }
@@ -73,7 +73,7 @@ impl Package<'_> {
             settings.scoring.is_none(),
             "the draft key `scoring` is not supported; write max_score, score_aggregation and require_pass"
         );
-        if self.metadata.is_legacy() { legacy_group(group, settings) } else { current_group(group, settings) }
+        if self.has_legacy_grading { legacy_group(group, settings) } else { current_group(group, settings) }
     }
 
     /// The score that a `partially_accepted` solution must not reach.

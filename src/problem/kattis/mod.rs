@@ -30,6 +30,8 @@ struct Package<'a> {
     folder: &'a Folder,
     metadata: Metadata,
     constants: Arc<Constants>,
+    /// Whether its groups are scored by `accept_score` and graders, and not by `max_score`.
+    has_legacy_grading: bool,
     problem: Problem,
 }
 
@@ -44,7 +46,7 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
     let problem = metadata.problem(folder, stamp(folder)?).with_context(origin)?;
     ensure!(!folder.has("static_validator"), "{}: static validators are not supported", folder.root.display());
     let constants = Arc::new(metadata.constants().with_context(origin)?);
-    let mut package = Package { folder, metadata, constants, problem };
+    let mut package = Package { folder, has_legacy_grading: metadata.is_legacy(), metadata, constants, problem };
     package.read_included()?;
     package.read_validators()?;
     package.read_checkers()?;

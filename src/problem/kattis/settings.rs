@@ -83,6 +83,28 @@ impl GroupSettings {
 }
 
 impl Package<'_> {
+    /// problemtools grades by those keys under any version, so packages that name a newer one have them.
+    pub(super) fn has_only_legacy_score_keys(&self, data: &Path) -> Result<bool> {
+        let mut has_legacy = false;
+        for entry in files::walk(data) {
+            let entry = entry?;
+            let is_attached =
+                entry.path().strip_prefix(data)?.iter().any(|part| files::has_ending(part.as_ref(), &["files"]));
+            if is_attached || !GROUP_FILES.iter().any(|file| entry.file_name() == *file) {
+                continue;
+            }
+            let own = self.settings(entry.path(), GroupSettings::default())?;
+            if own.max_score.is_some() || own.score_aggregation.is_some() || own.require_pass.is_some() {
+                return Ok(false);
+            }
+            has_legacy |= own.accept_score.is_some()
+                || own.range.is_some()
+                || own.grader_flags.is_some()
+                || own.grading.is_some();
+        }
+        Ok(has_legacy)
+    }
+
     pub(super) fn group_settings(&self, group: &Path, inherited: GroupSettings) -> Result<GroupSettings> {
         let inherited = GroupSettings::default().over(inherited);
         GROUP_FILES.iter().try_fold(inherited, |settings, file| self.settings(&group.join(file), settings))

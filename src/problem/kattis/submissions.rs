@@ -91,7 +91,7 @@ impl Package<'_> {
                 labelled.expectations.push(Expectation { permitted, ..usual.clone() });
             }
             Some(ref usual) => labelled.expectations.push(SubmissionRule::default().over(usual.clone())?),
-            None if label == "partially_accepted" && self.metadata.is_scoring() && self.metadata.is_legacy() => {
+            None if label == "partially_accepted" && self.metadata.is_scoring() && self.has_legacy_grading => {
                 let score = Some(ExpectedScore::ShortOf(self.best_score()?));
                 labelled.expectations.push(Expectation { score, ..Expectation::default() });
             }
