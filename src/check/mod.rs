@@ -16,14 +16,12 @@ use crate::judge::{Prepared, ProblemPrograms, Role, result_of_build};
 use crate::language::{BuildError, Workspace};
 use crate::model::results::{CheckResult, FaultId, LabelResult, Skipped};
 use crate::model::{Label, Listener, Note, Progress, Stage};
-use crate::problem::expectations::Labelled;
+use crate::problem::expectations::{Labelled, UNKNOWN_LANGUAGE};
 use crate::problem::{Problem, Reference};
 use crate::util::parallel;
 use inputs::CheckInputs;
 use missing_cases::Judged;
 use runs::{Purpose, Solution};
-
-const UNKNOWN_LANGUAGE: &str = "its language is not in the language table";
 
 #[derive(Clone, Copy)]
 pub struct ProblemCheck<'a> {

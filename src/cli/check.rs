@@ -38,7 +38,7 @@ impl CheckArgs {
     pub fn run(self) -> Result<Status> {
         let mut problem = Problem::from_folder(&self.folder)?;
         self.limits.apply(&mut problem);
-        let generated = self.generated.unwrap_or(if problem.expectations.generators_are_cases { 100 } else { 20 });
+        let generated = self.generated.unwrap_or(problem.expectations.usual_generated());
         let (jobs, search) = (self.machine.jobs(), SearchOptions { time: self.time, saves: self.save });
         let result = self.machine.with_workspace(|workspace| {
             report::with_progress(|listener| ProblemCheck { workspace, jobs, listener }.run(problem, generated, search))

@@ -69,13 +69,8 @@ impl PackageExport<'_> {
     /// Unless the user says otherwise, only where the stored cases are not all that the problem is judged on.
     fn count_to_generate(&self, problem: &Problem) -> Result<u64> {
         let can_generate = problem.inputs.generator().is_ok() && problem.can_answer();
-        let usual = match problem.expectations.generators_are_cases {
-            _ if !can_generate => 0,
-            true => 100,
-            false if problem.cases.is_empty() => 20,
-            false => 0,
-        };
-        let each = self.generated.unwrap_or(usual);
+        let is_usual = can_generate && (problem.expectations.generators_are_cases || problem.cases.is_empty());
+        let each = self.generated.unwrap_or(if is_usual { problem.expectations.usual_generated() } else { 0 });
         ensure!(each == 0 || can_generate, "--generated needs a reference, and a generator or a description");
         ensure!(each == 0 || problem.scoring.is_none(), "new cases would be in no group; make them with `generate`");
         Ok(each * problem.inputs.generators.len().max(1) as u64)

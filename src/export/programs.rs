@@ -12,6 +12,7 @@ use crate::model::results::Skipped;
 use crate::model::results::package::{Addition, Loss};
 use crate::model::scoring::GroupRule;
 use crate::model::{Comparison, MIB, Spacing};
+use crate::problem::expectations::UNKNOWN_LANGUAGE;
 use crate::problem::{Checker, Convention, Mode};
 
 const OUTPUT_VALIDATOR: &str = "output_validator";
@@ -60,7 +61,7 @@ impl PackageWriter<'_> {
         let mut taken = HashSet::from([description::NAME.to_owned()]);
         for own in self.programs.with_role(Role::Validator) {
             if !self.programs.workspace.builder.table.knows(own.source) {
-                let reason = "its language is not in the language table".into();
+                let reason = UNKNOWN_LANGUAGE.into();
                 self.result.not_carried.push(Loss::Unused(Skipped { name: own.source.file_name(), reason }));
                 continue;
             }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::cases::ReadyCase;
 use super::groups::CaseFolder;
@@ -14,34 +13,15 @@ use crate::language::Source;
 use crate::model::Verdict;
 use crate::model::results::package::{Addition, Loss};
 use crate::model::scoring::Score;
-use crate::problem::Reference;
 use crate::problem::expectations::{Bound, Expectation, ExpectedScore, Labelled, ScoreRange};
+use crate::problem::verdict_classes::VerdictClass::{self, Ac, Rte, Tle, Wa};
+use crate::problem::verdict_classes::{ACCEPTED, FAILING_FOLDERS};
+use crate::problem::{LONGEST_PATTERN, Reference};
 use crate::util::files::{self, LARGEST_SOURCE};
-use VerdictClass::{Ac, Rte, Tle, Wa};
 
-const ACCEPTED: &str = "accepted";
-/// The format's folders for submissions that fail, with what each requires. Each permits that and AC, but the last all.
-const FAILING: [(&str, &[VerdictClass]); 5] = [
-    ("wrong_answer", &[Wa]),
-    ("time_limit_exceeded", &[Tle]),
-    ("run_time_error", &[Rte]),
-    ("brute_force", &[Tle, Rte]),
-    ("rejected", &[Wa, Tle, Rte]),
-];
 const ANY: [VerdictClass; 4] = [Ac, Wa, Tle, Rte];
 /// For a submission that need neither pass nor fail.
 const OTHER: &str = "other";
-/// Of a pattern that `tribunal` reads back.
-const LONGEST_PATTERN: usize = 1000;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "UPPERCASE")]
-enum VerdictClass {
-    Ac,
-    Wa,
-    Tle,
-    Rte,
-}
 
 type Classes = BTreeSet<VerdictClass>;
 
@@ -214,12 +194,12 @@ impl Claims {
         let fits = |usual: &[VerdictClass]| {
             self.required.as_ref().is_some_and(|own| own.iter().all(|class| usual.contains(class)))
         };
-        FAILING.iter().find(|(_, required)| fits(required)).map_or(OTHER, |(folder, _)| folder)
+        FAILING_FOLDERS.iter().find(|(_, required)| fits(required)).map_or(OTHER, |(folder, _)| folder)
     }
 
     fn permits_more_than_its_folder(&self) -> bool {
         let permitted = self.permitted.clone().unwrap_or(ANY.into());
-        let usual = FAILING.iter().find(|(folder, _)| *folder == self.folder());
+        let usual = FAILING_FOLDERS.iter().find(|(folder, _)| *folder == self.folder());
         usual.is_some_and(|(_, required)| permitted.iter().any(|class| *class != Ac && !required.contains(class)))
     }
 
@@ -231,15 +211,8 @@ impl Claims {
     }
 }
 
-/// The format has no verdict of its own for a wrong layout, or for too much memory or output.
 fn classes(verdicts: &[Verdict]) -> Classes {
-    let class = |verdict: &Verdict| match verdict {
-        Verdict::AC => Ac,
-        Verdict::WA | Verdict::PE => Wa,
-        Verdict::TLE => Tle,
-        _ => Rte,
-    };
-    verdicts.iter().map(class).collect()
+    ANY.into_iter().filter(|class| class.verdicts().iter().any(|verdict| verdicts.contains(verdict))).collect()
 }
 
 /// Names the package's cases that the rule covers, by whole folders where it can.

@@ -75,7 +75,7 @@ fn of_icpc_package(folder: &Folder) -> Result<Documents> {
         }
     }
 
-    for old in ["input_validators", "input_format_validators"] {
+    for old in kattis::VALIDATOR_FOLDERS {
         let Some(top) = folder.optional(old)? else { continue };
         for name in folder::list(&top)?.into_iter().filter(|name| name.ends_with(".ctd") || name.ends_with(".viva")) {
             files.insert(format!("input_validators/{name}"), files::read(&top.join(name), LARGEST_BINARY)?);

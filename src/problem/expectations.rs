@@ -19,6 +19,9 @@ pub const WRONG: &[Verdict] = &[WA, PE];
 pub const CRASHED: &[Verdict] = &[RE, MLE, OLE];
 pub const REJECTED: &[Verdict] = &[WA, PE, TLE, MLE, OLE, RE];
 
+/// Why a program is left out.
+pub const UNKNOWN_LANGUAGE: &str = "its language is not in the language table";
+
 #[derive(Default)]
 pub struct Expectations {
     pub submissions: Vec<Labelled>,
@@ -120,6 +123,11 @@ pub struct Timing {
 }
 
 impl Expectations {
+    /// How many inputs `check` and `export` take from each generator, unless the user says.
+    pub fn usual_generated(&self) -> u64 {
+        if self.generators_are_cases { 100 } else { 20 }
+    }
+
     pub(super) fn skip(&mut self, name: &str, reason: &str) {
         self.skipped.push(Skipped { name: name.into(), reason: reason.into() });
     }

@@ -15,6 +15,7 @@ mod polygon;
 mod princesses;
 pub mod statement;
 mod testcase_ac;
+pub mod verdict_classes;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -26,6 +27,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub use built_in::Parts;
 pub use cases::{Case, CaseOptions, Content, Printing, SharedOptions};
 pub use documents::Documents;
+pub use kattis::LONGEST_PATTERN;
 pub use knowledge::{Knowledge, WrongOutput};
 pub use mode::{Checker, Convention, Helper, IoFiles, Mode};
 
@@ -41,6 +43,8 @@ use folder::Folder;
 
 pub const DEFAULT_LIMITS: Limits = Limits { time: Duration::from_secs(2), memory: 256 * MIB, output: 256 * MIB };
 const HELPER_LIMITS: Limits = Limits { time: Duration::from_secs(10), memory: 2048 * MIB, output: 1024 * MIB };
+/// Of a package that lists its tests or gives their number.
+const MOST_TESTS: usize = 100_000;
 
 pub struct Problem {
     pub name: String,

@@ -22,6 +22,10 @@ use crate::util::files;
 use metadata::Metadata;
 
 pub const FILE: &str = "problem.yaml";
+/// In `submissions.yaml`.
+pub const LONGEST_PATTERN: usize = 1000;
+/// The second is a legacy name.
+pub const VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
 /// All that a verdict or the time limit can depend on.
 const JUDGED_PARTS: [&str; 7] =
     [FILE, "data", "graders", "submissions", "include", "output_validator", "output_validators"];

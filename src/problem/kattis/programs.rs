@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::{Package, list};
+use super::{Package, VALIDATOR_FOLDERS, list};
 use crate::language::{Included, Source};
 use crate::problem::{Convention, Helper, Problem, folder};
 use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
@@ -35,7 +35,7 @@ impl Package<'_> {
     }
 
     pub(super) fn read_validators(&mut self) -> Result<()> {
-        for top in ["input_validators", "input_format_validators"] {
+        for top in VALIDATOR_FOLDERS {
             for validator in self.helpers_in(top)? {
                 let name = format!("{top}/{}", validator.source.file_name());
                 let Problem { expectations, inputs, .. } = &mut self.problem;

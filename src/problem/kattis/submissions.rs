@@ -8,35 +8,27 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::yaml::Loose;
-use super::{Package, list};
+use super::{LONGEST_PATTERN, Package, list};
 use crate::language::Source;
 use crate::model::Label;
-use crate::model::Verdict::{self, AC, TLE};
+use crate::model::Verdict::{self, TLE};
 use crate::model::scoring::Group;
 use crate::problem::expectations::{
-    Bound, CRASHED, Expectation, ExpectedScore, Labelled, REJECTED, ScoreRange, WRONG, matches_or_holds,
+    Bound, Expectation, ExpectedScore, Labelled, REJECTED, ScoreRange, WRONG, matches_or_holds,
 };
 use crate::problem::folder;
+use crate::problem::verdict_classes::{ACCEPTED, FAILING_FOLDERS, VerdictClass};
 use crate::util::regex;
 
 const FILE: &str = "submissions/submissions.yaml";
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-enum Class {
-    Ac,
-    Wa,
-    Tle,
-    Rte,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "a known key, or a group of cases with its own keys")]
 struct SubmissionRule {
     language: Option<String>,
     entrypoint: Option<String>,
-    permitted: Option<Vec<Class>>,
-    required: Option<Vec<Class>>,
+    permitted: Option<Vec<VerdictClass>>,
+    required: Option<Vec<VerdictClass>>,
     message: Option<String>,
     use_for_time_limit: Option<Loose>,
     authors: IgnoredAny,
@@ -76,7 +68,7 @@ impl Package<'_> {
     }
 
     fn apply(&self, rules: &BTreeMap<String, SubmissionRule>, label: &str, labelled: &mut Labelled) -> Result<()> {
-        let usual = failures_of(label).map(Expectation::of);
+        let usual = usual_claim(label);
         match usual {
             // A rule under the folder's bare name changes the defaults; any other adds to them.
             Some(_) if rules.contains_key(label) => {}
@@ -156,32 +148,18 @@ impl SubmissionRule {
     }
 }
 
-fn failures_of(label: &str) -> Option<&'static [Verdict]> {
-    use Verdict::{MLE, OLE, RE};
-    Some(match label {
-        "accepted" => &[],
-        "wrong_answer" => WRONG,
-        "time_limit_exceeded" => &[TLE],
-        "run_time_error" => CRASHED,
-        "brute_force" => &[TLE, RE, MLE, OLE],
-        "rejected" => REJECTED,
-        _ => return None,
-    })
+/// What a folder of this name claims.
+fn usual_claim(label: &str) -> Option<Expectation> {
+    let failing = FAILING_FOLDERS.iter().find(|(folder, _)| *folder == label).map(|(_, required)| verdicts(required));
+    failing.or_else(|| (label == ACCEPTED).then(Vec::new)).map(|failures| Expectation::of(&failures))
 }
 
-fn verdicts(classes: &[Class]) -> Vec<Verdict> {
-    let members = |class: &Class| match class {
-        Class::Ac => &[AC][..],
-        Class::Wa => WRONG,
-        Class::Tle => &[TLE],
-        Class::Rte => CRASHED,
-    };
-    classes.iter().flat_map(members).copied().collect()
+fn verdicts(classes: &[VerdictClass]) -> Vec<Verdict> {
+    classes.iter().flat_map(|class| class.verdicts()).copied().collect()
 }
 
 fn glob(pattern: &str) -> Result<GlobMatcher> {
-    const LONGEST: usize = 1000;
-    ensure!(pattern.len() <= LONGEST, "a pattern in {FILE} is longer than {LONGEST} bytes");
+    ensure!(pattern.len() <= LONGEST_PATTERN, "a pattern in {FILE} is longer than {LONGEST_PATTERN} bytes");
     ensure!(pattern.matches('{').count() <= 20, "{pattern} has more than 20 pairs of braces");
     // People write `{a, b}`, and no name in a package may hold a space.
     let pattern = regex!(r"\s*([,}])\s*|(\{)\s*").replace_all(pattern.trim_end_matches('/'), "$1$2");

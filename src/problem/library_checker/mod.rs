@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::expectations::Labelled;
 use super::folder::{self, Folder};
-use super::{Case, Checker, Content, Convention, Helper, Printing, Problem, Reference};
+use super::{Case, Checker, Content, Convention, Helper, MOST_TESTS, Printing, Problem, Reference};
 use crate::language::{Library, OnlineJudge, Source};
 use crate::model::units::parse_time;
 use crate::model::{Label, MIB};
@@ -24,7 +24,6 @@ const COMMON_HEADERS: [&str; 2] = ["random.h", "fastio.h"];
 const REFERENCE: &str = "correct.cpp";
 /// The site's, for every problem.
 const MEMORY: u64 = 1024 * MIB;
-const MOST_TESTS: usize = 100_000;
 
 pub(super) fn load(folder: &Folder) -> Result<Problem> {
     let path = folder.path(FILE)?;

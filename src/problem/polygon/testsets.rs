@@ -10,7 +10,7 @@ use super::xml::Element;
 use super::{MAIN_TESTSET, PolygonPackage, groups};
 use crate::language::Source;
 use crate::problem::expectations::Probe;
-use crate::problem::{Case, CaseOptions, Content, Printing};
+use crate::problem::{Case, CaseOptions, Content, MOST_TESTS, Printing};
 use crate::util::regex;
 
 impl<'a> PolygonPackage<'a> {
@@ -50,7 +50,6 @@ impl<'a> PolygonPackage<'a> {
 
     /// A hand-written file may give only their number.
     fn tests(&self) -> Result<Vec<Element<'a>>> {
-        const MOST_TESTS: usize = 100_000;
         let (listed, count) = (self.testset.all("tests/test"), self.testset.first("test-count"));
         let tests = match count.map(|count| count.number::<usize>().map(|number| (count, number))).transpose()? {
             Some((count, number @ ..=MOST_TESTS)) if listed.is_empty() => vec![count; number],
