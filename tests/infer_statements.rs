@@ -139,7 +139,36 @@ fn keeps_to_the_ranges_and_relations_of_samples() {
     assert!(allows(&distances, "2\n0 3\n3 0\n"));
     assert!(!allows(&distances, "2\n0 3\n4 0\n") && !allows(&distances, "2\n1 3\n3 0\n"));
     let plates = format(&["KL-204\n", "AB-777\n"]);
-    assert!(allows(&plates, "ZZ-000\n") && !allows(&plates, "1K-L04\n"));
+    assert!(allows(&plates, "KB-356\n") && !allows(&plates, "1K-L04\n") && !allows(&plates, "KB-956\n"));
+}
+
+/// Each case has the samples, an input that is like them, and one that lacks what they share.
+#[test]
+fn keeps_totals_marks_and_shapes_of_samples() {
+    let cases: [(&[&str], &str, &str); 17] = [
+        (&["3 12\n5 2 5\n", "4 20\n6 6 1 7\n"], "3 13\n4 4 5\n", "3 13\n4 4 4\n"),
+        (&["3\n4 1 4\n9 6 6\n", "4\n7 2 2 1\n8 2 9 2\n"], "3\n7 1 1\n7 2 2\n", "3\n7 1 1\n6 2 2\n"),
+        (&["3\n0 0 1\n", "4\n1 1 0 1\n"], "3\n1 1 1\n", "3\n0 0 0\n"),
+        (&["5 3\n2 1 3 3 1\n", "4 2\n2 2 1 2\n"], "5 3\n3 3 3 2 1\n", "5 3\n3 3 3 3 1\n"),
+        (&["5\n0 9 30 9 4\n"], "5\n0 7 7 7 7\n", "5\n7 7 7 7 7\n"),
+        (&["6\n3 -1 7 -8 3 12\n"], "6\n1 1 1 1 1 1\n", "6\n1 1 0 1 1 1\n"),
+        (&["2 4\n.o..\no...\n", "3 3\n...\noo.\n...\n"], "2 3\n.oo\n...\n", "2 3\n.oo\no..\n"),
+        (&["2 3\n0 0 1\n0 1 0\n", "3 2\n0 0\n1 0\n0 0\n"], "2 2\n0 0\n1 0\n", "2 2\n0 0\n0 0\n"),
+        (&["dbeac\n", "cab\n"], "bcae\n", "bcab\n"),
+        (&["2\nGO 5\nGO 70\n", "1\nGO 9\n"], "1\nGO 8\n", "1\nOO 8\n"),
+        (&["2015-03-09\n", "2021-11-20\n"], "2019-12-28\n", "2019-13-28\n"),
+        (&["4\n1 3\n2 3\n3 4\n"], "4\n1 2\n1 3\n1 4\n", "4\n2 1\n1 3\n1 4\n"),
+        (&["3\n50 2 9\n70 1 9\n50 2 8\n"], "3\n60 1 8\n50 2 9\n70 1 9\n", "3\n1 1 8\n50 2 9\n70 1 9\n"),
+        (&["7\n500\n2\n", "9\n800\n1\n"], "9\n600\n2\n", "600\n2\n7\n"),
+        (&["5 13\n", "20 13\n"], "5 13\n", "5 14\n"),
+        (&["2 9\n40 70\n"], "2 9\n41 60\n", "3 9\n41 60 65\n"),
+        (&["5\n8 3 8 6 6\n3\n0 4\n2 2\n1 3\n"], "5\n8 3 8 6 6\n3\n0 4\n2 2\n1 4\n", "5\n8 3 8 6 6\n3\n0 5\n2 2\n1 4\n"),
+    ];
+    for (inputs, like, unlike) in cases {
+        let description = infer(None, &samples(inputs)).unwrap().description;
+        let allows = |input: &str| Format::parse(&description).unwrap().validate(input.as_bytes()).is_ok();
+        assert!(allows(like) && !allows(unlike), "{inputs:?}\n{description}");
+    }
 }
 
 #[test]
@@ -159,6 +188,7 @@ fn finds_tests_in_one_sample() {
     let described = |input| infer(None, &samples(&[input])).unwrap().description;
     assert!(described("2\n3\n1 9\n4 4\n9 2\n1\n6 7\n").starts_with("n: 1..8\nrepeat n {\n  m: 1..8\n  repeat m"));
     assert!(described("2\n4 7\n8 -2 5 6\n1 2\n3 1\n3 4\n3 9\n4 4 0\n2 1\n2 3\n").contains("tree(m)"));
+    assert!(described("2\n3 2\n2 1\n1 3\n4 5\n1 2\n3 1\n2 4\n4 3\n1 4\n").contains("graph(x, m) simple connected"));
 }
 
 /// An AtCoder-like statement with these constraints, format block and sample inputs.
@@ -217,6 +247,91 @@ fn falls_back_on_the_samples_for_a_rule_that_it_left_out() {
     assert_describes(&statement, "N: 1..50\np[N]: -1..N where p != 0");
     let rule = "$S$ is a string of length $3$ with one `a`, one `b` and one `c`.";
     assert_describes(&with_constraints(&[rule], "$S$", &["cab"]), "S: string(3, \"abc\") once \"abc\"");
+}
+
+#[test]
+fn reads_rules_on_some_elements_of_an_array() {
+    let cases = [
+        (r"$1 \le a_1 < \dots < a_N = X$", "3 9\n2 4 9", "a[N]: 1..X distinct sorted where a[N] == X"),
+        (r"$0 \le a_i \le 9$, $a_1 \ne 0$", "3 9\n2 0 2", "a[N]: 0..9 where a[1] != 0"),
+        (r"$9 \ge a_1 > \dots > a_N \ge 0$", "3 9\n7 4 1", "a[N as i]: 0..9 where i == 1 or a < a[i-1]"),
+        (r"$0 \le a_i \le 9$. $a$ is non-increasing.", "3 9\n7 7 1", "a[N as i]: 0..9 where i == 1 or a <= a[i-1]"),
+        (r"$0 \le a_i \le 9$. There is an $i$ such that $a_i \ge 4$.", "3 9\n5 5 6", "a[N]: 0..9 where 4 <= max(a)"),
+        (
+            r"$0 \le a_i \le 9$. There is exactly one $i$ such that $X = a_i$.",
+            "3 6\n5 5 6",
+            "a[N]: 0..9 where count(a, X) == 1",
+        ),
+        (r"$0 \le a_i \le 9$. Not all $a_i$ are equal.", "3 9\n5 5 6", "a[N]: 0..9 where min(a) != max(a)"),
+        (r"$0 \le a_i \le 9$. $N + \sum a_i \le 50$", "3 9\n5 5 6", "a[N]: 0..9\nsum a <= 50 - N"),
+    ];
+    for (rule, sample, array) in cases {
+        let statement = with_constraints(&[r"$2 \le N, X \le 9$", rule], "$N$ $X$\n$a_1$ $\\dots$ $a_N$", &[sample]);
+        assert_describes(&statement, &format!("N: 2..9, X: 2..9\n{array}"));
+    }
+}
+
+#[test]
+fn reads_rules_on_characters_and_words() {
+    let string = "$S$ is a string of length between $2$ and $9$ consisting of `a`, `b` and `c`.";
+    let cases = [
+        ("$S$ has even length.", "abca", "where len(S) % 2 == 0"),
+        ("$S$ contains all of `a`, `b` and `c`.", "abca", "contains \"abc\""),
+        ("$S$ starts and ends with `a`.", "abca", "matches \"(a)(.*(a))?\""),
+    ];
+    for (rule, sample, option) in cases {
+        let statement = with_constraints(&[string, rule], "$S$", &[sample]);
+        assert_describes(&statement, &format!("S: string(2..9, \"abc\") {option}"));
+    }
+    let statement = with_constraints(&[string, "The characters of $S$ are distinct."], "$S$", &["ca"]);
+    assert_describes(&statement, "S: string(2..9, \"abc\" distinct)");
+    let statement = with_constraints(&["$P, Q$ are a permutation of `L`, `R`."], "$P$ $Q$", &["R L"]);
+    assert_describes(&statement, "P: \"L\" | \"R\", Q: \"L\" | \"R\" where P != Q");
+    let statement = with_constraints(&[r"$1 \le a_i \le 9$"], "$a_1a_2\\dots a_7$", &["3856127"]);
+    assert_describes(&statement, "a: string(7, \"1-9\")");
+}
+
+#[test]
+fn reads_prose_that_could_mean_something_else() {
+    let cases = [
+        ("Read a, b, c and d (1 ≤ a, b, c, d ≤ 9, a ≤ b, c ≤ d).", "1 2 3 4", "a: 1..9, b: a..9, c: 1..9, d: c..9"),
+        ("Read x (0 ≤ x ≤ 9), the gap between two positive numbers.", "4", "x: 0..9"),
+        ("Read $min$ and $max$ ($1 \\le min \\le max \\le 9$).", "1 2", "min2: 1..9, max2: min2..9"),
+        ("Read y (1 ≤ y ≤ 20'000).", "7", "y: 1..20000"),
+        ("Read two dice.", "4 2", "x: 1..5, y: 1..5"),
+        (
+            "Read a, b and c (1 ≤ a, b, c ≤ 9). Not all of a, b, c are equal.",
+            "1 1 2",
+            "a: 1..9, b: 1..9, c: 1..9 where a != c or b != c",
+        ),
+        ("Read a number in binary notation, of at most 50 digits.", "1101", "x: string(1..50, \"01\")"),
+        ("The first line has a word of n (2 ≤ n ≤ 70) lowercase letters.", "plum", "n: string(2..70, \"a-z\")"),
+        (
+            "Read k (1 ≤ k ≤ 9).\nThen read a word s of at most 30 lowercase letters.",
+            "4\nplum",
+            "k: 1..9\ns: string(1..30, \"a-z\")",
+        ),
+        (
+            "Read n (1 ≤ n ≤ 9).\nThen read 2n + 1 integers a_i (0 ≤ a_i ≤ 9).",
+            "2\n4 4 0 1 7",
+            "n: 1..9\na[2*n+1]: 0..9",
+        ),
+        // The first letter is Cyrillic.
+        ("Read a string of at most 9 letters \"С\" and \"P\".", "CPC", "x: string(1..9, \"CP\")"),
+        ("Read To\u{302}ru's number x (1 ≤ x ≤ 9) and one more.", "4 5", "x: 1..9, y: 1..5"),
+    ];
+    for (input, sample, expected) in cases {
+        assert_describes(&with_input(input, sample), expected);
+    }
+}
+
+#[test]
+fn reports_no_rule_that_it_applied() {
+    let rules = [r"$1 \le N, a_i \le 9$", r"If $i \ne j$, then $a_i \ne a_j$."];
+    let statement = with_constraints(&rules, "$N$\n$a_1$ $\\dots$ $a_N$", &["2\n1 4"]);
+    assert_eq!(assert_describes(&statement, "N: 1..9\na[N]: 1..9 distinct").caveats, []);
+    let without_headings = "Read n (1 ≤ n ≤ 9). It is guaranteed that n is odd.";
+    assert_eq!(infer(Some(without_headings), &samples(&["3\n"])).unwrap().caveats, []);
 }
 
 #[test]

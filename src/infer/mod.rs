@@ -12,6 +12,7 @@ mod survey;
 mod term;
 mod text;
 
+use std::collections::HashSet;
 use std::fmt;
 
 pub use judging::{JudgeSite, Judging};
@@ -108,6 +109,9 @@ pub fn infer(statement: Option<&str>, given: &[SamplePair]) -> Result<Inference,
         return Err(InferError::Interactive);
     }
     let lines = tokenize(&samples)?;
+    // The story may repeat the input's section, and stands for it where there are no headings.
+    let stated: HashSet<_> = input.iter().map(|sentence| &sentence.text).collect();
+    let legend: Vec<_> = legend.into_iter().filter(|sentence| !stated.contains(&sentence.text)).collect();
     let text =
         [(SectionName::Constraints, &constraints[..]), (SectionName::Input, &input), (SectionName::Legend, &legend)];
     let mut described = layout::candidates(&input, &legend, &lines)
@@ -123,7 +127,8 @@ pub fn infer(statement: Option<&str>, given: &[SamplePair]) -> Result<Inference,
     if samples.is_empty() {
         caveats.push(Caveat::Guessed("the layout, which no sample confirms".to_owned()));
     }
-    caveats.dedup();
+    let mut shown = HashSet::new();
+    caveats.retain(|caveat| shown.insert(caveat.to_string()));
     let description = body + &comments(&caveats);
     Ok(Inference { description, caveats, samples: sections.samples.clone(), judging })
 }

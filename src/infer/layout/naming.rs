@@ -56,30 +56,60 @@ pub fn rank(
                 label.symbol = shown.or(mention.map(|mention| &mention.symbol)).cloned();
                 label.offset = mention.map_or(0, |mention| mention.offset);
             }
-            let is_mixed =
-                |seen: &&Observed| seen.tokens.windows(2).any(|pair| is_numeric(pair[0]) != is_numeric(pair[1]));
-            let mixed = observed.iter().filter(is_mixed).count() as i32;
+            let mixed = observed.iter().filter(|seen| is_mixed(seen)).count() as i32;
             let stated = stated_counts(&sketch, &names, &counted);
-            let records = if input.is_empty() { records_read_as_arrays(&sketch, &observed) } else { 0 };
-            Some((
-                cost as i32 + mismatch + WRONG_SHAPE * records + MIXED_COLUMN * mixed + STATED_COUNT * stated,
-                sketch,
-            ))
+            let fit = if input.is_empty() { fit_of_samples(&sketch, &observed) } else { 0 };
+            Some((cost as i32 + mismatch + fit + MIXED_COLUMN * mixed + STATED_COUNT * stated, sketch))
         })
         .collect();
     ranked.sort_by_key(|(cost, _)| *cost);
     ranked.into_iter().map(|(_, sketch)| sketch).collect()
 }
 
-/// Repeated lines that always have two or three values, and make no square.
+fn is_symmetric(seen: &Observed) -> bool {
+    let (width, cells) = (seen.lengths.first().copied().unwrap_or(0), &seen.tokens);
+    (0..width * width).all(|at| cells.get(at) == cells.get(at % width * width + at / width))
+}
+
+/// With no text to go by, the costs of what the samples themselves show.
+fn fit_of_samples(sketch: &Sketch, observed: &[Observed]) -> i32 {
+    let sites = sketch.sites();
+    let varies = |seen: &Observed| seen.lengths.windows(2).any(|pair| pair[0] != pair[1]);
+    // A formula that fits once may do so by chance, and a few lines in a row seldom share their range.
+    let is_contrived = |(site, seen): &(&SlotSite, &Observed)| match site.count {
+        Some(Count::Stated(Term::Binary(Op::Multiply | Op::Divide | Op::Power, _))) => !varies(seen),
+        Some(Count::Stated(Term::Number(..=4))) => site.body.is_some(),
+        _ => false,
+    };
+    let contrived = sites.iter().zip(observed).filter(is_contrived);
+    // Strings of digits, and a number that was taken for one of them.
+    let is_ragged_digits = |seen: &&Observed| {
+        seen.tokens.iter().any(|token| token.len() > 1 && token.starts_with('0') && !token.contains('.'))
+            && seen.tokens.windows(2).any(|pair| pair[0].len() != pair[1].len())
+    };
+    let mixed = observed.iter().filter(|seen| is_mixed(seen) || is_ragged_digits(seen));
+    WRONG_SHAPE * (contrived.count() as i32 + records_read_as_arrays(sketch, observed))
+        + MIXED_COLUMN * mixed.count() as i32
+}
+
+fn is_mixed(seen: &Observed) -> bool {
+    seen.tokens.windows(2).any(|pair| is_numeric(pair[0]) != is_numeric(pair[1]))
+}
+
+/// Repeated lines that are always equally short, and make no symmetric square and no map.
 fn records_read_as_arrays(sketch: &Sketch, observed: &[Observed]) -> i32 {
     let sites = sketch.sites();
     let is_record = |(site, seen): &(&SlotSite, &Observed)| {
         let repeat = site.scope.last().map(|repeat| &sites[*repeat]);
-        let is_row =
-            repeat.is_some_and(|repeat| repeat.count != site.count && repeat.body.is_some_and(|body| body.len() == 1));
+        let is_row = repeat.is_some_and(|repeat| {
+            (repeat.count != site.count || !is_symmetric(seen)) && repeat.body.is_some_and(|body| body.len() == 1)
+        });
         let has_width = |width| seen.lengths.iter().all(|length| *length == width);
-        is_row && site.body.is_none() && site.count.is_some() && (has_width(2) || has_width(3))
+        let is_map = span(seen).is_none_or(|[low, high]| high.saturating_sub(low) <= 4);
+        is_row
+            && site.body.is_none()
+            && site.count.is_some()
+            && (has_width(2) || has_width(3) || has_width(4) && !is_map)
     };
     sites.iter().zip(observed).filter(is_record).count() as i32
 }

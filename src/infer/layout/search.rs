@@ -244,6 +244,8 @@ impl Prefix {
                 (Term::binary(Op::Multiply, Term::Number(4), value.clone()), 6),
                 (Term::binary(Op::Power, Term::Number(2), value.clone()), 6),
                 (Term::binary(Op::Multiply, value.clone(), value.clone()), 6),
+                (Term::binary(Op::Multiply, Term::Number(2), value.clone()).plus(1), 8),
+                (Term::binary(Op::Divide, value.clone(), Term::Number(2)), 8),
             ]);
             if slot > 0 {
                 terms.extend(

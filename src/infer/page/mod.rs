@@ -8,6 +8,7 @@ mod sections;
 mod tex;
 
 use pulldown_cmark::{Options, Parser};
+use unicode_normalization::UnicodeNormalization;
 
 pub use sections::Sections;
 
@@ -21,7 +22,8 @@ struct PageLine {
 }
 
 pub fn read(statement: &str) -> Result<Sections, InferError> {
-    let text = statement.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text: String = statement.trim_start_matches('\u{feff}').nfc().collect();
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let start = text.trim_start();
     let is_markdown = text.lines().any(|line| line.starts_with("```") || sections::is_markdown_heading(line));
     let is_html = ["</p>", "</div>", "</pre>", "</P>"].iter().any(|tag| text.contains(tag));

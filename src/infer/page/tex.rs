@@ -60,6 +60,9 @@ const DIGRAPHS: [(&str, &str); 12] = [
     ("``", "\""),
     ("''", "\""),
 ];
+/// Letters that look alike. A statement translated from Russian may keep some of the first.
+const CYRILLIC: &str = "АВСЕНКМОРТХасеорху";
+const LATIN: &str = "ABCEHKMOPTXaceopxy";
 const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
 const SUBSCRIPTS: &str = "₀₁₂₃₄₅₆₇₈₉ᵢⱼₙ";
 /// Arguments nested deeper than this are left as they are.
@@ -95,6 +98,8 @@ pub fn plain(line: &str) -> String {
     let line = DIGRAPHS.iter().fold(line.to_owned(), |line, (from, to)| line.replace(from, to));
     let mut text = String::new();
     let mut script = None;
+    let is_cyrillic = |c: char| ('А'..='я').contains(&c);
+    let is_russian = line.chars().zip(line.chars().skip(1)).any(|(a, b)| is_cyrillic(a) && is_cyrillic(b));
     for c in expand(&line, 0).chars() {
         let raised = SUPERSCRIPTS.chars().zip("0123456789-".chars()).map(|pair| ('^', pair));
         let lowered = SUBSCRIPTS.chars().zip("0123456789ijn".chars()).map(|pair| ('_', pair));
@@ -110,6 +115,9 @@ pub fn plain(line: &str) -> String {
                 text.extend((!text.ends_with(' ')).then_some(' '))
             }
             _ if c.is_ascii() => text.push(c),
+            _ if !is_russian && let Some((_, latin)) = CYRILLIC.chars().zip(LATIN.chars()).find(|pair| pair.0 == c) => {
+                text.push(latin)
+            }
             '！'..='～' => text.push(char::from((c as u32 - 0xfee0) as u8)),
             '𝐴'..='𝑍' => text.push(char::from(b'A' + (c as u32 - '𝐴' as u32) as u8)),
             '𝑎'..='𝑧' => text.push(char::from(b'a' + (c as u32 - '𝑎' as u32) as u8)),

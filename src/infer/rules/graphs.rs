@@ -40,13 +40,20 @@ impl RuleBook<'_> {
         if let Some(&size) = sizes.iter().find(|size| count == Some(&Term::Slot(**size).plus(-1)))
             && self.try_rule(repeat, edges(size, true), source)
         {
+            if !self.has_statement() {
+                self.try_ordered(first_end, second);
+            }
             self.mark_applied(&[Meaning::Tree, Meaning::Connected, Meaning::Simple]);
             return true;
         }
         let is_guess = !self.has_statement();
         let last_end = self.seen_spans[first_end][1].max(self.seen_spans[second][1]);
-        let is_reached = |size: usize| count != Some(&Term::Slot(size)) && last_end + 1 >= self.seen_spans[size][0];
-        let Some(&size) = sizes.iter().find(|size| !is_guess || is_reached(**size)) else {
+        let are_alike = [first_end, second].iter().all(|end| 20 * self.seen_spans[*end][1].max(1) >= last_end);
+        let is_reached =
+            |size: usize| count != Some(&Term::Slot(size)) && are_alike && last_end + 1 >= self.seen_spans[size][0];
+        let could_be =
+            |size: usize| is_reached(size) && !self.counts_tests(size) && last_end <= self.seen_spans[size][1];
+        let Some(&size) = sizes.iter().find(|size| !is_guess || could_be(**size)) else {
             return false;
         };
         if only_tree
@@ -122,6 +129,10 @@ impl RuleBook<'_> {
         for clause in self.clauses.iter_mut().filter(|clause| clause.section != SectionName::Legend) {
             clause.is_applied |= meanings.iter().any(|meaning| clause.sentence.says(*meaning));
         }
+    }
+
+    pub(super) fn counts_vertices(&self, slot: usize) -> bool {
+        self.rules.iter().any(|rule| matches!(&rule.demand, Demand::Edges { vertices, .. } if vertices.uses(slot)))
     }
 
     /// The repeat of edges that this slot is an end of.

@@ -13,8 +13,10 @@ const USUAL_SIZE: i128 = 8;
 const LEAST_WIDTH: i128 = 4;
 /// A value that is never greater is likely to be a choice among a few.
 const FEW: i128 = 3;
+/// More strings than this show how long they may be.
+const MANY: usize = 6;
 /// A line with no more values than this may be a record, even if an earlier value equals its length.
-const RECORD_WIDTH: i128 = 5;
+const RECORD_WIDTH: usize = 5;
 
 impl RuleBook<'_> {
     pub(super) fn has_statement(&self) -> bool {
@@ -41,16 +43,17 @@ impl RuleBook<'_> {
     pub(super) fn guessed_span(&self, slot: usize) -> [i128; 2] {
         let [least, most] = self.seen_spans[slot];
         let low = if self.has_statement() || self.counts_tests(slot) { least.min(1) } else { least };
-        let wider = most.max(least + LEAST_WIDTH);
+        let wider = most.max(low + LEAST_WIDTH);
         match self.kinds[slot] {
-            ValueKind::Text if least == most && self.observed[slot].tokens.len() > 1 => [least, most],
+            ValueKind::Text if least == most && (most == 1 || self.observed[slot].tokens.len() > 1) => [least, most],
+            ValueKind::Text if !self.has_statement() && self.observed[slot].tokens.len() > MANY => [low, most],
             ValueKind::Text => [low, wider.max(USUAL_SIZE)],
             ValueKind::Decimal(_) => [least, most],
             ValueKind::Integer if least == most && self.may_count_by_chance(slot) => [low, most],
             ValueKind::Integer if self.is_count(slot) => [low, wider.max(USUAL_SIZE)],
             ValueKind::Integer
-                if (most > FEW && least == most || self.has_statement())
-                    && self.observed[slot].tokens.len() <= self.samples.len() =>
+                if most > FEW && self.observed[slot].tokens.len() == 1
+                    || self.has_statement() && self.observed[slot].tokens.len() <= self.samples.len() =>
             {
                 [low, wider]
             }
@@ -58,22 +61,28 @@ impl RuleBook<'_> {
         }
     }
 
-    /// For a count with one value in the samples. Keeping that value gives their shape, whatever the true layout is.
+    /// For a number with one value in the samples. Keeping that value gives their shape, whatever the true layout is.
     fn may_count_by_chance(&self, slot: usize) -> bool {
-        let is_narrow_row = |list: usize| {
-            let is_row = self.is_array(list) && self.sites[list].scope.len() > self.sites[slot].scope.len();
-            is_row && self.observed[list].lengths.iter().all(|length| *length as i128 <= RECORD_WIDTH)
-        };
         let is_doubtful = |list: usize| {
-            let is_plain = |count: &Term| [0, -1].into_iter().any(|offset| *count == Term::Slot(slot).plus(offset));
-            self.stated_count(list).is_some_and(|count| count.uses(slot) && (!is_plain(count) || is_narrow_row(list)))
+            let (lengths, width) = (&self.observed[list].lengths, self.columns(list).len());
+            let widest = if self.sites[list].scope.len() > self.sites[slot].scope.len() { RECORD_WIDTH } else { 2 };
+            let is_record = self.is_array(list) && lengths.iter().all(|length| (2..=widest).contains(length));
+            // Edges and parents are one fewer than the vertices.
+            let gaps = if self.is_array(list) || width > 0 { &[0, -1][..] } else { &[0] };
+            let is_plain = |count: &Term| gaps.iter().any(|gap| *count == Term::Slot(slot).plus(*gap));
+            let may_be_width = list > slot && width > 2 && width as i128 == self.seen_spans[slot][0];
+            self.stated_count(list).is_some_and(|count| count.uses(slot) && (!is_plain(count) || is_record))
+                || may_be_width && (!self.is_count(slot) || lengths.iter().all(|length| *length == width))
         };
         !self.has_statement() && (0..self.sites.len()).any(is_doubtful)
     }
 
     pub(super) fn guessed_length(&self, slot: usize) -> [usize; 2] {
         let lengths = || self.observed[slot].lengths.iter().copied();
-        [lengths().min().unwrap_or(1).min(1), lengths().max().unwrap_or(0).max(USUAL_SIZE as usize)]
+        match (lengths().min(), lengths().max()) {
+            (Some(least), Some(most)) if least == most && lengths().count() > 1 => [least, most],
+            (least, most) => [least.unwrap_or(1).min(1), most.unwrap_or(0).max(USUAL_SIZE as usize)],
+        }
     }
 
     /// Phrases for all that the description says and the statement does not.
@@ -132,7 +141,10 @@ impl RuleBook<'_> {
             Demand::Sorted => format!("{name} is sorted"),
             Demand::Symmetric => format!("{name} is symmetric"),
             Demand::Once(letter) => format!("{name} has one {letter}"),
-            Demand::OnceInMatrix(value) => format!("{name} has one {value}"),
+            Demand::Matrix => return None,
+            Demand::Holds { value, times: Some(1) } => format!("{name} has one {value}"),
+            Demand::Holds { value, .. } => format!("{name} has some {value}"),
+            Demand::DistinctLetters => format!("no two characters of {name} are equal"),
             Demand::Contains(letter) => format!("{name} has some {letter}"),
             Demand::Covers { last, .. } => format!("{name} has each of 1..{}", self.show(last)),
             Demand::Edges { is_tree, .. } => format!("{name} form a {}", if *is_tree { "tree" } else { "graph" }),

@@ -2,7 +2,7 @@
 
 use super::kinds::ValueKind;
 use super::{Demand, RuleBook, SectionName, SlotRule};
-use crate::infer::phrases::Meaning;
+use crate::infer::phrases::{Cue, Meaning};
 use crate::infer::term::{Function, Op, Symbol, Term};
 use crate::infer::text::{Chain, PhraseMatch, Sentence};
 
@@ -165,11 +165,12 @@ impl RuleBook<'_> {
     }
 
     /// Whether all of the chain was applied.
-    fn apply_chain(&mut self, chain: &Chain, clause: usize, trust: Trust) -> bool {
-        if let Some(is_applied) = self.apply_distinctness(chain, clause) {
+    fn apply_chain(&mut self, whole: &Chain, clause: usize, trust: Trust) -> bool {
+        if let Some(is_applied) = self.apply_existence(whole, clause).or_else(|| self.apply_distinctness(whole, clause))
+        {
             return is_applied;
         }
-        let (chain, mut is_applied) = self.apply_order(chain, clause);
+        let (chain, mut is_applied) = self.apply_order(whole, clause);
         for (start, lefts) in chain.groups.iter().enumerate() {
             let mut gap = 0;
             for (end, rights) in chain.groups.iter().enumerate().skip(start + 1) {
@@ -191,11 +192,47 @@ impl RuleBook<'_> {
                         _ => Inequality { left, op: Op::AtMost, right, gap },
                     };
                     // The rest follows from neighbours, and only helps values that come early.
-                    is_applied &= self.apply(&inequality, Some(clause), trust) || !is_adjacent;
+                    is_applied &= self.apply(&inequality, Some(clause), trust)
+                        || !is_adjacent
+                        || self
+                            .at_end_of_run(whole, &inequality)
+                            .is_some_and(|end| self.apply(&end, Some(clause), trust));
                 }
             }
         }
         is_applied
+    }
+
+    /// In `a_1 < … < a_n = x`, the rule about `a_i` and `x` as the chain states it, for `a_n` alone.
+    fn at_end_of_run(&self, chain: &Chain, general: &Inequality) -> Option<Inequality> {
+        let mut sides = chain.groups.windows(2).map(|sides| (&sides[0][0], &sides[1][0]));
+        let (left, right) = sides
+            .find(|(left, right)| self.any_element(left) == general.left && self.any_element(right) == general.right)?;
+        Some(Inequality { left: left.clone(), right: right.clone(), ..*general })
+    }
+
+    /// "There is an i such that a_i = x". `None` for any other chain.
+    fn apply_existence(&mut self, chain: &Chain, clause: usize) -> Option<bool> {
+        let says = |cue| self.clauses[clause].sentence.says(Meaning::Cue(cue));
+        let [op] = chain.relations[..] else { return None };
+        let sides = [chain.groups[0].last()?, &chain.groups[1][0]];
+        let is_element = |term: &Term| term.symbol().is_some_and(Symbol::is_general);
+        let at = sides.into_iter().position(is_element).filter(|_| says(Cue::SuchThat))?;
+        let slot = *self.slots_called(sides[at].symbol()?).first()?;
+        let is_plain = self.is_array(slot) && self.kinds[slot] == ValueKind::Integer && !is_element(sides[1 - at]);
+        if !is_plain || !says(Cue::Some) && !says(Cue::One) {
+            return None;
+        }
+        let other = self.resolve(sides[1 - at], slot, &Symbol::bare(""))?;
+        let of_all = |function| Term::Call(function, vec![Term::Slot(slot)]);
+        let count = || Term::Call(Function::Count, vec![Term::Slot(slot), other.clone()]);
+        let condition = match op {
+            Op::Equal => Term::relation(count(), if says(Cue::One) { Op::Equal } else { Op::AtLeast }, Term::Number(1)),
+            Op::Unequal => Term::relation(count(), Op::Less, Term::length_of(slot)),
+            _ if at == 0 => Term::relation(of_all(Function::Min), op, other),
+            _ => Term::relation(other, op, of_all(Function::Max)),
+        };
+        Some(self.try_rule(slot, Demand::Where(condition), Some(clause)))
     }
 
     /// `a_i ≠ a_{i+1}`, `a_i ≠ a_j` and `(x_i, y_i) ≠ (x_j, y_j)`. `None` for any other chain.
@@ -210,7 +247,7 @@ impl RuleBook<'_> {
             && [1, -1].into_iter().any(|step| index.clone().plus(step) == *next_index)
             && self.is_list(*slot)
         {
-            return Some(self.try_rule(*slot, Demand::NeighborsDiffer, Some(clause)));
+            return Some(self.try_rule(*slot, Demand::AfterPrevious(Op::Unequal), Some(clause)));
         }
         let is_other = |other: &&Symbol| {
             left.iter().any(|symbol| symbol.base == other.base)
@@ -269,7 +306,10 @@ impl RuleBook<'_> {
                     Op::AtMost => vec![(slot, Demand::Sorted)],
                     _ => Vec::new(),
                 };
-                is_applied &= !order.is_empty() && self.try_all(order, Some(clause));
+                // A chain of `>` was turned round, so only the samples tell the direction.
+                let falling = Demand::AfterPrevious(chain.relations[at - 1]);
+                is_applied &= !order.is_empty()
+                    && (self.try_all(order, Some(clause)) || self.try_rule(slot, falling, Some(clause)));
             } else if group.is_empty() {
                 is_applied = false;
             } else {
@@ -294,6 +334,13 @@ impl RuleBook<'_> {
         if let (Term::Call(Function::Sum, term), Op::AtMost) = (left, op) {
             return trust == Trust::Full && self.try_total(&term[0], &right.clone().plus(-inequality.gap), source);
         }
+        if let (Term::Binary(Op::Add, sides), Op::AtMost) = (left, op)
+            && let [rest, total @ Term::Call(Function::Sum, _)] | [total @ Term::Call(Function::Sum, _), rest] =
+                &**sides
+        {
+            let right = Term::binary(Op::Subtract, right.clone(), rest.clone());
+            return self.apply(&Inequality { left: total.clone(), right, ..*inequality }, source, trust);
+        }
         let (mut is_applied, mut has_failed) = (false, false);
         for symbol in [left, right].into_iter().flat_map(Term::symbols) {
             let mut anchors = self.slots_called(symbol);
@@ -315,7 +362,8 @@ impl RuleBook<'_> {
                 else {
                     continue;
                 };
-                if self.is_one_element(symbol, anchor) || !left.uses(anchor) && !right.uses(anchor) {
+                let is_one_round = self.is_one_element(symbol, anchor) && !self.is_array(anchor);
+                if is_one_round || !left.uses(anchor) && !right.uses(anchor) {
                     continue;
                 }
                 let holds = self.apply_to(anchor, Inequality { left, right, ..*inequality }, source, trust);
@@ -359,6 +407,17 @@ impl RuleBook<'_> {
     ) -> bool {
         let Inequality { mut left, op, mut right, gap } = inequality;
         let own = if self.is_text(slot) { Term::length_of(slot) } else { Term::Slot(slot) };
+        // In "a word of n (1 ≤ n ≤ 9) letters", the only name for the word is that of its length.
+        let counts_letters = source.is_some_and(|clause| self.clauses[clause].sentence.says(Meaning::Characters));
+        if self.is_text(slot)
+            && op == Op::AtMost
+            && counts_letters
+            && self.observed[slot].tokens.iter().any(|token| token.starts_with(char::is_alphabetic))
+        {
+            for side in [&mut left, &mut right].into_iter().filter(|side| **side == Term::Slot(slot)) {
+                *side = own.clone();
+            }
+        }
         if let ValueKind::Decimal(digits) = self.kinds[slot] {
             (left, right) = (scaled(left, digits), scaled(right, digits));
         }

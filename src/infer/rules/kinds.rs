@@ -3,7 +3,7 @@
 use super::{RuleBook, SectionName};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Term};
-use crate::infer::text::PhraseMatch;
+use crate::infer::text::{PhraseMatch, Sentence};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ValueKind {
@@ -93,7 +93,14 @@ impl RuleBook<'_> {
                 }
             })
         });
-        is_called_text || self.has_stated_length(slot)
+        let shows_bits = |sentence: &Sentence| {
+            sentence.says(Meaning::Alphabet("01"))
+                || ["0", "1"].iter().all(|bit| sentence.quoted().any(|text| text == bit))
+        };
+        let is_binary = tokens.iter().all(|token| token.bytes().all(|digit| digit <= b'1'))
+            && tokens.iter().any(|token| token.len() > 2)
+            && stated().any(shows_bits);
+        is_called_text || is_binary || self.has_stated_length(slot)
     }
 
     /// Whether the tokens are long, and as long as an earlier value says.

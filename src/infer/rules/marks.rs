@@ -11,8 +11,13 @@ use crate::infer::term::{Function, Op, Symbol, Term};
 use crate::infer::text::Sentence;
 
 /// Tokens with inner structure, most special first.
-const PATTERNS: [&str; 4] =
-    ["([01][0-9]|2[0-3]):[0-5][0-9]", "([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]", "[a-h][1-8]", "[A-H][1-8]"];
+const PATTERNS: [&str; 5] = [
+    "20[12][0-9][-/.](0[1-9]|1[0-2])[-/.](0[1-9]|1[0-9]|2[0-8])",
+    "([01][0-9]|2[0-3]):[0-5][0-9]",
+    "([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]",
+    "[a-h][1-8]",
+    "[A-H][1-8]",
+];
 /// An alphabet of no more characters than this is one of marks, not of words.
 const FEW_MARKS: usize = 8;
 const MAX_RUNS: usize = 12;
@@ -50,10 +55,28 @@ fn common_form(tokens: &BTreeSet<&str>) -> Option<String> {
     classes(first).into_iter().enumerate().map(part).collect()
 }
 
+/// For codes of one length that mix letters, digits or signs: the characters that each place has shown.
+fn form_by_place(tokens: &BTreeSet<&str>) -> Option<String> {
+    let first = tokens.first()?;
+    let kinds: BTreeSet<_> = first.bytes().map(|c| (c.is_ascii_digit(), c.is_ascii_alphabetic())).collect();
+    if tokens.len() < 2 || kinds.len() < 2 || tokens.iter().any(|token| token.len() != first.len().min(MAX_RUNS)) {
+        return None;
+    }
+    let place = |at: usize| {
+        let seen: BTreeSet<_> = tokens.iter().map(|token| &token[at..=at]).collect();
+        Some(match (*seen.first()?, *seen.last()?) {
+            (only, last) if only == last => escape(only),
+            (low, high) if ("0"..="9").contains(&low) && high <= "9" => format!("[{low}-{high}]"),
+            _ => format!("[{}]", seen.into_iter().map(escape).collect::<String>()),
+        })
+    };
+    (0..first.len()).map(place).collect()
+}
+
 impl RuleBook<'_> {
     pub(super) fn guess_string_rules(&mut self, slot: usize, doubt: &Doubt) {
         if self.has(slot, &Demand::Words(Vec::new())) {
-            return;
+            return self.share_different_words(slot, doubt);
         }
         let is_fixed = self.exact_length(slot).is_some() || self.share_length(slot, doubt);
         let tokens = &self.observed[slot].tokens;
@@ -62,7 +85,7 @@ impl RuleBook<'_> {
             let mut quoted = doubt.sentences().iter().flat_map(|sentence| sentence.quoted());
             word.len() > 1 && quoted.any(|text| text.contains(' ') && text.split(' ').any(|shown| shown == *word))
         };
-        let is_vocabulary = (2..=6).contains(&words.len()) && tokens.len() >= 2 * words.len()
+        let is_vocabulary = words.len() <= 6 && tokens.len() >= 2 * words.len()
             || words.iter().all(is_shown)
             || doubt.sentences().iter().any(|sentence| sentence.says(Meaning::OneOf));
         let vocabulary = Demand::Words(words.iter().map(|word| (*word).to_owned()).collect());
@@ -81,6 +104,53 @@ impl RuleBook<'_> {
         }
         for sentence in doubt.sentences().iter().filter(|_| !has_form) {
             self.share_marks_of(slot, sentence);
+            if sentence.says(Meaning::Text) && sentence.says(Meaning::Distinct) && !self.is_list(slot) {
+                self.guess(slot, [Demand::DistinctLetters]);
+            }
+        }
+        // By chance, about as many pairs of letters are equal as there are pairs for each letter of the alphabet.
+        let pairs: usize = words.iter().map(|word| word.len() * (word.len() - 1) / 2).sum();
+        if !has_form && !self.has_statement() && !self.is_grid(slot) && pairs > self.seen_letters(slot).len() {
+            self.guess(slot, [Demand::DistinctLetters]);
+        }
+        if !has_form && doubt.exists() {
+            self.share_counts(slot);
+        }
+    }
+
+    /// Single words from one list, as in "a, b and c are a permutation of `x`, `y` and `z`".
+    fn share_different_words(&mut self, slot: usize, doubt: &Doubt) {
+        for sentence in doubt.sentences() {
+            if sentence.says(Meaning::Permutation) || sentence.says(Meaning::Distinct) {
+                for other in self.slots_named_in(sentence).into_iter().filter(|other| *other < slot) {
+                    self.guess(slot, [Demand::Where(Term::relation(Term::Slot(other), Op::Unequal, Term::Slot(slot)))]);
+                }
+            }
+        }
+    }
+
+    /// Marks that each of several strings or grids has, and has equally often if they are rare.
+    fn share_counts(&mut self, slot: usize) {
+        let (tokens, is_grid) = (&self.observed[slot].tokens, self.is_grid(slot));
+        let (wholes, rows) = match &self.observed[slot.saturating_sub(1)].lengths {
+            heights if is_grid => (heights.len(), heights[0]),
+            _ => (tokens.len(), 1),
+        };
+        let (first, marks) = (tokens[..rows].concat(), self.seen_letters(slot));
+        if wholes < 2 || marks.len() > FEW_MARKS {
+            return;
+        }
+        for mark in marks {
+            let (times, count) = (first.matches(mark).count(), vec![Term::Slot(slot), Term::Letter(mark)]);
+            let exactly = Term::relation(Term::Call(Function::Count, count), Op::Equal, Term::Number(times as i128));
+            let exactly = if is_grid { Demand::OfGrid(exactly) } else { Demand::Where(exactly) };
+            let readings = [
+                (times == 2 && (is_grid || !self.has_statement())).then_some(exactly),
+                (!self.has_statement()).then_some(Demand::Contains(mark)),
+            ];
+            if !self.demands(slot).any(|demand| *demand == Demand::Once(mark)) {
+                self.guess(slot, readings.into_iter().flatten());
+            }
         }
     }
 
@@ -88,6 +158,8 @@ impl RuleBook<'_> {
     fn share_length(&mut self, slot: usize, doubt: &Doubt) -> bool {
         let mut sizes = self.integers_before(slot);
         sizes.sort_by_key(|other| self.is_count(*other));
+        // Where the statement bounds the length itself, one string matches a number only by chance.
+        sizes.retain(|_| !self.has_high(slot) || doubt.exists() || self.observed[slot].tokens.len() > 1);
         let mut lengths: Vec<_> = sizes.iter().copied().map(Term::Slot).collect();
         let [least, most] = self.seen_spans[slot];
         if !self.has_high(slot) && least < most {
@@ -116,11 +188,12 @@ impl RuleBook<'_> {
             self.clauses.iter().any(|clause| clause.section != SectionName::Legend && clause.sentence.says(meaning))
         };
         let mut patterns = Vec::new();
-        if letters.contains(&':') || words.iter().all(|word| word.len() == 2) {
+        if letters.iter().any(|c| ":-/.".contains(*c)) || words.iter().all(|word| word.len() == 2) {
             patterns.extend(PATTERNS.map(str::to_owned));
         }
         let is_number = !is_fixed && !says(Meaning::Text) && (doubt.exists() || !self.has_letters(slot))
-            || says(Meaning::Cue(Cue::LeadingZero));
+            || says(Meaning::Cue(Cue::LeadingZero))
+            || doubt.sentences().iter().any(|sentence| sentence.says(Meaning::Positive));
         if letters.iter().all(char::is_ascii_digit) && is_number {
             patterns.extend(["[1-9].*", "0|[1-9].*"].map(str::to_owned));
         }
@@ -129,6 +202,7 @@ impl RuleBook<'_> {
             && (words.len() > 1 || has_sign && words.iter().all(|word| word.ends_with(|c: char| c.is_ascii_digit())));
         let is_free = !self.has_high(slot) || self.seen_spans[slot][0] == self.seen_spans[slot][1] && is_fixed;
         if !self.has_letters(slot) && is_code && is_free && !(is_fixed && self.is_grid(slot)) {
+            patterns.extend(form_by_place(words).filter(|_| !self.has_statement()));
             patterns.extend(common_form(words));
         }
         patterns.extend(doubt.sentences().iter().flat_map(|sentence| patterns_of_ends(sentence)));
@@ -194,6 +268,8 @@ fn patterns_of_ends(sentence: &Sentence) -> Vec<String> {
         return Vec::new();
     }
     let part = if is_negated { format!("[^{}]", words.concat()) } else { format!("({})", words.join("|")) };
-    let readings = [(Cue::Start, format!("{part}.*")), (Cue::End, format!(".*{part}"))];
-    readings.into_iter().filter(|(cue, _)| sentence.says(Meaning::Cue(*cue))).map(|(_, pattern)| pattern).collect()
+    let [starts, ends] = [Cue::Start, Cue::End].map(|cue| sentence.says(Meaning::Cue(cue)));
+    let readings =
+        [(starts && ends, format!("{part}(.*{part})?")), (starts, format!("{part}.*")), (ends, format!(".*{part}"))];
+    readings.into_iter().filter(|(is_said, _)| *is_said).map(|(_, pattern)| pattern).collect()
 }

@@ -14,7 +14,7 @@ mod wording;
 
 use super::layout::{Count, Observed, Sketch, SlotSite};
 use super::phrases::{self, Meaning};
-use super::term::{Function, Term};
+use super::term::{Function, Op, Term};
 use super::text::{Piece, PieceKind, Sentence};
 use super::{Caveat, SamplePair};
 use crate::format::Format;
@@ -36,7 +36,8 @@ enum Demand {
     /// Of a repeat: no two rounds agree in all of these columns.
     DistinctIn(Vec<usize>),
     Sorted,
-    NeighborsDiffer,
+    /// How each element stands to the one before it.
+    AfterPrevious(Op),
     Alphabet(String),
     Words(Vec<String>),
     Once(char),
@@ -47,7 +48,14 @@ enum Demand {
         times: Option<usize>,
     },
     Symmetric,
-    OnceInMatrix(i128),
+    /// The rows of an array are one matrix, to which its other rules apply.
+    Matrix,
+    /// Of a list or a matrix of integers.
+    Holds {
+        value: i128,
+        times: Option<usize>,
+    },
+    DistinctLetters,
     /// A condition on a grid, or on each of its cells.
     OfGrid(Term),
     Matches(String),

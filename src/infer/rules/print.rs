@@ -259,8 +259,10 @@ impl RuleBook<'_> {
         let length = self
             .stated_count(list)
             .map_or_else(|| self.guessed_length(list).map(|end| end.to_string()).join(".."), |count| self.show(count));
-        let compares_neighbors =
-            self.rules.iter().any(|rule| rule.demand == Demand::NeighborsDiffer && self.list_of(rule.slot) == list);
+        let compares_neighbors = self
+            .rules
+            .iter()
+            .any(|rule| matches!(rule.demand, Demand::AfterPrevious(_)) && self.list_of(rule.slot) == list);
         if uses_place || compares_neighbors { format!("{length} as {}", index_name(depth)) } else { length }
     }
 
@@ -283,10 +285,8 @@ impl RuleBook<'_> {
     pub(super) fn is_grid(&self, slot: usize) -> bool {
         let [lows, highs] = self.bounds(slot);
         let has_rule_of_rows = self.demands(slot).any(|demand| {
-            matches!(
-                demand,
-                Demand::Distinct | Demand::Sorted | Demand::Words(_) | Demand::Where(_) | Demand::Total { .. }
-            )
+            use Demand::*;
+            matches!(demand, Distinct | DistinctLetters | Sorted | Words(_) | Where(_) | Total { .. })
         });
         self.is_text(slot)
             && self.is_sole_column(slot)
@@ -297,7 +297,7 @@ impl RuleBook<'_> {
 
     /// Whether the slot is written as one item with its repeat.
     pub(super) fn is_table(&self, slot: usize) -> bool {
-        self.is_grid(slot) || self.has(slot, &Demand::Symmetric) || self.has(slot, &Demand::OnceInMatrix(0))
+        self.is_grid(slot) || self.has(slot, &Demand::Symmetric) || self.has(slot, &Demand::Matrix)
     }
 
     fn block(&self, parts: &[SketchPart], spans: &[Option<[i128; 2]>]) -> String {
@@ -368,9 +368,11 @@ impl RuleBook<'_> {
                 _ => None,
             })
             .collect();
-        if self.has(slot, &Demand::NeighborsDiffer) {
-            let index = index_name(self.sites[self.list_of(slot)].scope.len());
-            conditions.push(format!("({index} == 1 or {name} != {name}[{index}-1])"));
+        for demand in self.demands(slot) {
+            if let Demand::AfterPrevious(op) = demand {
+                let index = index_name(self.sites[self.list_of(slot)].scope.len());
+                conditions.push(format!("({index} == 1 or {name}{}{name}[{index}-1])", sign(*op).0));
+            }
         }
         let mut text = name.clone();
         if let Some(repeat) = self.edges_of(slot) {
@@ -400,8 +402,9 @@ impl RuleBook<'_> {
                 if let Demand::Covers { last, times } = demand {
                     text += &format!(" contains 1..{}", self.show(last));
                     text.extend(times.map(|times| format!(" times {times}")));
-                } else if let Demand::OnceInMatrix(value) = demand {
-                    text += &format!(" contains {value} times 1");
+                } else if let Demand::Holds { value, times } = demand {
+                    text += &format!(" contains {value}");
+                    text.extend(times.map(|times| format!(" times {times}")));
                 }
             }
             text.extend(self.has(slot, &Demand::Symmetric).then_some(" symmetric"));
@@ -431,7 +434,8 @@ impl RuleBook<'_> {
         let options = [("once", once), ("contains", contained)].into_iter().filter(|(_, letters)| !letters.is_empty());
         let options: String = options.map(|(option, letters)| format!(" {option} {}", quoted(&letters))).collect();
         if !self.is_grid(slot) {
-            return format!("string({length}, {alphabet}){options}{form}");
+            let order = if self.has(slot, &Demand::DistinctLetters) { " distinct" } else { "" };
+            return format!("string({length}, {alphabet}{order}){options}{form}");
         }
         let depth = self.sites[slot].scope.len();
         let uses_column =

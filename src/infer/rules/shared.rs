@@ -60,12 +60,12 @@ impl<'a> RuleBook<'a> {
                 self.share_graph(repeat, doubt);
                 continue;
             } else if self.kinds[slot] == ValueKind::Integer {
-                if !self.has_statement() && self.is_list(slot) && self.share_values(slot) {
-                    continue;
+                if self.has_statement() || !self.is_list(slot) || !self.share_values(slot) {
+                    self.share_bounds(slot, doubt);
+                    self.share_order_of_values(slot, doubt);
+                    self.share_divisors(slot, doubt);
+                    self.share_lack_of_zero(slot, doubt);
                 }
-                self.share_bounds(slot, doubt);
-                self.share_order_of_values(slot);
-                self.share_divisors(slot, doubt);
             }
             if doubt.exists() {
                 self.share_table(slot, doubt);
@@ -106,11 +106,16 @@ impl<'a> RuleBook<'a> {
         let mut sizes: Vec<_> = self.integers_before(slot).into_iter().filter(is_size).collect();
         sizes.sort_by_key(|other| self.seen_spans[*other][1]);
         let (mut follows_size, mut room) = (false, if self.has_statement() { 1 } else { 2 });
+        // Indices count from 0 if one of those in the block is 0.
+        let scope = &self.sites[slot].scope;
+        let is_zero = |other: &usize| self.sites[*other].scope == *scope && self.seen_spans[*other][0] == 0;
+        let is_among_zeros = !self.has_statement() && !scope.is_empty() && self.values().iter().any(is_zero);
         for size in sizes {
-            // Indices count from 0 if there is a 0.
-            let gaps = if least == 0 { &[-1, 0][..] } else { &[0] };
-            let is_reached = self.is_count(size) && most + 1 >= self.seen_spans[size][1];
-            let is_needed = room > 0 && (is_reached || follows_size || most - gaps[0] > self.guessed_span(size)[0]);
+            let is_size = self.is_count(size) || self.counts_vertices(size);
+            let gaps = if least == 0 || is_among_zeros || !is_size { &[-1, 0][..] } else { &[0] };
+            let is_near = most + 1 >= self.seen_spans[size][1];
+            let is_reached = is_near && is_size;
+            let is_needed = room > 0 && (is_near || follows_size || most - gaps[0] > self.guessed_span(size)[0]);
             if is_needed && self.guess(slot, gaps.iter().map(|gap| Demand::AtMost(Term::Slot(size).plus(*gap)))) {
                 (follows_size, room) = (follows_size || is_reached, room - 1);
             }
@@ -132,7 +137,7 @@ impl<'a> RuleBook<'a> {
         if has_one_less {
             self.guess(slot, backwards.into_iter().skip(1));
         } else if !self.has_statement()
-            && self.columns(list).len() <= 1
+            && self.columns(list).len() <= 2
             && self.sole_repeat(slot).is_none_or(|repeat| repeat == list)
         {
             let is_link = self
@@ -153,12 +158,13 @@ impl<'a> RuleBook<'a> {
     }
 
     /// Keeps a single integer between the nearest earlier ones of its block, as in `l <= r`.
-    fn share_order_of_values(&mut self, slot: usize) {
+    fn share_order_of_values(&mut self, slot: usize, doubt: &Doubt) {
         let values: Vec<_> = self.seen_values(slot).collect();
         let site = &self.sites[slot];
         let is_column = !site.scope.is_empty();
         let is_open = |slot: usize| !self.is_stated(slot, &Demand::AtMost(Term::Dots));
-        if self.is_array(slot) || !is_open(slot) || is_column && values.len() < MIN_EVIDENCE {
+        let needs_evidence = is_column || !doubt.exists();
+        if self.is_array(slot) || !is_open(slot) || needs_evidence && values.len() < MIN_EVIDENCE {
             return;
         }
         let is_peer = |other: &usize| {
@@ -186,12 +192,20 @@ impl<'a> RuleBook<'a> {
             demands.push(Demand::AtMost(high));
         }
         if is_column
-            && peers.contains(&(slot - 1))
-            && signs(slot - 1) == BTreeSet::from([Ordering::Less, Ordering::Greater])
+            && let Some(&previous) = peers.iter().max()
+            && signs(previous) == BTreeSet::from([Ordering::Less, Ordering::Greater])
         {
-            demands.push(Demand::Where(Term::relation(Term::Slot(slot - 1), Op::Unequal, own)));
+            demands.push(Demand::Where(Term::relation(Term::Slot(previous), Op::Unequal, own)));
         }
         self.try_all(demands.into_iter().map(|demand| (slot, demand)), None);
+    }
+
+    /// "Between 1 and n, or -1", and steps in either direction.
+    fn share_lack_of_zero(&mut self, slot: usize, doubt: &Doubt) {
+        let is_open = doubt.exists() && self.is_list(slot) && !self.is_stated(slot, &Demand::AtLeast(Term::Dots));
+        if is_open && self.seen_values(slot).any(|value| value == -1) && self.seen_spans[slot][1] > 0 {
+            self.guess(slot, [Demand::Where(Term::relation(Term::Slot(slot), Op::Unequal, Term::Number(0)))]);
+        }
     }
 
     /// Primes and parity.
@@ -209,7 +223,7 @@ impl<'a> RuleBook<'a> {
         let is_striking = if is_size {
             values.range(2..).count() > 1 || most % 2 == 0 && most > 2 && self.observed[slot].tokens.len() > 1
         } else {
-            values.len() > MIN_EVIDENCE
+            values.len() >= MIN_EVIDENCE + usize::from(most % 2 != 0)
         };
         if !self.has_statement() && is_striking && most % 100 != 0 && values.iter().all(|value| (value - most) % 2 == 0)
         {
@@ -232,14 +246,22 @@ impl<'a> RuleBook<'a> {
             return;
         }
         let (columns, is_long) = (self.columns(list), self.longest_list(list) >= MIN_EVIDENCE);
-        if is_long && columns.first().is_none_or(|first| *first == slot) {
+        let pairs = self.observed[list].lengths.iter().filter(|length| **length > 1).count();
+        if (is_long || pairs > 1) && columns.first().is_none_or(|first| *first == slot) {
             let is_distinct = doubt.suggests_distinctness()
                 && (!self.has_statement() || columns.len() <= 1)
                 && self.guess(slot, [Demand::Distinct]);
             let [least, most] = self.seen_spans[slot];
-            self.guess(slot, (least < most && doubt.suggests(&[Meaning::Ascending])).then_some(Demand::Sorted));
+            self.guess(
+                slot,
+                (is_long && least < most && doubt.suggests(&[Meaning::Ascending])).then_some(Demand::Sorted),
+            );
             if !is_distinct && columns.len() > 1 && doubt.suggests_distinctness() && self.edges_of(slot + 1).is_none() {
-                self.try_distinct(&columns[..2], None);
+                // The place of a thing may follow its name.
+                let skipped = usize::from(columns.len() > 2 && self.is_text(slot));
+                if !self.try_distinct(&columns[skipped..skipped + 2], None) {
+                    self.try_distinct(&columns[..2], None);
+                }
             }
         }
         let is_later_column = columns.len() <= 3 && columns.first().is_some_and(|first| *first != slot);
@@ -254,6 +276,61 @@ impl<'a> RuleBook<'a> {
         }
         if self.kinds[slot] == ValueKind::Integer && self.has_statement() {
             self.share_elements(slot, doubt);
+        } else if self.kinds[slot] == ValueKind::Integer && self.is_array(slot) {
+            self.share_totals(slot);
+            self.share_contents(slot);
+            self.share_start(slot);
+        }
+    }
+
+    /// An array's sum is an earlier value or sum, or its elements stay on one side of those of the array before it.
+    fn share_totals(&mut self, slot: usize) {
+        let sum = |array| Term::Call(Function::Sum, vec![Term::Slot(array)]);
+        let is_like = |other: &usize| self.is_array(*other) && self.sees(slot, *other) && !self.is_text(*other);
+        let earlier = self.values().into_iter().rfind(is_like);
+        let totals = self.integers_before(slot).into_iter().filter(|other| !self.is_count(*other)).map(Term::Slot);
+        let totals =
+            totals.chain(earlier.map(sum)).map(|total| Demand::Where(Term::relation(sum(slot), Op::Equal, total)));
+        let mut readings: Vec<_> = totals.collect();
+        if let Some(other) = earlier.filter(|other| self.stated_count(*other) == self.stated_count(slot)) {
+            let (element, own) = (Term::Element { slot: other, depth: self.sites[slot].scope.len() }, Term::Slot(slot));
+            let pairs = [(element.clone(), own.clone()), (own, element)];
+            readings.extend(pairs.map(|(low, high)| Demand::Where(Term::relation(low, Op::AtMost, high))));
+        }
+        if self.longest_list(slot) >= MIN_EVIDENCE {
+            self.guess(slot, readings);
+        }
+    }
+
+    /// An array that starts with its least value, if that is 0 or -1: an origin, or the root of a tree.
+    fn share_start(&mut self, slot: usize) {
+        let [least, most] = self.seen_spans[slot];
+        if (-1..=0).contains(&least) && most > 1 && self.sole_repeat(slot).is_none() {
+            let first = Term::Call(Function::At, vec![Term::Slot(slot), Term::Number(1)]);
+            self.guess(slot, [Demand::Where(Term::relation(first, Op::Equal, Term::Number(least)))]);
+        }
+    }
+
+    /// What each of several arrays holds: the root of a tree, something other than 0, or every value up to a bound.
+    fn share_contents(&mut self, slot: usize) {
+        let [least, most] = self.seen_spans[slot];
+        let bounds = self.demands(slot).filter_map(|demand| match demand {
+            Demand::AtMost(bound @ (Term::Slot(_) | Term::Binary(..))) => Some(bound.clone()),
+            _ => None,
+        });
+        let bounds: Vec<_> = bounds.collect();
+        if self.observed[slot].lengths.len() < 2
+            || self.has(slot, &Demand::Distinct)
+            || self.sole_repeat(slot).is_some()
+        {
+            return;
+        }
+        if [least, most] == [0, 1] {
+            self.guess(slot, [Demand::Holds { value: 1, times: None }]);
+        } else if least <= 0 && !bounds.is_empty() {
+            self.guess(slot, [Demand::Holds { value: least, times: Some(1) }]);
+        } else {
+            self.guess(slot, bounds.into_iter().map(|last| Demand::Covers { last, times: None }));
         }
     }
 
@@ -268,10 +345,6 @@ impl<'a> RuleBook<'a> {
             let values: i128 = self.seen_values(last).sum();
             let times = self.observed[slot].tokens.len().checked_div(values.try_into().unwrap_or(0));
             self.guess(slot, [times, None].map(|times| Demand::Covers { last: Term::Slot(last), times }));
-        }
-        // "Between 1 and n, or -1."
-        if self.seen_spans[slot][0] == -1 && !self.is_stated(slot, &Demand::AtLeast(Term::Dots)) {
-            self.guess(slot, [Demand::Where(Term::relation(Term::Slot(slot), Op::Unequal, Term::Number(0)))]);
         }
         if !self.is_array(slot) {
             return;
@@ -300,6 +373,7 @@ impl<'a> RuleBook<'a> {
         }
         if doubt.suggests(&[Meaning::Cue(Cue::Some)])
             && self.demands(slot).any(|demand| *demand == Demand::AtLeast(Term::Number(0)))
+            && !self.is_stated(slot, &Demand::Where(Term::Dots))
         {
             let total = Term::Call(Function::Sum, vec![Term::Slot(slot)]);
             self.guess(slot, [Demand::Where(Term::relation(total, Op::AtLeast, Term::Number(1)))]);

@@ -71,6 +71,10 @@ fn alphabets(sentence: &Sentence) -> Vec<BTreeSet<char>> {
     let classes: BTreeSet<_> = named.flat_map(expand).collect();
     let shown = shown_letters(sentence, false);
     let mut readings = vec![shown.clone(), &classes | &shown];
+    // The digits of a binary number are not all ten.
+    if sentence.says(Meaning::Alphabet("01")) {
+        readings.insert(0, expand("01"));
+    }
     if sentence.says(Meaning::Letters) {
         readings.extend(["a-z", "A-Z", "a-zA-Z"].map(|letters| &expand(letters) | &readings[1]));
     }
@@ -122,8 +126,9 @@ impl RuleBook<'_> {
         words.dedup();
         let are_words =
             words.len() > 1 && self.observed[slot].tokens.iter().all(|token| words.iter().any(|word| word == token));
-        let is_plain_choice =
-            sentence.says(Meaning::OneOf) || sentence.text.contains('∈') || words.iter().any(|word| word.len() > 1);
+        let is_plain_choice = [Meaning::OneOf, Meaning::Permutation].into_iter().any(|meaning| sentence.says(meaning))
+            || sentence.text.contains('∈')
+            || words.iter().any(|word| word.len() > 1);
         if are_words
             && is_plain_choice
             && !self.has_high(slot)
@@ -145,7 +150,9 @@ impl RuleBook<'_> {
         let is_small_set = is_small_set && !letters.is_empty() && !self.has(slot, &Demand::Matches(String::new()));
         for (first, last) in CLASSES {
             if letters.is_empty() || !is_small_set && letters.range(first..=last).count() > 0 {
-                letters.extend(first..=last);
+                // A table of digits may have bounds such as `1 ≤ a_i ≤ 9`.
+                let lacks_zero = first == '0' && !letters.contains(&'0') && self.observed[slot].is_glued;
+                letters.extend(if lacks_zero { '1' } else { first }..=last);
             }
         }
         spell(&letters)

@@ -65,6 +65,14 @@ impl RuleBook<'_> {
         };
         let value = |symbol: &Symbol| {
             let slots = self.slots_called(symbol);
+            if let ([slot], [index]) = (&slots[..], &symbol.subscripts[..])
+                && self.is_array(*slot)
+                && self.is_one_element(symbol, *slot)
+                && (*slot == anchor || self.sees(anchor, *slot))
+            {
+                let place = self.resolve(index, anchor, own)?.plus(-self.sketch.labels[*slot].offset);
+                return Some(Term::Call(Function::At, vec![Term::Slot(*slot), place]));
+            }
             if slots.contains(&anchor) && (symbol == own || slots.len() == 1) {
                 return (symbol == own).then_some(Term::Slot(anchor));
             }

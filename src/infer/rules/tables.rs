@@ -33,8 +33,13 @@ impl RuleBook<'_> {
             self.share_corners(slot, height, width, doubt);
         } else if !self.has_statement() {
             let values: BTreeSet<_> = self.seen_values(slot).collect();
-            for value in values.iter().filter(|_| (3..=FEW_VALUES).contains(&values.len())) {
-                self.guess(slot, [Demand::OnceInMatrix(*value)]);
+            let is_repeated = self.observed[slot - 1].lengths.len() > 1;
+            for &value in values.iter().filter(|_| values.len() <= FEW_VALUES) {
+                let mut holds =
+                    |times| self.try_all([(slot, Demand::Matrix), (slot, Demand::Holds { value, times })], None);
+                if !(values.len() > 2 && holds(Some(1))) && is_repeated && value != 0 {
+                    holds(None);
+                }
             }
         }
         Some(())

@@ -2,6 +2,7 @@
 
 use super::inequalities::{Inequality, Trust};
 use super::kinds::ValueKind;
+use super::subjects::Subject;
 use super::{Demand, RuleBook, SectionName};
 use crate::infer::phrases::{Cue, Meaning};
 use crate::infer::term::{Function, Op, Symbol, Term};
@@ -135,8 +136,13 @@ impl RuleBook<'_> {
     }
 
     fn apply_list_phrase(&mut self, clause: usize, sentence: &Sentence, phrase: &PhraseMatch) -> Option<bool> {
-        if !matches!(phrase.meaning, Meaning::Distinct | Meaning::Permutation | Meaning::Ascending)
-            || sentence.says(Meaning::Negation)
+        if phrase.meaning == Meaning::NotAll {
+            return self.apply_variety(clause);
+        }
+        if !matches!(
+            phrase.meaning,
+            Meaning::Distinct | Meaning::Permutation | Meaning::Ascending | Meaning::Descending
+        ) || sentence.says(Meaning::Negation)
         {
             return None;
         }
@@ -181,16 +187,37 @@ impl RuleBook<'_> {
                 .filter(|slots| !slots.is_empty())
                 .collect(),
         };
-        Some(candidates.into_iter().any(|slots| match phrase.meaning {
-            Meaning::Distinct => self.try_distinct(&slots, source),
-            Meaning::Permutation => slots.iter().all(|slot| self.try_permutation(*slot, source)),
-            _ => {
-                let is_strict =
-                    sentence.text.contains("strictly") || sentence.text[phrase.at.clone()].starts_with("incr");
-                is_strict && self.try_all([(slots[0], Demand::Distinct), (slots[0], Demand::Sorted)], source)
-                    || self.try_rule(slots[0], Demand::Sorted, source)
+        let is_strict = sentence.text.contains("strictly")
+            || ["incr", "decr"].iter().any(|start| sentence.text[phrase.at.clone()].starts_with(start));
+        Some(candidates.into_iter().any(|slots| {
+            match phrase.meaning {
+                Meaning::Distinct => self.try_distinct(&slots, source),
+                Meaning::Permutation => slots.iter().all(|slot| self.try_permutation(*slot, source)),
+                Meaning::Descending => [Op::Less, Op::AtMost]
+                    .into_iter()
+                    .skip((!is_strict).into())
+                    .any(|op| self.try_rule(slots[0], Demand::AfterPrevious(op), source)),
+                _ => {
+                    is_strict && self.try_all([(slots[0], Demand::Distinct), (slots[0], Demand::Sorted)], source)
+                        || self.try_rule(slots[0], Demand::Sorted, source)
+                }
             }
         }))
+    }
+
+    /// "Not all of a, b and c are equal", of single values or of an array.
+    fn apply_variety(&mut self, clause: usize) -> Option<bool> {
+        let sentence = self.clauses[clause].sentence;
+        let subjects = self.subjects(sentence, |slot| self.kinds[slot] == ValueKind::Integer);
+        let mut slots: Vec<_> = subjects.into_iter().flat_map(|subject| subject.slots).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        let last = *slots.last().filter(|_| sentence.says(Meaning::Cue(Cue::Same)))?;
+        let [least, most] = [Function::Min, Function::Max].map(|end| Term::Call(end, vec![Term::Slot(last)]));
+        let differs = |other: &usize| Term::relation(Term::Slot(*other), Op::Unequal, Term::Slot(last));
+        let any_differs = slots[..slots.len() - 1].iter().map(differs).reduce(|a, b| Term::relation(a, Op::Or, b));
+        let condition = any_differs.unwrap_or(Term::relation(least, Op::Unequal, most));
+        Some(self.try_rule(last, Demand::Where(condition), Some(clause)))
     }
 
     pub(super) fn try_permutation(&mut self, slot: usize, source: Option<usize>) -> bool {
@@ -220,6 +247,8 @@ impl RuleBook<'_> {
         if slots.is_empty() {
             slots = self.values().into_iter().filter(|slot| is_wanted(*slot)).collect();
         }
+        // The sentence may go on about other numbers, after it has given these their bounds.
+        slots.retain(|slot| !self.demands(*slot).any(|demand| matches!(demand, Demand::AtLeast(Term::Number(_)))));
         for slot in slots {
             self.try_bound(slot, Demand::AtLeast(Term::Number(low)), Some(clause), Trust::FillsGaps);
         }
@@ -238,6 +267,14 @@ impl RuleBook<'_> {
         };
         let is_negated = sentence.find(Meaning::Cue(Cue::Not)).any(|not| not.at.end.abs_diff(phrase.at.start) <= NEAR);
         let op = if (phrase.meaning == Meaning::Odd) != is_negated { Op::Unequal } else { Op::Equal };
+        if sentence.find(Meaning::Length).any(|length| length.at == phrase.at) {
+            let strings = self.subjects(sentence, |slot| self.is_text(slot)).into_iter().next();
+            let Some(Subject { slots: strings, .. }) = strings else { return Some(false) };
+            let parity = |slot| Term::relation(Term::length_of(slot).modulo(Term::Number(2)), op, Term::Number(0));
+            return Some(
+                self.try_all(strings.into_iter().map(|slot| (slot, Demand::Where(parity(slot)))), Some(clause)),
+            );
+        }
         let before =
             sentence.free_terms().filter(|(piece, _)| (1..=NEAR).contains(&until.saturating_sub(piece.at.end)));
         let terms = match before.filter(|(_, term)| !term.is_constant()).last() {

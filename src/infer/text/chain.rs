@@ -23,8 +23,10 @@ pub fn chains(pieces: &[Piece]) -> Vec<Chain> {
             if group.is_empty() {
                 break;
             }
-            let is_last =
-                group.len() > 1 && !chain.goes_on_through(op, &group, relation(pieces, end + 2 * group.len()));
+            let after = end + 2 * group.len();
+            let is_last = group.len() > 1
+                && (!chain.goes_on_through(op, &group, relation(pieces, after))
+                    || chain.is_first_of_two(&group, pieces.get(after + 1).and_then(Piece::term), &chains));
             group.truncate(if is_last { 1 } else { group.len() });
             end += 2 * group.len();
             chain.groups.push(group);
@@ -62,6 +64,15 @@ impl Chain {
         let rises = |op| matches!(op, Op::AtMost | Op::Less);
         let is_new = |term: &Term| !term.is_constant() && !self.groups.iter().flatten().any(|known| known == term);
         group.iter().all(is_new) && after.map_or(self.relations.is_empty(), |after| rises(before) && rises(after))
+    }
+
+    /// `a ≤ b, c ≤ d` is two chains if all four have subscripts, or if an earlier chain has bounded `b` and `c`.
+    fn is_first_of_two(&self, middle: &[Term], last: Option<&Term>, earlier: &[Chain]) -> bool {
+        let ([first], [b, c], Some(d)) = (&self.groups[..], middle, last) else { return false };
+        let Some(a) = first.last().filter(|a| !a.is_constant() && !d.is_constant()) else { return false };
+        let is_bounded = |term| earlier.iter().any(|chain| chain.groups.iter().flatten().any(|known| known == term));
+        [a, b, c, d].iter().all(|term| term.symbol().is_some_and(|symbol| !symbol.subscripts.is_empty()))
+            || is_bounded(b) && is_bounded(c)
     }
 
     fn tidied(mut self) -> Chain {

@@ -13,6 +13,10 @@ fn run(text: &str, wanted: impl Fn(char) -> bool) -> usize {
     text.find(|c| !wanted(c)).unwrap_or(text.len())
 }
 
+fn is_latin(c: char) -> bool {
+    c.is_ascii_alphabetic() || ('À'..='ɏ').contains(&c) && c.is_alphabetic()
+}
+
 pub fn atoms(text: &str) -> Vec<Piece> {
     let (mut atoms, mut at, mut in_math) = (Vec::new(), 0, false);
     while let Some(first) = text[at..].chars().next() {
@@ -24,6 +28,12 @@ pub fn atoms(text: &str) -> Vec<Piece> {
                 continue;
             }
             '0'..='9' => number(rest, before.ends_with(['_', '^', '{'])),
+            // The "T" of "Tôru" is no variable.
+            _ if let latin @ 1.. = run(rest, is_latin)
+                && !rest[..latin].is_ascii() =>
+            {
+                (PieceKind::Word(rest[..latin].to_owned()), latin)
+            }
             'a'..='z' | 'A'..='Z' => word(before, rest, in_math),
             '…' => (PieceKind::Term(Term::Dots), first.len_utf8()),
             '`' | '"' | '\'' if let Some(quoted) = quoted(before, rest) => quoted,
@@ -39,12 +49,12 @@ pub fn atoms(text: &str) -> Vec<Piece> {
     atoms
 }
 
-/// `12`, `100 000`, `100,000`, `0.25` or `2e5`.
+/// `12`, `100 000`, `100,000`, `100'000`, `0.25` or `2e5`.
 fn number(rest: &str, is_script: bool) -> (PieceKind, usize) {
     let digits_at = |at: usize| rest.get(at..).map_or(0, |text| run(text, |c| c.is_ascii_digit()));
     let mut length = digits_at(0);
     let has_groups = length <= 3 && !is_script;
-    while has_groups && rest[length..].starts_with([' ', ',']) && digits_at(length + 1) == 3 {
+    while has_groups && rest[length..].starts_with([' ', ',', '\'']) && digits_at(length + 1) == 3 {
         length += 4;
     }
     let mut digits = 0;
@@ -52,7 +62,7 @@ fn number(rest: &str, is_script: bool) -> (PieceKind, usize) {
         digits = digits_at(length + 1);
         length += 1 + digits;
     }
-    let scaled = rest[..length].replace([' ', ',', '.'], "").parse().unwrap_or(HUGE).min(HUGE);
+    let scaled = rest[..length].replace([' ', ',', '\'', '.'], "").parse().unwrap_or(HUGE).min(HUGE);
     let mut term = if digits == 0 { Term::Number(scaled) } else { Term::Decimal { scaled, digits: digits as u32 } };
     if rest[length..].starts_with('e') && digits_at(length + 1) > 0 {
         let end = length + 1 + digits_at(length + 1);
@@ -82,7 +92,9 @@ fn word(before: &str, rest: &str, in_math: bool) -> (PieceKind, usize) {
         || after.starts_with('_')
         || before.trim_end().ends_with(is_relation)
         || after.trim_start().starts_with(is_relation);
-    if !is_name || FUNCTIONS.contains(&word) {
+    // A variable may be called `min` too.
+    let is_call = FUNCTIONS.contains(&word) && after.trim_start().starts_with(['(', '{', '_']);
+    if !is_name || is_call {
         return (PieceKind::Word(word.to_owned()), length);
     }
     let mut symbol = Symbol::bare(word);
