@@ -173,6 +173,8 @@ fn the_tolerance_and_the_letter_case_of_the_statement_apply() {
         ("You can print each letter in any case (upper or lower).", r#"printf("%d heavy\n", best);"#),
     ] {
         let desk = desk_with(rule);
+        let statement = STATEMENT.replace("OUTPUT_RULE", rule);
+        desk.write("task.md", statement.replace("```\n4\n", "```\n4 HEAVY\n").replace("```\n7\n", "```\n7 HEAVY\n"));
         desk.c("loud.c", &heaviest(-100, r#"printf("%d HEAVY\n", best);"#)).c("near.c", &heaviest(-100, ending));
         let command = "stress near.c -r loud.c --statement task.md -n 20 -s 1";
         assert_eq!(desk.json(command)["verdict"], "AC", "{rule}");
