@@ -316,6 +316,22 @@ fn reads_prose_that_could_mean_something_else() {
             "2\n4 4 0 1 7",
             "n: 1..9\na[2*n+1]: 0..9",
         ),
+        (
+            "Read a word of lowercase letters. Its length is between 2 and 8, and it is even.",
+            "plum",
+            "x: string(2..8, \"a-z\") where len(x) % 2 == 0",
+        ),
+        ("Read at most 9 characters, which are digits or '.' (ASCII 46).", "1..5", "x: string(1..9, \"0-9.\")"),
+        (
+            "Read s and t, of at most 9 lowercase letters. They have the same length.",
+            "plum\npear",
+            "s: string(1..9, \"a-z\")\nt: string(len(s), \"a-z\")",
+        ),
+        (
+            "Read at most 30 characters, which are digits or '+'. The text is a valid sum.",
+            "2+1+4+1",
+            r#"x: string(1..30, "0-9+") matches "[1-4](\\+[1-4])*""#,
+        ),
         // The first letter is Cyrillic.
         ("Read a string of at most 9 letters \"С\" and \"P\".", "CPC", "x: string(1..9, \"CP\")"),
         ("Read To\u{302}ru's number x (1 ≤ x ≤ 9) and one more.", "4 5", "x: 1..9, y: 1..5"),
@@ -323,6 +339,18 @@ fn reads_prose_that_could_mean_something_else() {
     for (input, sample, expected) in cases {
         assert_describes(&with_input(input, sample), expected);
     }
+}
+
+#[test]
+fn keeps_two_arrays_apart_and_reports_a_denial() {
+    let rules = [
+        r"$1 \le N, a_i, b_i \le 9$",
+        r"$a_1, \dots, a_N, b_1, \dots, b_N$ are distinct.",
+        r"The $XOR$ of $a$ is not $0$.",
+    ];
+    let statement = with_constraints(&rules, "$N$\n$a_1$ $\\dots$ $a_N$\n$b_1$ $\\dots$ $b_N$", &["2\n1 4\n7 2"]);
+    let expected = "N: 1..9\na[N]: 1..9 distinct\nb[N]: 1..9 distinct where count(a, b) == 0";
+    assert_eq!(assert_describes(&statement, expected).caveats, [Caveat::NotApplied("The XOR of a is not 0.".into())]);
 }
 
 #[test]

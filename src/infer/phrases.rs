@@ -208,7 +208,7 @@ pub const PHRASES: &[(Meaning, &[&str])] = &[
     (
         Meaning::Promise,
         &[
-            "guarantee~|assume|always|never|must|exactly one|at least one|it is known|there is no|there are no|보장|항상|없다|保証",
+            "guarantee~|is a correct|is a valid|assume|always|never|must|exactly one|at least one|it is known|there is no|there are no|보장|항상|없다|保証",
         ],
     ),
     (Meaning::Counted, &["line~|integer~|number~|row~|string~|value~|pair~|quer~|test~|element~|word~|개|줄|行|個"]),

@@ -73,6 +73,22 @@ fn form_by_place(tokens: &BTreeSet<&str>) -> Option<String> {
     (0..first.len()).map(place).collect()
 }
 
+/// For lists such as `3+1+2` and `10,7`: items like those seen, with one sign between them.
+fn form_of_list(tokens: &BTreeSet<&str>) -> Option<String> {
+    let sign = tokens.iter().flat_map(|token| token.chars()).find(char::is_ascii_punctuation)?;
+    let items: Vec<_> = tokens.iter().flat_map(|token| token.split(sign)).collect();
+    let counts: BTreeSet<_> = tokens.iter().map(|token| token.matches(sign).count()).collect();
+    let is_number = |item: &&str| item.parse::<u64>().is_ok_and(|value| value.to_string() == *item);
+    if !items.iter().all(is_number) || counts.len() < 2 && counts.first() < Some(&3) {
+        return None;
+    }
+    let item = match items.iter().map(|item| item.len()).max()? {
+        1 => format!("[{}-{}]", items.iter().min()?, items.iter().max()?),
+        longest => format!("[1-9][0-9]{{0,{}}}", longest - 1),
+    };
+    Some(format!("{item}({}{item})*", escape(&sign.to_string())))
+}
+
 impl RuleBook<'_> {
     pub(super) fn guess_string_rules(&mut self, slot: usize, doubt: &Doubt) {
         if self.has(slot, &Demand::Words(Vec::new())) {
@@ -205,6 +221,7 @@ impl RuleBook<'_> {
             patterns.extend(form_by_place(words).filter(|_| !self.has_statement()));
             patterns.extend(common_form(words));
         }
+        patterns.extend(form_of_list(words).filter(|_| doubt.exists()));
         patterns.extend(doubt.sentences().iter().flat_map(|sentence| patterns_of_ends(sentence)));
         let has_brackets = letters.contains(&'(') && letters.contains(&')');
         let is_promised = doubt.exists() || letters.len() == 2 && says(Meaning::Promise);

@@ -333,6 +333,7 @@ impl Clause<'_> {
         let says_more = !sentence.has_only_known_words()
             || sentence.says(Cue(phrases::Cue::Some))
             || sentence.counts_marks()
+            || !self.is_applied && sentence.says(Cue(phrases::Cue::Not))
             || !self.is_applied && sentence.pieces.iter().any(is_loose_sign)
             || !self.is_applied && !sentence.phrases.iter().all(|phrase| is_idle(phrase.meaning));
         let names_rule = || {
@@ -343,7 +344,10 @@ impl Clause<'_> {
         match self.section {
             SectionName::Constraints => self.has_failed || says_more,
             SectionName::Input => {
-                self.has_failed || sentence.says(Promise) && says_more || !self.is_applied && names_rule()
+                self.has_failed
+                    || sentence.says(Promise) && says_more
+                    || !self.is_applied && names_rule()
+                    || sentence.says(Cue(phrases::Cue::Same)) && sentence.says(Length)
             }
             SectionName::Legend => sentence.says(Cue(phrases::Cue::Guarantee)) && !self.is_applied,
         }

@@ -68,7 +68,9 @@ fn alphabets(sentence: &Sentence) -> Vec<BTreeSet<char>> {
         .phrases
         .iter()
         .filter_map(|phrase| if let Meaning::Alphabet(class) = phrase.meaning { Some(class) } else { None });
-    let classes: BTreeSet<_> = named.flat_map(expand).collect();
+    // A sentence may mention ASCII only to give the codes of its characters.
+    let (ascii, named): (Vec<_>, Vec<_>) = named.partition(|class| *class == "!-~");
+    let classes: BTreeSet<_> = named.into_iter().flat_map(expand).collect();
     let shown = shown_letters(sentence, false);
     let mut readings = vec![shown.clone(), &classes | &shown];
     // The digits of a binary number are not all ten.
@@ -82,6 +84,7 @@ fn alphabets(sentence: &Sentence) -> Vec<BTreeSet<char>> {
         let unquoted = shown_letters(sentence, true);
         readings.insert(if classes.contains(&'0') { 1 } else { readings.len() }, unquoted);
     }
+    readings.extend(ascii.into_iter().map(expand));
     readings.retain(|letters| letters.len() > 1);
     readings
 }

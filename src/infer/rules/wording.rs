@@ -2,7 +2,6 @@
 
 use super::inequalities::{Inequality, Trust};
 use super::kinds::ValueKind;
-use super::subjects::Subject;
 use super::{Demand, RuleBook, SectionName};
 use crate::infer::phrases::{Cue, Meaning};
 use crate::infer::term::{Function, Op, Symbol, Term};
@@ -191,7 +190,21 @@ impl RuleBook<'_> {
             || ["incr", "decr"].iter().any(|start| sentence.text[phrase.at.clone()].starts_with(start));
         Some(candidates.into_iter().any(|slots| {
             match phrase.meaning {
-                Meaning::Distinct => self.try_distinct(&slots, source),
+                Meaning::Distinct => {
+                    // "a_1, …, a_n, b_1, …, b_m are distinct" is about both arrays together.
+                    if let [first, second] = slots[..]
+                        && self.is_array(first)
+                        && sentence.free_terms().filter(|(_, term)| **term == Term::Dots).count() > 1
+                    {
+                        let copies = Term::Call(Function::Count, vec![Term::Slot(first), Term::Slot(second)]);
+                        self.try_rule(
+                            second,
+                            Demand::Where(Term::relation(copies, Op::Equal, Term::Number(0))),
+                            source,
+                        );
+                    }
+                    self.try_distinct(&slots, source)
+                }
                 Meaning::Permutation => slots.iter().all(|slot| self.try_permutation(*slot, source)),
                 Meaning::Descending => [Op::Less, Op::AtMost]
                     .into_iter()
@@ -267,10 +280,17 @@ impl RuleBook<'_> {
         };
         let is_negated = sentence.find(Meaning::Cue(Cue::Not)).any(|not| not.at.end.abs_diff(phrase.at.start) <= NEAR);
         let op = if (phrase.meaning == Meaning::Odd) != is_negated { Op::Unequal } else { Op::Equal };
-        if sentence.find(Meaning::Length).any(|length| length.at == phrase.at) {
-            let strings = self.subjects(sentence, |slot| self.is_text(slot)).into_iter().next();
-            let Some(Subject { slots: strings, .. }) = strings else { return Some(false) };
-            let parity = |slot| Term::relation(Term::length_of(slot).modulo(Term::Number(2)), op, Term::Number(0));
+        let strings: Vec<_> = self.values().into_iter().filter(|slot| self.is_text(*slot)).collect();
+        let is_of_length = |length: &PhraseMatch| length.at == phrase.at || strings == self.values();
+        if phrase.meaning != Meaning::Prime
+            && sentence.find(Meaning::Length).chain(sentence.find(Meaning::OfLength)).any(is_of_length)
+        {
+            let named = self.subjects(sentence, |slot| self.is_text(slot)).into_iter().next();
+            let strings = named.map_or(strings, |subject| subject.slots);
+            if strings.is_empty() {
+                return Some(false);
+            }
+            let parity = |slot| Term::relation(Term::length_of(slot).modulo(divisor.clone()), op, Term::Number(0));
             return Some(
                 self.try_all(strings.into_iter().map(|slot| (slot, Demand::Where(parity(slot)))), Some(clause)),
             );
