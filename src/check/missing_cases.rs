@@ -40,11 +40,11 @@ struct Missed<'a> {
     judged: &'a Judged<'a>,
     /// The groups that it fails already.
     failed_groups: Vec<String>,
-    found: Option<Found<'a>>,
+    found: Option<FoundKill<'a>>,
     survival: Option<Survival>,
 }
 
-struct Found<'a> {
+struct FoundKill<'a> {
     test: Test,
     group: Option<&'a CaseGroup<'a>>,
 }
@@ -117,7 +117,12 @@ impl Judged<'_> {
 
 impl CaseStore<'_> {
     /// Gives the input's path. An input that fails several solutions is stored once.
-    fn save(&mut self, Found { test, group }: &Found, solution: &Source, result: &mut CheckResult) -> Result<String> {
+    fn save(
+        &mut self,
+        FoundKill { test, group }: &FoundKill,
+        solution: &Source,
+        result: &mut CheckResult,
+    ) -> Result<String> {
         let digest = blake3::hash(&test.input);
         if let Some(path) = self.paths.get(&digest) {
             return Ok(path.clone());
@@ -155,7 +160,7 @@ fn search_in<'g>(
         GeneratedInputs::within(programs, generator, group.and_then(|group| group.narrowed.as_ref()), 0, &code);
     for (one, outcome) in open.iter_mut().zip(search.run(&inputs, &Vec::from_iter(&targets))?) {
         match outcome {
-            Ok(test) => one.found = Some(Found { test, group }),
+            Ok(test) => one.found = Some(FoundKill { test, group }),
             Err(survival) => one.survival = one.survival.take().or(Some(survival)),
         }
     }
@@ -187,7 +192,7 @@ impl<'a> Missed<'a> {
                     && inspection.fault.is_none()
                 {
                     let scope = scopes.iter().find(|scope| scope.is_none_or(|group| group.allows(&test.input)));
-                    missed.found = scope.map(|&group| Found { test, group });
+                    missed.found = scope.map(|&group| FoundKill { test, group });
                 }
                 Ok(must_fail(labelled, inputs.programs.problem).then_some(missed))
             }

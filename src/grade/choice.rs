@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::naming::{Fit, PathFit, ProblemNames, stem_of, words_of};
-use super::outline::Outline;
+use super::outline::SourceOutline;
 use super::program::{Linker, StudentProgram};
-use super::work::{CodeFile, FileRole, NODE_SETTINGS, StudentWork, unreadable};
+use super::work::{CodeFile, CodeKind, NODE_SETTINGS, StudentWork, unreadable};
 use crate::language::Table;
 use crate::model::MIB;
 use crate::model::results::grades::Remark;
@@ -34,7 +34,7 @@ const SIDELINE_WORDS: [&str; 15] = [
 ];
 const MAIN_NAMES: [&str; 4] = ["main", "solution", "sol", "app"];
 
-pub struct Chooser<'a> {
+pub struct ProgramChooser<'a> {
     pub names: &'a ProblemNames,
     pub problems: Vec<&'a str>,
     pub table: &'a Table,
@@ -43,7 +43,7 @@ pub struct Chooser<'a> {
 /// A program for a problem. The greatest claim is granted first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Claim {
-    kind: FileRole,
+    kind: CodeKind,
     is_meant: bool,
     is_named: bool,
     has_main: bool,
@@ -57,7 +57,7 @@ struct Claim {
     program: usize,
 }
 
-impl Chooser<'_> {
+impl ProgramChooser<'_> {
     /// One for each problem. It adds to the remarks and the unmatched files.
     pub fn choose(&self, work: &mut StudentWork) -> Vec<Option<StudentProgram>> {
         let outlines = self.outlines(work);
@@ -114,7 +114,7 @@ impl Chooser<'_> {
             let reason = match file.kind {
                 _ if file.name() == NODE_SETTINGS || file.name() == "__init__.py" => continue,
                 _ if file.item.size == 0 => Remark::Empty,
-                FileRole::Executable => Remark::Compiled,
+                CodeKind::Executable => Remark::Compiled,
                 _ if mains.contains(&position) => Remark::FitsNoProblem,
                 _ => Remark::UsedByNoProgram,
             };
@@ -125,16 +125,16 @@ impl Chooser<'_> {
     }
 
     /// A file that cannot be read leaves the work.
-    fn outlines(&self, work: &mut StudentWork) -> Vec<Outline> {
+    fn outlines(&self, work: &mut StudentWork) -> Vec<SourceOutline> {
         let mut outlines = Vec::new();
         for file in std::mem::take(&mut work.files) {
-            let is_header = file.kind == FileRole::Part && file.name() != NODE_SETTINGS;
+            let is_header = file.kind == CodeKind::Part && file.name() != NODE_SETTINGS;
             let language = file.language.as_ref().or(self.table.by_id("c").ok().filter(|_| is_header));
             let outline = match language {
-                Some(language) if file.kind != FileRole::Executable && file.item.size <= LARGEST_OUTLINED => {
-                    file.read().map(|content| Outline::of(content, language, self.table))
+                Some(language) if file.kind != CodeKind::Executable && file.item.size <= LARGEST_OUTLINED => {
+                    file.read().map(|content| SourceOutline::of(content, language, self.table))
                 }
-                _ => Ok(Outline::alone()),
+                _ => Ok(SourceOutline::alone()),
             };
             match outline {
                 Ok(outline) => {
@@ -152,11 +152,11 @@ impl Chooser<'_> {
     fn programs_among(
         &self,
         files: &[CodeFile],
-        outlines: &[Outline],
+        outlines: &[SourceOutline],
         meant: &[bool],
     ) -> (Vec<StudentProgram>, HashSet<usize>) {
         let linker = Linker::new(files, outlines, self.names);
-        let may_start = (0..files.len()).filter(|&at| files[at].kind != FileRole::Part && files[at].item.size > 0);
+        let may_start = (0..files.len()).filter(|&at| files[at].kind != CodeKind::Part && files[at].item.size > 0);
         let mut programs: Vec<_> = may_start.map(|main| linker.program_from(main)).collect();
         let users = programs.iter().filter(|program| outlines[program.main].has_main && meant[program.main]);
         let helpers: HashSet<_> =
@@ -177,7 +177,7 @@ impl Chooser<'_> {
     }
 
     /// A `main.c` that names no problem takes the one that its `p1.c` names.
-    fn fits(&self, program: &StudentProgram, files: &[CodeFile], outlines: &[Outline]) -> Vec<Option<PathFit>> {
+    fn fits(&self, program: &StudentProgram, files: &[CodeFile], outlines: &[SourceOutline]) -> Vec<Option<PathFit>> {
         let own = self.names.of_path(&files[program.main].path);
         let parts = program.files.keys().filter(|&&part| !outlines[part].has_main);
         let borrowed =
@@ -198,14 +198,14 @@ impl Chooser<'_> {
         rivals: impl Iterator<Item = &'f CodeFile>,
     ) -> Vec<Remark> {
         let (problem, file) = (self.problems[claim.problem.0], main.item.path());
-        let is_built = |rival: &CodeFile| rival.kind == FileRole::Executable && main.kind != FileRole::Executable;
+        let is_built = |rival: &CodeFile| rival.kind == CodeKind::Executable && main.kind != CodeKind::Executable;
         let others = rivals.filter(|rival| !is_built(rival) && !rival.is_same_as(main));
         let others: Vec<_> = others.map(|rival| rival.item.path()).collect();
         let mut remarks = Vec::new();
         if self.problems.len() > 1 && claim.fit.is_some_and(|fit| fit.best.is_guess() || !fit.is_undisputed) {
             remarks.push(Remark::Guessed { problem: problem.into(), file: file.clone() });
         }
-        if main.kind == FileRole::Executable {
+        if main.kind == CodeKind::Executable {
             remarks.push(Remark::NoSource { problem: problem.into(), file: file.clone() });
         }
         if !others.is_empty() {

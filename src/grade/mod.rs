@@ -24,7 +24,7 @@ use crate::model::results::{JSON_VERSION, SubmissionResult, ValidationResult};
 use crate::model::{Listener, Note, Progress, Shard, Stage};
 use crate::problem::cases::natural_order;
 use crate::run::interrupt;
-use choice::Chooser;
+use choice::ProgramChooser;
 use naming::ProblemNames;
 use program::StudentProgram;
 use students::{Student, StudentFinder};
@@ -78,7 +78,7 @@ impl ClassGrader<'_> {
 
         let scratch = tempfile::Builder::new().prefix("tribunal-class-").tempdir().context("cannot unpack the work")?;
         let problems = self.problems.iter().map(|set| set.programs.problem.name.as_str()).collect();
-        let chooser = Chooser { names, problems, table };
+        let chooser = ProgramChooser { names, problems, table };
         let mut members: Vec<Vec<Member>> = self.problems.iter().map(|_| Vec::new()).collect();
         let own = class.students.into_iter().skip(self.shard.index as usize - 1).step_by(self.shard.count as usize);
         for (position, student) in own.enumerate() {
@@ -106,7 +106,7 @@ impl ClassGrader<'_> {
         &self,
         Student { name, id, key, is_late, feedback_file, items }: Student,
         platform: Option<Platform>,
-        chooser: &Chooser,
+        chooser: &ProgramChooser,
         folder: &Path,
         members: &mut [Vec<Member>],
     ) -> Result<StudentResult> {

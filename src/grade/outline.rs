@@ -21,28 +21,28 @@ pub enum Linkage {
 }
 
 #[derive(Default)]
-pub struct Outline {
+pub struct SourceOutline {
     pub linkage: Linkage,
     /// Whether a program can start here.
     pub has_main: bool,
     /// Headers, modules or paths, as it spells them.
     pub imports: Vec<String>,
     /// Functions and variables in C, and top-level types in Java.
-    pub exports: HashSet<Symbol>,
+    pub exports: HashSet<SourceSymbol>,
     /// Those that it needs from no other file.
-    pub own: HashSet<Symbol>,
-    pub uses: HashSet<Symbol>,
+    pub own: HashSet<SourceSymbol>,
+    pub uses: HashSet<SourceSymbol>,
     pub package: String,
     pub changes_search_path: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Symbol {
+pub enum SourceSymbol {
     Function(String),
     Name(String),
 }
 
-impl Outline {
+impl SourceOutline {
     pub fn of(content: Vec<u8>, language: &Language, table: &Table) -> Self {
         let content = files::clean(content);
         let code = Code::of_bytes(&content, language, table);
@@ -81,8 +81,8 @@ impl Outline {
         let mut outline = Self { linkage: Linkage::C, ..Self::default() };
         let tokens = tokens_of(text);
         let calls = tokens.windows(2).filter(|pair| pair[1] == "(");
-        outline.uses = calls.map(|pair| Symbol::Function(pair[0].into())).collect();
-        outline.has_main = outline.uses.contains(&Symbol::Function("main".into()));
+        outline.uses = calls.map(|pair| SourceSymbol::Function(pair[0].into())).collect();
+        outline.has_main = outline.uses.contains(&SourceSymbol::Function("main".into()));
         // A namespace's braces hide nothing.
         let (mut hiding, mut statement) = (Vec::new(), Vec::new());
         for token in tokens {
@@ -107,14 +107,14 @@ impl Outline {
         let end = statement.iter().position(|token| ["(", "=", "["].contains(token)).unwrap_or(statement.len());
         let (Some(name), head) = (statement[..end].last(), &statement[..end]) else { return };
         let symbol = match statement.get(end) {
-            Some(&"(") if has_body => Symbol::Function(name.to_string()),
+            Some(&"(") if has_body => SourceSymbol::Function(name.to_string()),
             Some(&"(") => return,
             _ if head[0] == "extern" => {
-                self.uses.insert(Symbol::Name(name.to_string()));
+                self.uses.insert(SourceSymbol::Name(name.to_string()));
                 return;
             }
             None if has_body || head.len() < 2 => return,
-            _ => Symbol::Name(name.to_string()),
+            _ => SourceSymbol::Name(name.to_string()),
         };
         if is_nested {
             return;
@@ -137,15 +137,16 @@ impl Outline {
                 "{" => depth += 1,
                 "}" => depth -= 1,
                 "class" | "interface" | "enum" | "record" => {
-                    outline.own.insert(Symbol::Name(pair[1].into()));
-                    outline.exports.extend((depth == 0).then(|| Symbol::Name(pair[1].into())));
+                    outline.own.insert(SourceSymbol::Name(pair[1].into()));
+                    outline.exports.extend((depth == 0).then(|| SourceSymbol::Name(pair[1].into())));
                 }
                 _ => {}
             }
         }
         let standard = regex!(r"\bimport\s+javax?\.[\w.]*\.(\w+)\s*;").captures_iter(text);
-        outline.own.extend(standard.map(|found| Symbol::Name(found[1].into())));
-        outline.uses = HashSet::<&str>::from_iter(tokens).into_iter().map(|word| Symbol::Name(word.into())).collect();
+        outline.own.extend(standard.map(|found| SourceSymbol::Name(found[1].into())));
+        outline.uses =
+            HashSet::<&str>::from_iter(tokens).into_iter().map(|word| SourceSymbol::Name(word.into())).collect();
         outline
     }
 

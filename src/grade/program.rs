@@ -6,8 +6,8 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::naming::{ProblemNames, stem_of};
-use super::outline::{Linkage, Outline, Symbol};
-use super::work::{CodeFile, FileRole, NODE_SETTINGS};
+use super::outline::{Linkage, SourceOutline, SourceSymbol};
+use super::work::{CodeFile, CodeKind, NODE_SETTINGS};
 
 /// A solution that is called after its problem, such as `queue.py`, is not what `import queue` means.
 const STANDARD_MODULES: [&str; 12] = [
@@ -40,7 +40,7 @@ pub struct StudentProgram {
 
 pub struct Linker<'a> {
     files: &'a [CodeFile],
-    outlines: &'a [Outline],
+    outlines: &'a [SourceOutline],
     names: &'a ProblemNames,
     /// The problem that each file's folders name.
     folder_problems: Vec<Option<usize>>,
@@ -50,13 +50,13 @@ pub struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     /// The files are in the order of their paths.
-    pub fn new(files: &'a [CodeFile], outlines: &'a [Outline], names: &'a ProblemNames) -> Self {
+    pub fn new(files: &'a [CodeFile], outlines: &'a [SourceOutline], names: &'a ProblemNames) -> Self {
         let problem = |file: &CodeFile| names.of_folders(file.folder()).iter().position(Option::is_some);
-        let mut exporters = HashMap::<&Symbol, Vec<usize>>::new();
+        let mut exporters = HashMap::<&SourceSymbol, Vec<usize>>::new();
         for (position, outline) in outlines.iter().enumerate() {
             outline.exports.iter().for_each(|symbol| exporters.entry(symbol).or_default().push(position));
         }
-        let neighbours_of = |(file, outline): (&CodeFile, &Outline)| {
+        let neighbours_of = |(file, outline): (&CodeFile, &SourceOutline)| {
             let wanted = outline.uses.difference(&outline.own).filter_map(|symbol| exporters.get(symbol)).flatten();
             let is_near = |&other: &usize| {
                 outline.linkage == Linkage::Folder && outline.has_main || is_header_of(file, &files[other])
@@ -104,7 +104,7 @@ impl<'a> Linker<'a> {
     fn is_linkable(&self, main: usize, other: usize) -> bool {
         let (file, outline, linkage) = (&self.files[other], &self.outlines[other], self.outlines[main].linkage);
         self.outlines[main].has_main
-            && file.kind == FileRole::Source
+            && file.kind == CodeKind::Source
             && outline.linkage == linkage
             && (linkage == Linkage::Java || !outline.has_main)
             && self.files[main].language.as_ref().is_some_and(|language| language.takes(file.name().as_ref()))
@@ -131,10 +131,10 @@ impl<'a> Linker<'a> {
             Linkage::Java => {
                 let is_in_sight = match outline.package.rsplit('.').next() {
                     Some("") | None => !is_for_another_problem && self.outlines[main].package.is_empty(),
-                    Some(last) => symbols.used.contains(&Symbol::Name(last.into())),
+                    Some(last) => symbols.used.contains(&SourceSymbol::Name(last.into())),
                 };
                 // Another program's file offers only the class that it is named after.
-                let named = Symbol::Name(stem_of(file.name()).into());
+                let named = SourceSymbol::Name(stem_of(file.name()).into());
                 is_in_sight && wanted.any(|symbol| !outline.has_main || *symbol == named)
             }
             _ => {
@@ -217,23 +217,23 @@ impl<'a> Linker<'a> {
 /// Of the files that a program has so far.
 #[derive(Default)]
 struct Symbols<'a> {
-    own: HashSet<&'a Symbol>,
-    used: HashSet<&'a Symbol>,
+    own: HashSet<&'a SourceSymbol>,
+    used: HashSet<&'a SourceSymbol>,
 }
 
 impl<'a> Symbols<'a> {
-    fn add(&mut self, outline: &'a Outline) {
+    fn add(&mut self, outline: &'a SourceOutline) {
         self.own.extend(&outline.own);
         self.used.extend(&outline.uses);
     }
 
-    fn lacks(&self, symbol: &Symbol) -> bool {
+    fn lacks(&self, symbol: &SourceSymbol) -> bool {
         self.used.contains(symbol) && !self.own.contains(symbol)
     }
 }
 
 fn is_header_of(header: &CodeFile, source: &CodeFile) -> bool {
-    header.kind == FileRole::Part
+    header.kind == CodeKind::Part
         && stem_of(header.name()).eq_ignore_ascii_case(stem_of(source.name()))
         && header.folder() == source.folder()
 }

@@ -34,7 +34,7 @@ pub struct CodeFile {
     pub item: Item,
     /// Without the marks of copies, and the endings `.zip` and `.txt`.
     pub path: Vec<String>,
-    pub kind: FileRole,
+    pub kind: CodeKind,
     /// `None` where its name does not say.
     pub language: Option<Arc<Language>>,
     /// For each part of its path.
@@ -43,7 +43,7 @@ pub struct CodeFile {
 
 /// Of two files for one problem, the greater kind counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FileRole {
+pub enum CodeKind {
     /// Such as a header.
     Part,
     Executable,
@@ -189,9 +189,9 @@ impl<'a> WorkReader<'a> {
         }
         let language = self.table.by_extension(name.as_ref()).cloned();
         let kind = match &language {
-            Some(language) if language.is_script() => FileRole::Script,
-            Some(language) if language.is_prebuilt() => FileRole::Executable,
-            Some(_) => FileRole::Source,
+            Some(language) if language.is_script() => CodeKind::Script,
+            Some(language) if language.is_prebuilt() => CodeKind::Executable,
+            Some(_) => CodeKind::Source,
             None => role_without_language(&item, name)?,
         };
         item.ensure_within(LARGEST_SOURCE).map_err(unreadable)?;
@@ -216,7 +216,7 @@ impl<'a> WorkReader<'a> {
     /// The deepest go first, since a library that came along lies deeper than the student's own files.
     fn keep_within_bounds(&mut self) {
         let mut files = std::mem::take(&mut self.work.files);
-        files.sort_by_key(|file| (file.kind == FileRole::Executable, file.path.len(), file.item.size));
+        files.sort_by_key(|file| (file.kind == CodeKind::Executable, file.path.len(), file.item.size));
         let mut bytes = 0;
         for file in files {
             if self.work.files.len() < MOST_CODE_FILES && bytes + file.item.size <= MOST_CODE_BYTES {
@@ -232,16 +232,16 @@ impl<'a> WorkReader<'a> {
     }
 }
 
-fn role_without_language(item: &Item, name: &str) -> Result<FileRole, Remark> {
+fn role_without_language(item: &Item, name: &str) -> Result<CodeKind, Remark> {
     let path = Path::new(name);
     if is_header(path) || has_ending(path, &["tpp"]) || name == NODE_SETTINGS {
-        return Ok(FileRole::Part);
+        return Ok(CodeKind::Part);
     }
     let may_run = path.extension().is_none() || has_ending(path, &["out"]);
     let start = if may_run { item.start(4).map_err(unreadable)? } else { Vec::new() };
     match &start[..] {
-        [b'#', b'!', ..] => Ok(FileRole::Script),
-        b"\x7fELF" => Ok(FileRole::Executable),
+        [b'#', b'!', ..] => Ok(CodeKind::Script),
+        b"\x7fELF" => Ok(CodeKind::Executable),
         _ if has_ending(path, &COMPILED) => Err(Remark::Compiled),
         _ if is_other_archive(name) => Err(Remark::OtherArchive),
         _ if TYPED_PAGES.contains(&name) => Err(Remark::OnlineText),

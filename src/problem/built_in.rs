@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::princesses::{self, Choice};
+use super::princesses::{self, Chosen};
 use super::{Case, Problem};
 use crate::format::Format;
 
@@ -21,7 +21,7 @@ impl Problem {
     /// The built-in problem by name, or a problem folder.
     pub fn load(name: &Path) -> Result<Self> {
         if princesses::NAMES.iter().any(|known| name == Path::new(known)) {
-            return princesses::problem(Choice::Named);
+            return princesses::problem(Chosen::Named);
         }
         Self::from_folder(name)
     }
@@ -40,7 +40,7 @@ impl Problem {
             "--checker needs inputs and answers: pass --cases, or --reference with --generator or --format \
              (or --problem princesses for the built-in problem)"
         );
-        princesses::problem(if has_inputs { Choice::ByInputs } else { Choice::ByDefault }).map(Some)
+        princesses::problem(if has_inputs { Chosen::ByInputs } else { Chosen::ByDefault }).map(Some)
     }
 
     /// Before any case is judged.

@@ -164,7 +164,7 @@ impl<'a> Listing<'a> {
             found.add_bundle(bundle);
             return Ok(Nearby::Cases(found));
         }
-        let mut search = Search { owners: Owners::new(source, &self.sources), saw_others: false, doubt: None };
+        let mut search = NearbySearch { owners: Owners::new(source, &self.sources), saw_others: false, doubt: None };
         let mut found = self.loose(format!("CompetiTest's cases for {}", source.display()));
         found.cases.retain(|case| is_from_competitest(case, source));
         if !found.cases.is_empty() {
@@ -226,14 +226,14 @@ fn is_from_competitest(case: &Case, source: &Path) -> bool {
 }
 
 /// For one source's cases, from place to place.
-struct Search {
+struct NearbySearch {
     owners: Owners,
     saw_others: bool,
     /// A case that may be this source's or not.
     doubt: Option<Case>,
 }
 
-impl Search {
+impl NearbySearch {
     /// The input's own name comes first, since `c1_input0.txt` makes a case `c10`.
     fn owner(&self, case: &Case) -> Owner {
         let input = Path::new(&case.name).with_file_name(Path::new(&case.origin()).file_name().unwrap_or_default());

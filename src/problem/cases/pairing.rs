@@ -23,7 +23,7 @@ pub struct Pair {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
+struct FileWithRole {
     role: FileRole,
     file: usize,
 }
@@ -32,10 +32,10 @@ pub fn pair(names: &[Name]) -> Pairing {
     let mut pairing = Pairing::default();
     let mut is_taken = vec![false; names.len()];
     for cut in Cut::CLOSEST_FIRST {
-        let mut by_key = BTreeMap::<String, Vec<Candidate>>::new();
+        let mut by_key = BTreeMap::<String, Vec<FileWithRole>>::new();
         for (file, name) in names.iter().enumerate().filter(|(file, _)| !is_taken[*file]) {
             for reading in name.readings(cut) {
-                by_key.entry(reading.key).or_default().push(Candidate { role: reading.role, file });
+                by_key.entry(reading.key).or_default().push(FileWithRole { role: reading.role, file });
             }
         }
         for (key, mut candidates) in by_key {
@@ -63,7 +63,7 @@ pub fn pair(names: &[Name]) -> Pairing {
     pairing
 }
 
-fn tie(sorted: &[Candidate]) -> Option<[usize; 2]> {
+fn tie(sorted: &[FileWithRole]) -> Option<[usize; 2]> {
     match sorted {
         [.., second, best] if second.role == best.role => Some([second.file, best.file]),
         _ => None,

@@ -25,14 +25,14 @@ static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
 /// How this problem came to be the one that is judged.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Choice {
+pub enum Chosen {
     Named,
     ByInputs,
     /// The user named no problem and brought no part of one.
     ByDefault,
 }
 
-pub fn problem(choice: Choice) -> Result<Problem> {
+pub fn problem(choice: Chosen) -> Result<Problem> {
     let mut problem = Problem::new(NAMES[0]);
     problem.title = Some("Seven Princesses, Baekjoon 1941".into());
     problem.limits.output = OUTPUT_LIMIT;

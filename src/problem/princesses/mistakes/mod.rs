@@ -11,7 +11,7 @@ mod trials;
 use bstr::ByteSlice;
 use tribunal_reference::Board;
 
-use super::{BOARD, Choice, resembles_board};
+use super::{BOARD, Chosen, resembles_board};
 use crate::language::Code;
 use crate::model::{Depth, Hint};
 use crate::problem::{Knowledge, WrongOutput};
@@ -19,15 +19,15 @@ use crate::run::Blob;
 use drawing::View;
 use trials::{Answered, Answers};
 
-pub struct BoardKnowledge(pub Choice);
+pub struct BoardKnowledge(pub Chosen);
 
 impl Knowledge for BoardKnowledge {
     fn disowns_input(&self, input: &[u8]) -> Option<&'static str> {
-        (self.0 != Choice::Named && !input.is_empty() && !resembles_board(input)).then_some(BOARD)
+        (self.0 != Chosen::Named && !input.is_empty() && !resembles_board(input)).then_some(BOARD)
     }
 
     fn disowns_program(&self, code: &Code, wrong_output: &[u8]) -> Option<Hint> {
-        another_problem::another_problem(code, wrong_output).filter(|_| self.0 == Choice::ByDefault)
+        another_problem::another_problem(code, wrong_output).filter(|_| self.0 == Chosen::ByDefault)
     }
 
     fn can_explain(&self, input: &[u8], output: &[u8]) -> bool {
