@@ -70,7 +70,7 @@ impl Display for Loss {
             ),
             Self::Rule { line } => write!(
                 out,
-                "the rule on line {line} of the description in input_validators/description.py, which skips it"
+                "the rule on line {line} of the description in input_validators/description/, which skips it"
             ),
             Self::RoundedPoints { group, points } => {
                 write!(out, "the {points} points of {group}, which are rounded; the format has only whole points")

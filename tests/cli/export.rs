@@ -207,7 +207,7 @@ fn a_description_becomes_a_validator_that_rules_as_it_does() {
         desk.write("p/problem.toml", "format = 'format.txt'").write("p/format.txt", &description);
         desk.case("p/cases/1", &inputs[0], "1\n").write("inputs.json", json!(inputs).to_string());
         assert!(!ids(&desk.json("export p --out out")["not_carried"]).contains(&"rule"), "{description}");
-        let words = ["-c", DRIVER, "out/input_validators/description.py", "inputs.json"];
+        let words = ["-c", DRIVER, "out/input_validators/description/validator.py", "inputs.json"];
         let run = Command::new("python3").args(words).current_dir(desk.path("")).output().unwrap();
         assert!(run.status.success(), "{description}\n{}", String::from_utf8_lossy(&run.stderr));
         for (input, status) in inputs.iter().zip(String::from_utf8(run.stdout).unwrap().lines()) {
@@ -225,6 +225,8 @@ fn a_group_hands_its_range_to_the_validator() {
         .write("p/format.txt", "n: 1..99")
         .case("p/cases/small/1", "10\n", "1\n");
     export(&desk, "p");
+    assert_eq!(desk.list("out/input_validators"), ["description"], "BAPCtools looks for the very name");
+    assert!(desk.read("out/data/secret/small/test_group.yaml").contains(r#"{"description":["n=1..10"]}"#));
     desk.write("out/data/secret/small/1.in", "11\n");
     assert_eq!(fault_ids(&desk.json("check out")), ["invalid-input"]);
 }

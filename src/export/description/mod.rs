@@ -24,7 +24,8 @@ impl PackageWriter<'_> {
         self.result.not_carried.extend(skipped_lines.into_iter().map(|line| Loss::Rule { line }));
         let quoted: String = text.lines().zip(1..).map(|(line, number)| format!("# {number:>3}  {line}\n")).collect();
         let whole = format!("{READER}\n\n# The description:\n{quoted}\n{program}");
-        self.draft.write(&format!("input_validators/{NAME}.py"), whole)?;
+        // Tools disagree on whether a file's ending is part of a validator's name, so it gets a folder.
+        self.draft.write(&format!("input_validators/{NAME}/validator.py"), whole)?;
         Ok(true)
     }
 }
