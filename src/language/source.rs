@@ -178,7 +178,8 @@ impl Sources {
         self.files.extend(included.clone());
         // It may lie in a folder of its own, where no submission's name can clash with it.
         let is_driver = |name: &&String| name.rsplit('/').next().is_some_and(is_main) && is_unit(&self.language, name);
-        let driver = included.keys().filter(is_driver).min_by_key(|name| name.len());
+        let driver =
+            included.keys().filter(is_driver).min_by_key(|name| (name.matches('/').count(), name.to_lowercase()));
         Self::of_files(&self.language, self.files, driver.or(Some(&self.main)), &source.path)
     }
 
