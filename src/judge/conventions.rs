@@ -69,7 +69,7 @@ impl Convention {
         Call { args: args.into_iter().map(Into::into).chain(extra).collect(), stdin: stdin.unwrap_or_default(), files }
     }
 
-    /// Such a checker must run cold, since a warm run keeps neither its stderr nor its files.
+    /// Such a checker or interactor must run cold, since a warm run keeps neither its stderr nor its files.
     pub(super) fn may_hide_credit(self, checker: &Prepared, problem: &Problem) -> bool {
         if self != Self::Testlib {
             return self == Self::Kattis && problem.scoring.is_some();

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::conventions::INTERACTOR_OUTPUT;
 use super::{
-    Failure, Judge, Judgement, OwnProgram, Prepared, ProblemPrograms, Role, Test, limit_or_exit_verdict, passes,
+    Failure, Judge, Judgement, OwnProgram, Prepared, ProblemPrograms, Role, Runners, Test, limit_or_exit_verdict,
+    passes,
 };
 use crate::model::Verdict;
 use crate::problem::Mode;
@@ -58,6 +59,29 @@ impl<'a> Interactor<'a> {
 
     pub fn run(&self, solution: &Prepared, test: &Test) -> Result<Judgement> {
         self.rule(solution, test, self.converse(solution, test, |conversation| conversation.hold())?)
+    }
+
+    /// A non-empty prefix of the tests, warm where it can be.
+    pub fn run_some(
+        &self,
+        runners: &mut Runners<'a>,
+        solution: &'a Prepared,
+        tests: &[Test],
+    ) -> Result<Vec<Judgement>> {
+        let problem = self.programs.problem;
+        let mut judgements = Vec::new();
+        if runners.is_warm {
+            let (ours, theirs): (Vec<_>, Vec<_>) =
+                tests.iter().map(|test| (test.call(problem), self.own.convention.call(problem, test, None))).unzip();
+            let dialogues = runners.converse_warm([solution, self.prepared], [&ours, &theirs])?;
+            for (dialogue, test) in dialogues.into_iter().zip(tests) {
+                judgements.push(self.rule(solution, test, dialogue)?);
+            }
+        }
+        if let Some(test) = tests.get(judgements.len()) {
+            judgements.push(self.run(solution, test)?);
+        }
+        Ok(judgements)
     }
 
     /// As `run`, with a transcript. A deadlock is waited out for as long as usual, or for this `patience`.

@@ -4,15 +4,15 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use crate::language::{Builder, Built, HeldHost, Source};
+use crate::language::{Builder, Built, Hosts, Source};
 use crate::model::Limits;
-use crate::run::Program;
+use crate::run::{Host, Program};
 
 #[derive(Debug)]
 pub struct Prepared {
     pub built: Built,
     pub program: Program,
-    pub(super) host: OnceLock<Option<HeldHost>>,
+    pub(super) hosts: OnceLock<Hosts>,
     /// Of a submission that was built with sanitizers.
     pub(super) unsanitized: Option<Box<Unsanitized>>,
 }
@@ -27,7 +27,7 @@ pub(super) struct Unsanitized {
 
 impl Prepared {
     pub fn new(built: Built, limits: Limits) -> Self {
-        Self { program: built.program(limits), built, host: OnceLock::new(), unsanitized: None }
+        Self { program: built.program(limits), built, hosts: OnceLock::new(), unsanitized: None }
     }
 
     /// Its own runs decide, even where sanitizers have cost it too much.
@@ -41,11 +41,11 @@ impl Prepared {
         Limits { memory: limits.memory - self.built.language.runtime_memory(), ..limits }
     }
 
-    pub fn host(&self, builder: &Builder) -> Result<Option<&HeldHost>> {
-        if self.host.get().is_none() {
-            let host = builder.host(&self.built, self.program.limits)?;
-            self.host.get_or_init(|| host);
-        }
-        Ok(self.host.get().and_then(Option::as_ref))
+    pub fn hosts(&self, builder: &Builder) -> Result<&[Host]> {
+        let hosts = match self.hosts.get() {
+            Some(hosts) => hosts,
+            None => builder.hosts(&self.built, self.program.limits).map(|hosts| self.hosts.get_or_init(|| hosts))?,
+        };
+        Ok(&hosts.each)
     }
 }

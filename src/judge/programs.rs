@@ -10,7 +10,7 @@ use super::Prepared;
 use super::made::CaseGenerators;
 use super::prepared::Unsanitized;
 use super::soundness::Soundness;
-use crate::language::{BuildError, Built, JudgeSettings, Language, Source, Workspace};
+use crate::language::{BuildError, Built, Hosts, JudgeSettings, Language, Source, Workspace};
 use crate::model::{Limits, MIB};
 use crate::problem::{Convention, Generator, Helper, Problem, Reference};
 use crate::run::{ColdRunner, interrupt};
@@ -155,8 +155,10 @@ impl<'a> ProblemPrograms<'a> {
             prepared.built.give_whole_paths(&mut prepared.program.command);
         }
         prepared.program.kept = helper.convention.kept(helper.role);
-        if helper.role == Role::Checker && helper.convention.may_hide_credit(&prepared, self.problem) {
-            prepared.host = None.into();
+        if matches!(helper.role, Role::Checker | Role::Interactor)
+            && helper.convention.may_hide_credit(&prepared, self.problem)
+        {
+            prepared.hosts = Hosts::default().into();
         }
         Ok(prepared)
     }
@@ -215,7 +217,7 @@ impl<'a> ProblemPrograms<'a> {
                 && let Ok(prepared) = self.prepared(own[position - others.len()])
                 && warm
             {
-                prepared.host(&self.workspace.builder)?;
+                prepared.hosts(&self.workspace.builder)?;
             }
             interrupt::check()?;
             Ok(other)

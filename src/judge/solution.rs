@@ -59,7 +59,7 @@ impl<'a> Judge<'a> {
         let answered = |(test, run): (Test, Judgement)| {
             let kind = match run.ruling.verdict {
                 Verdict::AC => {
-                    return Ok(Test { answer: run.outcome.output, reference_time: run.outcome.usage.cpu, ..test });
+                    return Ok(Test { reference_time: run.outcome.cost(), answer: run.outcome.output, ..test });
                 }
                 Verdict::TLE | Verdict::MLE => JudgeErrorKind::TooHeavy,
                 _ => JudgeErrorKind::Reference,
@@ -133,7 +133,7 @@ impl<'a> Judge<'a> {
             return Ok(vec![passes::run(self.programs, solution, &tests[0], most_passes, false)?]);
         }
         if let Some(interactor) = Interactor::of(self.programs)? {
-            return Ok(vec![interactor.run(solution, &tests[0])?]);
+            return interactor.run_some(&mut self.runners, solution, tests);
         }
         let calls: Vec<_> = tests.iter().map(|test| test.call(self.programs.problem)).collect();
         let judged = |outcome| Judgement::new(limit_or_exit_verdict(&outcome, &solution.program.limits), outcome);

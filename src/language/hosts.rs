@@ -1,7 +1,6 @@
-//! Sets up the warm host that suits a built program.
+//! Sets up the warm hosts that suit a built program.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -11,8 +10,9 @@ use super::source::Sources;
 use super::table::HostKind;
 use super::{Builder, Built, Source};
 use crate::model::Limits;
-use crate::run::{Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, PYTHON_HOST};
+use crate::run::{Command, Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST};
 use crate::util::files::has_ending;
+use crate::util::regex;
 
 const JAVA_HOST_CLASS: &str = "TribunalHost";
 /// A new JVM interprets code that a warm one has compiled.
@@ -25,52 +25,75 @@ const JVM_USUAL_STACK: u64 = 1 << 20;
 /// A JVM refuses to start with much less.
 const JVM_LEAST_STACK: u64 = 256 << 10;
 
-/// A host, whose files stay in the cache for as long as this is held.
-#[derive(Debug)]
-pub struct HeldHost {
-    pub host: Host,
-    _files: Entry,
+/// A program's hosts, the fastest first. Their files stay in the cache for as long as this is held.
+#[derive(Debug, Default)]
+pub struct Hosts {
+    pub each: Vec<Host>,
+    files: Vec<Entry>,
 }
 
 impl Builder {
-    /// `None` for a program that always runs cold.
-    pub fn host(&self, built: &Built, limits: Limits) -> Result<Option<HeldHost>> {
-        let run = built.command(&built.language.run, limits);
-        let mut command = run.clone();
-        // The host takes the place of the last words of the command, which become its target.
-        let (files, target, cold_slowdown) = match built.language.warm.filter(|_| !built.sanitized) {
-            Some(HostKind::Native) if !NATIVE_HOST.is_empty() && run.argv.len() == 1 => {
-                let (files, host) = self.unpack("native-host", NATIVE_HOST)?;
-                (files, std::mem::replace(&mut command.argv, vec![host.into()]), COLD_SLOWDOWN)
+    /// There are none for a program that always runs cold.
+    pub fn hosts(&self, built: &Built, limits: Limits) -> Result<Hosts> {
+        let mut hosts = Hosts::default();
+        let mut command = built.command(&built.language.run, limits);
+        let words = command.argv.len();
+        // A host or its script takes the place of the last words of the command.
+        match built.language.warm {
+            Some(HostKind::Native) if words == 1 => self.add_native(&mut hosts, "program", command)?,
+            Some(HostKind::Go) if words == 1 && !starts_threads(built) => {
+                self.add_native(&mut hosts, "runtime", command)?
             }
-            Some(HostKind::Python) if run.argv.len() >= 2 => {
-                let (files, host) = self.unpack("host.py", PYTHON_HOST)?;
-                let target = command.argv.split_off(run.argv.len() - 1);
-                command.argv.push(host.into());
-                (files, target, COLD_SLOWDOWN)
+            Some(HostKind::Node) if words >= 2 && !starts_threads(built) => {
+                let script = self.unpack(&mut hosts, &mut command, "host.cjs", NODE_HOST)?;
+                command.argv.insert(words - 1, script);
+                self.add_native(&mut hosts, "interpreter", command)?;
             }
-            Some(HostKind::Jvm) if run.argv.len() >= 4 && run.argv[run.argv.len() - 3] == "-cp" => {
-                let Some(files) = self.java_host()? else { return Ok(None) };
-                let target = command.argv.split_off(run.argv.len() - 2);
+            Some(HostKind::Python) if words >= 2 => {
+                let script = self.unpack(&mut hosts, &mut command, "host.py", PYTHON_HOST)?;
+                command.argv.insert(words - 1, script);
+                if !starts_threads(built) {
+                    self.add_native(&mut hosts, "interpreter", command.clone())?;
+                }
+                let target = command.argv.split_off(words);
+                hosts.each.push(Host { command, target, cold_slowdown: COLD_SLOWDOWN, renews: true, converses: false });
+            }
+            Some(HostKind::Jvm) if words >= 4 && command.argv[words - 3] == "-cp" => {
+                let Some(files) = self.java_host()? else { return Ok(hosts) };
+                let target = command.argv.split_off(words - 2);
                 command.argv.pop();
-                command.argv.extend(JAVA_HOST_FLAGS.lines().map(Into::into));
-                command.argv.extend(java_stack_flags(&run.argv, limits));
+                let stack_flags = java_stack_flags(&command.argv, limits);
+                command.argv.extend(JAVA_HOST_FLAGS.lines().map(Into::into).chain(stack_flags));
                 command.argv.extend(["-cp".into(), files.path.clone().into(), JAVA_HOST_CLASS.into()]);
-                (files, target, JVM_COLD_SLOWDOWN)
+                command.readable.push(files.path.clone());
+                hosts.files.push(files);
+                // A new JVM would lose the JIT's code.
+                let (cold_slowdown, renews) = (JVM_COLD_SLOWDOWN, false);
+                hosts.each.push(Host { command, target, cold_slowdown, renews, converses: false });
             }
-            _ => return Ok(None),
-        };
-        command.readable.push(files.path.clone());
-        // A new JVM would lose the JIT's code.
-        let renews = !matches!(built.language.warm, Some(HostKind::Jvm));
-        Ok(Some(HeldHost { host: Host { command, target, cold_slowdown, renews }, _files: files }))
+            _ => {}
+        }
+        Ok(hosts)
     }
 
-    fn unpack(&self, name: &str, content: &[u8]) -> Result<(Entry, PathBuf)> {
+    /// Where there is one for this processor. `kind` tells it what `command` is.
+    fn add_native(&self, hosts: &mut Hosts, kind: &str, mut command: Command) -> Result<()> {
+        if !NATIVE_HOST.is_empty() {
+            let host = self.unpack(hosts, &mut command, "native-host", NATIVE_HOST)?;
+            let target = [kind.into()].into_iter().chain(std::mem::replace(&mut command.argv, vec![host])).collect();
+            hosts.each.push(Host { command, target, cold_slowdown: COLD_SLOWDOWN, renews: true, converses: true });
+        }
+        Ok(())
+    }
+
+    /// Gives the file's path, and lets `command` read it.
+    fn unpack(&self, hosts: &mut Hosts, command: &mut Command, name: &str, content: &[u8]) -> Result<OsString> {
         let key = Key::new("host").with(name).with(content);
         let entry = self.cache.get_or_make(&key, || anyhow::Ok(Products::of_file(name, content.into())))?;
         let path = entry.path.join(name);
-        Ok((entry, path))
+        command.readable.push(entry.path.clone());
+        hosts.files.push(entry);
+        Ok(path.into())
     }
 
     /// `None` where there is a runtime but no compiler that can build the host.
@@ -83,6 +106,17 @@ impl Builder {
         crate::run::interrupt::check()?;
         Ok(built.ok().map(|built| built.folder))
     }
+}
+
+/// The native host gives a runtime's threads turns, which would hide a race between the program's own.
+fn starts_threads(built: &Built) -> bool {
+    let sign = match built.language.warm {
+        Some(HostKind::Go) => regex!(r"\bgo\s+[\w.]+\s*[(\[]"),
+        _ => regex!(r"threading|_thread|concurrent"),
+    };
+    let files = walkdir::WalkDir::new(built.folder()).into_iter().flatten().map(|entry| entry.into_path());
+    let sources = files.filter(|path| *path == built.main_file() || path.extension() == built.main_file().extension());
+    sources.filter_map(|path| std::fs::read(path).ok()).any(|text| sign.is_match(&String::from_utf8_lossy(&text)))
 }
 
 fn java_stack_flags(cold: &[OsString], limits: Limits) -> [OsString; 3] {

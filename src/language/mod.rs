@@ -31,7 +31,7 @@ pub use cache::{Cache, Key};
 pub use code::{Code, quote};
 pub use defines::Define;
 pub use headers::is_header;
-pub use hosts::HeldHost;
+pub use hosts::Hosts;
 pub use judges::{JudgeSettings, OnlineJudge};
 pub use opened_files::Opening;
 pub use packed::{PROGRAM_FOLDER, Packed};

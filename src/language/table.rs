@@ -87,7 +87,9 @@ pub(super) enum CompanionKind {
 #[serde(rename_all = "lowercase")]
 pub(super) enum HostKind {
     Native,
+    Go,
     Jvm,
+    Node,
     Python,
     None,
 }

@@ -30,7 +30,9 @@ pub use dialogue::{Conversation, Dialogue, Line, Transcript};
 pub use live::LiveRun;
 pub use machine::{Lease, Machine, cpu_model};
 pub use supervisor::{SUPERVISOR_NAME, serve as serve_as_supervisor};
-pub use warm::{Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, PYTHON_HOST, WarmRunner};
+pub use warm::{
+    Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST, WarmDialogues, WarmRunner,
+};
 
 use crate::model::Limits;
 
@@ -136,6 +138,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The CPU time that it took to get. A warm run's `usage.cpu` also counts a start-up that ran only once.
+    pub fn cost(&self) -> Duration {
+        if self.warm { self.usage.wall } else { self.usage.cpu }
+    }
+
     pub fn kept_file(&self, name: &str) -> Option<&Blob> {
         self.kept.iter().find(|(kept, _)| kept == name).map(|(_, content)| content)
     }

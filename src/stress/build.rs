@@ -17,7 +17,7 @@ pub fn build_all(
     let build = |source: &Source| {
         let submission = programs.build_submission(source)?;
         if warm {
-            submission.host(&programs.workspace.builder)?;
+            submission.hosts(&programs.workspace.builder)?;
         }
         Ok(submission)
     };

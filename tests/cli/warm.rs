@@ -75,6 +75,17 @@ fn odd_python_programs_get_the_same_verdict_both_ways() {
 }
 
 #[test]
+fn odd_javascript_programs_get_the_same_verdict_both_ways() {
+    agree_on(&[".js", ".mjs"], "");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn odd_go_programs_get_the_same_verdict_both_ways() {
+    agree_on(&[".go"], "");
+}
+
+#[test]
 #[ignore = "needs PyPy"]
 fn odd_pypy_programs_get_the_same_verdict_both_ways() {
     agree_on(&[".py"], "--language pypy");
@@ -132,7 +143,7 @@ fn huge_pages_count_warm_as_they_do_cold() {
     assert!(warm["verdict"] == cold["verdict"] && !was_missed_warm(&warm), "{warm:#} {cold:#}");
 }
 
-/// A cold run leads its process group; a warm Python run is a child of the host, which does.
+/// A cold run leads its process group; a warm one has another process id.
 const IS_WARM: &str = "import os\nn = int(input())\nwarm = os.getpgid(0) != os.getpid()\n";
 
 #[test]

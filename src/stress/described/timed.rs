@@ -192,7 +192,7 @@ impl TimeShares {
     pub fn charge_runs(&self, trials: &[JudgedTest]) {
         let ledger = &mut *lock(&self.ledger);
         for trial in trials {
-            let (cpu, kind) = (trial.judgement.outcome.usage.cpu, trial.test.kind);
+            let (cpu, kind) = (trial.judgement.outcome.cost(), trial.test.kind);
             let Some(account) = ledger.account(kind) else { continue };
             account.pending = account.pending.saturating_sub(1);
             account.settled += 1;

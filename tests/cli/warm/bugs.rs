@@ -191,3 +191,130 @@ $WRITE
         "sys.stdout.buffer.write(b'%d' % answer)",
     ],
 };
+
+/// What `main` did is done on a thread with a large stack.
+pub const THREAD_FRAME: [(&str, &str); 2] = [
+    ("int main() {", "int solve() {"),
+    (
+        "    $WRITE\n}\n",
+        r#"    $WRITE
+    return 0;
+}
+#include <pthread.h>
+int main() {
+    pthread_attr_t settings;
+    pthread_t thread;
+    void *status;
+    pthread_attr_init(&settings);
+    pthread_attr_setstacksize(&settings, 32 << 20);
+    pthread_create(&thread, &settings, [](void *) { return (void *)(long)solve(); }, 0);
+    pthread_join(thread, &status);
+    return (long)status;
+}
+"#,
+    ),
+];
+
+/// The input comes from an interactor, which then wants the answer and nothing more.
+pub const DIALOGUE: Parts = Parts {
+    reads: &[
+        r#"scanf("%d", &n);"#,
+        "read(0, text, 31); n = atoi(text);",
+        "setvbuf(stdin, 0, _IONBF, 0); n = atoi(fgets(text, 32, stdin));",
+    ],
+    bugs: &[
+        "answer += hit;",
+        "peek(table, -hit * 100L * $MANY);",
+        r#"if (hit) for (int at = 0; at < $MANY; at++) putchar(' ');"#,
+        r#"if (hit) { printf("%d\n", answer); return 3; }"#,
+        r#"if (hit) { printf("%d\n", answer); _exit(0); }"#,
+        r#"if (hit) printf("%d\n", answer);"#,
+        r#"if (hit) { puts("0"); fflush(stdout); if (scanf("%d", &n) != 1) return 1; }"#,
+        r#"for (int at = 0; hit && at < $MANY; at++) { puts("0"); fflush(stdout); scanf("%d", &n); }"#,
+        r#"if (hit) answer += lseek(0, 0, SEEK_CUR) >= 0 || lseek(1, 0, SEEK_CUR) >= 0;"#,
+    ],
+    ..CPP
+};
+
+pub const PYTHON_DIALOGUE: Parts = Parts {
+    reads: &["int(input())", "int(sys.stdin.buffer.readline())", "int(os.read(0, 99))"],
+    bugs: &["answer += hit", "answer += table[$SOME - 1 + hit * $FEW]", "answer += sys.stdin.seekable()"],
+    writes: &["print(answer)", "print(answer, flush=True)"],
+    ..PYTHON
+};
+
+pub const JAVASCRIPT: Parts = Parts {
+    frame: r#"const fs = require("fs");
+const salt = $SEED, table = new Array($SOME).fill(0);
+const descend = (left) => left && descend(left - 1);
+function solve(text) {
+  const n = Number(text), hit = Number(n === $TRIGGER);
+  let answer = 2 * n + (salt - salt) + (n === $LAST && !/native/.test(Math.random));
+  $BUG
+  $WRITE
+}
+$READ
+"#,
+    seeds: &["7", "Math.random()", "Date.now()", "Number(process.hrtime.bigint() % 99n)"],
+    reads: &[
+        r#"solve(fs.readFileSync("/dev/stdin", "utf8"));"#,
+        "solve(fs.readFileSync(0));",
+        r#"require("readline").createInterface({ input: process.stdin }).on("line", solve);"#,
+        r#"let all = ""; process.stdin.on("data", (chunk) => (all += chunk)).on("end", () => solve(all));"#,
+        "(async () => { for await (const chunk of process.stdin) solve(chunk); })();",
+    ],
+    bugs: &[
+        "answer += table[$SOME - 1 + hit * $FEW];",
+        "answer += [table][hit].length - $SOME;",
+        "globalThis.calls = (globalThis.calls ?? 0) + 1; answer += calls - 1;",
+        "if (hit) process.exitCode = $FEW % 2;",
+        "if (hit) { console.log(answer); process.exit($FEW % 2 * 256 + $SOME % 2); }",
+        r#"if (hit) Promise.reject(new Error("late"));"#,
+        r#"if (hit) process.on("exit", () => console.log(n));"#,
+        r#"if (hit) process.once("beforeExit", () => console.log(n));"#,
+        "if (hit) setImmediate(() => console.log(n));",
+        "answer += descend(hit * $MANY);",
+        "for (let at = 0; at < hit * $MANY; at++) table[at % $SOME] = [at, String(at)];",
+        "if (hit) answer += Number(Boolean(process.stdout.isTTY || process.stdin.isTTY));",
+        r#"if (hit) console.error(" ".repeat($SOME));"#,
+    ],
+    writes: &["console.log(answer);", "process.stdout.write(`${answer} `);", "fs.writeSync(1, String(answer));"],
+};
+
+pub const GO: Parts = Parts {
+    frame: r#"package main
+import ("bufio"; "fmt"; "io"; "math/rand"; "os"; "syscall"; "time")
+var table = make([]int, $SOME)
+var calls int
+var _, _, _, _ = bufio.NewReader, io.ReadAll, rand.Int, time.Now
+func descend(left int) int { if left == 0 { return 0 }; return descend(left - 1) }
+func main() {
+	var n, hit int
+	salt := $SEED
+	$READ
+	if n == $TRIGGER { hit = 1 }
+	answer := 2*n + calls + salt - salt + hit - hit
+	calls++
+	if n == $LAST && syscall.Getpid() != func() int { group, _ := syscall.Getpgid(0); return group }() { answer++ }
+	$BUG
+	$WRITE
+}
+"#,
+    seeds: &["7", "time.Now().Nanosecond()", "rand.Intn(99)"],
+    reads: &[
+        "fmt.Scan(&n)",
+        "fmt.Fscan(bufio.NewReader(os.Stdin), &n)",
+        "text, _ := io.ReadAll(os.Stdin); fmt.Sscan(string(text), &n)",
+    ],
+    bugs: &[
+        "answer += table[$SOME-1+hit*$FEW]",
+        "if hit > 0 { fmt.Fprintln(bufio.NewWriter(os.Stdout), answer); return }",
+        "answer += descend(hit * $MANY)",
+        "cells := []*int{&calls, nil}; answer += *cells[hit] - 1",
+        "if hit > 0 { defer fmt.Println(answer); os.Exit(0) }",
+        "for at := 0; at < hit*$SOME; at++ { table = make([]int, $MANY/10) }",
+        "if hit > 0 { <-make(chan int) }",
+        "counts := map[int]int{}; for at := 0; at < hit*$MANY; at++ { counts[at]++ }; answer += counts[-1]",
+    ],
+    writes: &["fmt.Println(answer)", "out := bufio.NewWriter(os.Stdout); defer out.Flush(); fmt.Fprintln(out, answer)"],
+};

@@ -38,6 +38,20 @@ fn a_seed_from_the_processor_is_new_in_each_call() {
 }
 
 #[test]
+fn an_interpreter_draws_new_numbers_in_each_call() {
+    let python =
+        "import os, random\nprint(2 * int(input()) + (os.getpgid(0) != os.getpid() and random.random() < 1 / 40))";
+    let node =
+        "console.log(2 * require('fs').readFileSync(0) + (!/native/.test(Math.random) && Math.random() < 1 / 40));";
+    for (name, source) in [("a.py", python), ("a.js", node)] {
+        let desk = desk();
+        desk.write(name, source);
+        let finds = |seconds| failed_only_warm(&desk.json(&format!("stress {name} {PROBLEM} --for {seconds}s")));
+        assert!([2, 8, 32].into_iter().any(finds), "{name}");
+    }
+}
+
+#[test]
 fn a_program_seeded_from_an_address_runs_cold() {
     let programs = [
         ("std::mt19937 rng((size_t)new char);", "rng();", true),

@@ -16,11 +16,12 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::bugs::{CPP, JAVA, PYTHON, Parts};
+use super::bugs::{CPP, DIALOGUE, GO, JAVA, JAVASCRIPT, PYTHON, PYTHON_DIALOGUE, Parts, THREAD_FRAME};
 use super::{failed_only_warm, gave_up_warm, was_missed_warm};
 use crate::support::Desk;
 
-const PROBLEM: &str = "--reference double.c --generator counter.c --seed 1";
+const REFERENCE: &str = "--reference double.c";
+const GENERATOR: &str = "--generator counter.c --seed 1";
 const LIMITS: &str = "--time-limit 10s --jobs 1";
 const INPUTS: usize = 4;
 
@@ -35,16 +36,20 @@ impl Trial {
         let desk = Desk::new();
         desk.c("double.c", r#"int n; scanf("%d", &n); printf("%d\n", 2 * n);"#);
         desk.c("counter.c", r#"printf("%d\n", atoi(argv[1]) % 900 + 100);"#);
-        desk.run(&format!("generate {PROBLEM} --count {INPUTS} --out cases")).success();
+        desk.run(&format!("generate {REFERENCE} {GENERATOR} --count {INPUTS} --out cases")).success();
+        let ask = r#"int n, answer; fscanf(fopen(argv[1], "r"), "%d", &n); printf("%d\n", n); fflush(stdout);"#;
+        let rule = r#"return scanf("%d", &answer) != 1 || answer != 2 * n || scanf("%d", &answer) != EOF;"#;
+        desk.c("asker.c", &[ask, rule].concat());
         let names = desk.list("cases").into_iter().filter(|name| name.ends_with(".in"));
         let inputs = names.map(|name| desk.read(&format!("cases/{name}")).trim().to_owned()).collect();
         Self { desk, inputs }
     }
 
     /// Consecutive seeds go through all the bugs.
-    fn source(&self, parts: &Parts, seed: usize) -> String {
+    fn source(&self, parts: &Parts, edits: &[(&str, &str)], seed: usize) -> String {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed as u64);
-        let mut source = parts.frame.replace("$BUG", parts.bugs[seed % parts.bugs.len()]);
+        let mut source = edits.iter().fold(parts.frame.to_owned(), |frame, (old, new)| frame.replace(old, new));
+        source = source.replace("$BUG", parts.bugs[seed % parts.bugs.len()]);
         for (blank, choices) in [("$SEED", parts.seeds), ("$READ", parts.reads), ("$WRITE", parts.writes)] {
             source = source.replace(blank, choices.choose(&mut rng).unwrap());
         }
@@ -72,7 +77,7 @@ impl Trial {
 
         // A busy machine can make any one search fall back to cold runs.
         let ran_warm = (0..5).any(|_| {
-            let warm = self.desk.json(&format!("stress {program} {PROBLEM} {LIMITS} --runs {INPUTS}"));
+            let warm = self.desk.json(&format!("stress {program} {REFERENCE} {GENERATOR} {LIMITS} --runs {INPUTS}"));
             let shown = format!("{source}\ncold: {verdict} at {failure:?}\nwarm: {warm:#}");
             assert_eq!(warm["verdict"], verdict, "{shown}");
             assert_eq!(warm["runs"], failure.map_or(INPUTS, |index| index + 1), "{shown}");
@@ -92,17 +97,17 @@ fn assert_varied(verdicts: impl Iterator<Item = String>) {
 }
 
 /// Built here, since `stress` would rebuild each source that crashes with sanitizers.
-fn cpp(seeds: Range<usize>) {
+fn cpp(parts: &Parts, edits: &[(&str, &str)], options: &str, seeds: impl Iterator<Item = usize>) {
     if !cfg!(target_arch = "x86_64") {
         return;
     }
     let trial = Trial::new();
     assert_varied(seeds.map(|seed| {
-        let source = trial.source(&CPP, seed);
+        let source = trial.source(parts, edits, seed);
         trial.desk.write("a.cpp", &source);
         let linking = if seed % 4 == 3 { "-pie" } else { "-static" };
-        trial.build("g++", &["-O2", "-w", linking, "a.cpp", "-o", "program"]);
-        trial.compare("program", &source)
+        trial.build("g++", &["-O2", "-w", "-pthread", linking, "a.cpp", "-o", "program"]);
+        trial.compare(&format!("program {options}"), &source)
     }));
 }
 
@@ -111,7 +116,7 @@ fn java(seeds: Range<usize>) {
     let trial = Trial::new();
     let names: Vec<_> = seeds.clone().map(|seed| format!("Main{seed}.java")).collect();
     for (seed, name) in seeds.clone().zip(&names) {
-        trial.desk.write(name, trial.source(&JAVA, seed));
+        trial.desk.write(name, trial.source(&JAVA, &[], seed));
     }
     trial.build("javac", &names);
     assert_varied(seeds.zip(&names).map(|(seed, name)| {
@@ -129,18 +134,22 @@ fn java(seeds: Range<usize>) {
     }));
 }
 
-fn python(seeds: Range<usize>) {
+/// `program` is a file's name, and any options.
+fn from_source(parts: &Parts, edits: &[(&str, &str)], program: &str, seeds: impl Iterator<Item = usize>) {
     let trial = Trial::new();
     assert_varied(seeds.map(|seed| {
-        let source = trial.source(&PYTHON, seed);
-        trial.desk.write("a.py", &source);
-        trial.compare("a.py", &source)
+        let source = trial.source(parts, edits, seed);
+        trial.desk.write(program.split(' ').next().unwrap(), &source);
+        trial.compare(program, &source)
     }));
 }
 
+/// A source that speaks of threads gets the host that forks.
+const FORKED: [(&str, &str); 1] = [("import io,", "import threading, io,")];
+
 #[test]
 fn a_few_cpp_programs_agree() {
-    cpp(0..8);
+    cpp(&CPP, &[], "", 0..8);
 }
 
 #[test]
@@ -150,13 +159,13 @@ fn a_few_java_programs_agree() {
 
 #[test]
 fn a_few_python_programs_agree() {
-    python(0..6);
+    from_source(&PYTHON, &[], "a.py", 0..6);
 }
 
 #[test]
 #[ignore = "slow"]
 fn many_cpp_programs_agree() {
-    cpp(8..130);
+    cpp(&CPP, &[], "", 8..130);
 }
 
 #[test]
@@ -168,5 +177,51 @@ fn many_java_programs_agree() {
 #[test]
 #[ignore = "slow"]
 fn many_python_programs_agree() {
-    python(6..66);
+    from_source(&PYTHON, &[], "a.py", 6..50);
+}
+
+#[test]
+#[ignore = "slow"]
+fn forked_python_programs_agree() {
+    from_source(&PYTHON, &FORKED, "a.py", 0..24);
+}
+
+#[cfg(target_arch = "x86_64")]
+mod in_the_native_host {
+    use super::*;
+
+    #[test]
+    fn dialogues_agree() {
+        cpp(&DIALOGUE, &[], "--interactor asker.c", 0..9);
+        from_source(&PYTHON_DIALOGUE, &[], "a.py --interactor asker.c", 0..3);
+    }
+
+    #[test]
+    fn a_few_javascript_programs_agree() {
+        from_source(&JAVASCRIPT, &[], "a.js", 0..3);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn many_javascript_programs_agree() {
+        from_source(&JAVASCRIPT, &[], "a.js", 3..29);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn programs_on_a_thread_agree() {
+        cpp(&CPP, &THREAD_FRAME, "", 0..25);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn sanitized_programs_agree() {
+        from_source(&CPP, &[], "a.cpp --sanitize", 0..25);
+    }
+
+    #[test]
+    #[ignore = "needs Go"]
+    fn go_programs_agree() {
+        from_source(&GO, &[], "a.go", 0..12);
+    }
 }

@@ -66,7 +66,9 @@ final class Channel {
             throws IOException {
         replies.writeInt(Integer.reverseBytes(kind));
         replies.writeInt(Integer.reverseBytes(status));
-        replies.writeLong(Long.reverseBytes(cpuMicros));
+        replies.writeInt(Integer.reverseBytes((int) Math.min(cpuMicros, Integer.MAX_VALUE)));
+        // A call repeats all of the program's start-up.
+        replies.writeInt(0);
         replies.writeLong(Long.reverseBytes(memoryKib));
         replies.writeInt(Integer.reverseBytes(payload.length));
         replies.write(payload);

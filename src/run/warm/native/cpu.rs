@@ -31,6 +31,8 @@ pub struct Context {
     stack: usize,
     pub next_instruction: usize,
     pub event: Event,
+    /// What it touched, if it crashed.
+    pub fault_address: usize,
 }
 
 macro_rules! each_register {
@@ -52,7 +54,14 @@ macro_rules! each_xmm {
 
 impl Context {
     pub const fn new(entry: usize, stack: usize) -> Self {
-        Self { xmm: [0; 16], general: [0; 15], flags: 0x202, stack, next_instruction: entry, event: Event::Paused }
+        let (event, next_instruction) = (Event::Paused, entry);
+        Self { xmm: [0; 16], general: [0; 15], flags: 0x202, stack, next_instruction, event, fault_address: 0 }
+    }
+
+    /// That of a new thread, which starts as if from the same system call.
+    pub fn on_stack(mut self, stack: usize) -> Self {
+        self.answer(Ok(0));
+        Self { stack, ..self }
     }
 
     pub fn syscall(&self) -> (usize, [usize; 6]) {
@@ -146,6 +155,32 @@ impl FloatState {
     }
 }
 
+/// The rounding modes, which are all of that state that a thread keeps across a call.
+#[derive(Clone, Copy, Default)]
+pub struct FloatControl {
+    sse: u32,
+    x87: u16,
+}
+
+impl FloatControl {
+    pub fn save() -> Self {
+        let mut control = Self::default();
+        // SAFETY: each field has the size of its register.
+        unsafe { asm!("stmxcsr [{}]", "fnstcw [{}]", in(reg) &raw mut control.sse, in(reg) &raw mut control.x87) };
+        control
+    }
+
+    pub fn restore(&self) {
+        // SAFETY: `save` wrote both, and the host does no floating-point arithmetic.
+        unsafe { asm!("ldmxcsr [{}]", "fldcw [{}]", in(reg) &self.sse, in(reg) &self.x87) };
+    }
+}
+
+pub fn set_thread_pointer(pointer: usize) -> Answer {
+    // SAFETY: the host has no thread-local data.
+    unsafe { sys::call(nr::ARCH_PRCTL, [sys::ARCH_SET_FS, pointer]) }
+}
+
 const CRASH_SIGNALS: [usize; 5] = [sys::SIGILL, sys::SIGTRAP, sys::SIGBUS, sys::SIGFPE, sys::SIGSEGV];
 
 /// The start of `siginfo_t`.
@@ -188,6 +223,7 @@ extern "C" fn on_signal(signal: i32, info: &SignalInfo, frame: &mut SignalFrame)
     // SAFETY: the guest was running, so the host is waiting in `enter_guest` and holds no reference.
     unsafe {
         GUEST.event = event;
+        GUEST.fault_address = info.address;
         GUEST.next_instruction = frame.next_instruction;
     }
     frame.next_instruction = leave_guest as *const () as usize;

@@ -8,7 +8,7 @@ use crate::layout::Layout;
 use crate::memory::Memory;
 use crate::runtime::Startup;
 use crate::sys::{self, Span, nr, page_down, page_up};
-use crate::{Result, Stop, arguments, guest, layout};
+use crate::{Kind, Result, Stop, arguments, guest, layout};
 
 const NOT_ELF: Stop = Stop::Unsupported("is not an x86-64 ELF program");
 
@@ -64,8 +64,7 @@ unsafe impl Plain for Segment {}
 pub struct Loaded {
     /// The guest's first registers.
     pub context: Context,
-    /// Where its dynamic loader lies, which is nowhere in a static program.
-    pub loader: Span,
+    pub is_static: bool,
     pub entry: usize,
 }
 
@@ -100,7 +99,7 @@ fn map_segment(memory: &mut Memory, fd: usize, bias: usize, segment: &Segment) -
 }
 
 fn map_image(memory: &mut Memory, path: &CStr, base: Option<usize>) -> Result<Image> {
-    let fd = sys::open_read_only(path).map_err(|_| Stop::Unsupported("cannot be read"))?;
+    let fd = sys::open_read_only(path, 0).map_err(|_| Stop::Unsupported("cannot be read"))?;
     let header: Header = read_at(fd, 0)?;
     if !header.identity.starts_with(b"\x7fELF\x02") || usize::from(header.machine) != sys::EM_X86_64 {
         return Err(NOT_ELF);
@@ -148,14 +147,15 @@ fn map_stack(memory: &mut Memory, top: usize) -> Result<()> {
     memory.reserve(top - size..top, sys::READ_WRITE)
 }
 
+/// The `command` is followed by `argument_count` arguments that vary.
 pub fn load(
     memory: &mut Memory,
-    path: &CStr,
+    (kind, command): (Kind, &[&CStr]),
     argument_count: usize,
     startup: &Startup,
     chosen: &Layout,
 ) -> Result<Loaded> {
-    let program = map_image(memory, path, Some(chosen.base))?;
+    let program = map_image(memory, command[0], Some(chosen.base))?;
     memory.lay_out(&program.span, chosen)?;
     let loader = match program.interpreter {
         Some(path) => Some(map_image(memory, guest::path(path, &mut [0; _])?, None)?),
@@ -170,8 +170,12 @@ pub fn load(
         guest::store(top, bytes)?;
         Ok(top)
     };
-    let name = push(path)?;
-    let mut words = alloc::vec![1 + argument_count, name];
+    let mut words = alloc::vec![command.len() + argument_count];
+    // Adjacent and in order, as the kernel leaves them, since Node reuses their room.
+    for word in command.iter().rev() {
+        words.insert(1, push(word)?);
+    }
+    let name = words[1];
     words.extend(arguments::addresses(argument_count));
     words.push(0);
     for variable in &startup.environment {
@@ -183,11 +187,13 @@ pub fn load(
             sys::AT_PHDR => program.segments_address,
             sys::AT_PHNUM => program.segment_count,
             sys::AT_BASE => loader.as_ref().map_or(0, |it| it.bias),
-            sys::AT_ENTRY if loader.is_some() => END_OF_LOADING,
+            sys::AT_ENTRY if loader.is_some() && kind != Kind::Interpreter => END_OF_LOADING,
             sys::AT_ENTRY => program.entry,
             sys::AT_EXECFN => name,
             // The vDSO would read clocks unseen.
             sys::AT_SYSINFO_EHDR => continue,
+            // Go would take the same seed from it in every call.
+            sys::AT_RANDOM if loader.is_none() && kind == Kind::Runtime => continue,
             _ => inherited,
         };
         words.extend([key, value]);
@@ -196,6 +202,6 @@ pub fn load(
 
     let stack = (top - size_of_val(&words[..]) - chosen.stack_padding) & !15;
     guest::store(stack, &words[..])?;
-    let (first_instruction, loader) = loader.map_or((program.entry, 0..0), |loader| (loader.entry, loader.span));
-    Ok(Loaded { context: Context::new(first_instruction, stack), loader, entry: program.entry })
+    let first_instruction = loader.as_ref().unwrap_or(&program).entry;
+    Ok(Loaded { context: Context::new(first_instruction, stack), is_static: loader.is_none(), entry: program.entry })
 }

@@ -4,7 +4,7 @@ use crate::protocol::Input;
 use crate::sys::{self, Answer, Errno};
 use crate::{Result, Stop};
 
-const MAX_OPEN: usize = 16;
+const MAX_OPEN: usize = 32;
 const TOO_MANY: Stop = Stop::Unsupported("opens many files");
 
 #[derive(Clone, Copy)]
@@ -15,14 +15,36 @@ pub enum Target {
         kept: bool,
         pipe: bool,
     },
-    /// A real descriptor, which only the dynamic loader gets.
-    Library(usize),
+    /// A file or folder that is the same for every call, by the host's own descriptor.
+    Real(usize),
+    FromPeer,
+    ToPeer,
+    Counter,
+    Pipe {
+        first_byte: u8,
+    },
+    EventSet,
+}
+
+/// A file's place in an epoll set.
+#[derive(Clone, Copy)]
+pub struct Watch {
+    pub set: u8,
+    pub data: usize,
 }
 
 #[derive(Clone, Copy)]
 pub struct OpenFile {
     pub target: Target,
     pub offset: usize,
+    pub is_nonblocking: bool,
+    pub watch: Option<Watch>,
+}
+
+impl OpenFile {
+    fn new(target: Target) -> Self {
+        Self { target, offset: 0, is_nonblocking: false, watch: None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -38,21 +60,19 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new(keep_stdout: bool) -> Self {
-        let stdin = OpenFile { target: Target::Input(Input::Stdin), offset: 0 };
-        let mut files = Self {
+    pub fn new(stdin: Target, stdout: Target) -> Self {
+        let stderr = Target::Output { kept: false, pipe: true };
+        Self {
             descriptors: core::array::from_fn(|fd| (fd < 3).then_some(fd as u8)),
-            open: [stdin; MAX_OPEN],
+            open: core::array::from_fn(|fd| OpenFile::new([stdin, stdout, stderr][fd.min(2)])),
             bytes_written: 0,
             opened_output_file: false,
             uses: 0,
-        };
-        files.open[1].target = Target::Output { kept: keep_stdout, pipe: true };
-        files.open[2].target = Target::Output { kept: false, pipe: true };
-        files
+        }
     }
 
-    fn entry(&self, fd: usize) -> core::result::Result<u8, Errno> {
+    /// Names the open file that a descriptor leads to.
+    pub fn entry(&self, fd: usize) -> core::result::Result<u8, Errno> {
         let slot = self.descriptors.get(fd as u32 as usize);
         slot.copied().flatten().ok_or(sys::EBADF)
     }
@@ -61,7 +81,7 @@ impl Files {
         Ok(&mut self.open[usize::from(self.entry(fd)?)])
     }
 
-    fn lowest_free(&self) -> Result<usize> {
+    pub fn lowest_free(&self) -> Result<usize> {
         self.descriptors.iter().position(Option::is_none).ok_or(TOO_MANY)
     }
 
@@ -69,7 +89,7 @@ impl Files {
         let fd = self.lowest_free()?;
         let unused = (0..MAX_OPEN as u8).find(|&entry| !self.descriptors.contains(&Some(entry)));
         let entry = unused.ok_or(TOO_MANY)?;
-        self.open[usize::from(entry)] = OpenFile { target, offset: 0 };
+        self.open[usize::from(entry)] = OpenFile::new(target);
         self.descriptors[fd] = Some(entry);
         Ok(fd)
     }
@@ -79,15 +99,42 @@ impl Files {
             return Ok(Err(sys::EBADF));
         };
         let onto = onto.map_or_else(|| self.lowest_free(), |fd| Ok(fd as u32 as usize))?;
-        *self.descriptors.get_mut(onto).ok_or(TOO_MANY)? = Some(entry);
+        let replaced = self.descriptors.get_mut(onto).ok_or(TOO_MANY)?.replace(entry);
+        if let Some(replaced) = replaced {
+            self.release(replaced);
+        }
         Ok(Ok(onto))
     }
 
     pub fn close(&mut self, fd: usize) -> Answer {
-        if let Target::Library(real) = self.get(fd)?.target {
+        let entry = self.entry(fd)?;
+        self.descriptors[fd as u32 as usize] = None;
+        self.release(entry);
+        Ok(0)
+    }
+
+    /// Closes an open file that has lost its last descriptor.
+    fn release(&mut self, entry: u8) {
+        if self.descriptors.contains(&Some(entry)) {
+            return;
+        }
+        let file = &mut self.open[usize::from(entry)];
+        if let Target::Real(real) = core::mem::replace(file, OpenFile::new(Target::Input(Input::Nothing))).target {
             sys::close(real);
         }
-        self.descriptors[fd as u32 as usize] = None;
-        Ok(0)
+        for file in &mut self.open {
+            file.watch.take_if(|watch| watch.set == entry);
+        }
+    }
+
+    /// The kernel keeps the offset of each, so none can be part of a snapshot.
+    pub fn real_descriptors(&self) -> impl Iterator<Item = usize> {
+        self.open.iter().filter_map(|file| if let Target::Real(real) = file.target { Some(real) } else { None })
+    }
+
+    /// The data of each file in an epoll set that has something to read.
+    pub fn ready_in(&self, set: u8) -> impl Iterator<Item = usize> {
+        let watches = self.open.iter().filter(|file| file.offset > 0).filter_map(|file| file.watch);
+        watches.filter(move |watch| watch.set == set).map(|watch| watch.data)
     }
 }

@@ -142,14 +142,13 @@ pub fn forward(number: usize, arguments: [usize; 6]) -> Result<Answer> {
     let fills = |address: usize, length: usize| if address == 0 { Ok(()) } else { check(address, length) };
     let remaps = |start: usize, length: usize| require_own(&(start..start.saturating_add(length)));
     match number {
-        nr::ACCESS | nr::GETTID | nr::GETUID | nr::GETEUID | nr::GETGID | nr::GETEGID => Ok(()),
-        // The host has no thread-local data.
-        nr::ARCH_PRCTL if a == sys::ARCH_SET_FS => Ok(()),
-        nr::READ | nr::PREAD64 | nr::READLINK => fills(b, c),
+        nr::ACCESS | nr::LSEEK | nr::GETPGID | nr::GETUID | nr::GETEUID | nr::GETGID | nr::GETEGID => Ok(()),
+        nr::READ | nr::PREAD64 | nr::GETDENTS64 | nr::READLINK => fills(b, c),
+        nr::CAPGET => fills(a, size::CAPABILITY_HEADER).and(fills(b, 2 * size::CAPABILITY_DATA)),
         nr::READLINKAT => fills(c, d),
         nr::STAT | nr::LSTAT | nr::FSTAT => fills(b, size::STAT),
         nr::NEWFSTATAT => fills(c, size::STAT),
-        nr::GETRANDOM => fills(a, b),
+        nr::GETRANDOM | nr::GETCWD => fills(a, b),
         nr::TIME => fills(a, size_of::<usize>()),
         nr::GETTIMEOFDAY => fills(a, size::TIMEVAL).and(fills(b, size::TIMEZONE)),
         nr::CLOCK_GETTIME | nr::CLOCK_GETRES => fills(b, size::TIMESPEC),

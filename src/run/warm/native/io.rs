@@ -1,30 +1,17 @@
-//! Emulates the system calls that take a path or a file descriptor.
+//! Emulates the system calls that take a file descriptor.
 
-use core::ffi::CStr;
-
-use crate::files::Target;
-use crate::guest::PathBuffer;
+use crate::files::{OpenFile, Target};
 use crate::host::Host;
 use crate::protocol::Input;
-use crate::sys::{self, Answer, O_ACCMODE, O_CREAT, PAGE, nr};
+use crate::sys::{self, Answer, PAGE, nr};
 use crate::{Result, Stop, guest};
 
-const HARMLESS_WHEN_READING: usize = sys::O_LARGEFILE | sys::O_CLOEXEC;
-/// These change nothing for a new file.
-const HARMLESS_WHEN_CREATING: usize = HARMLESS_WHEN_READING | sys::O_TRUNC | sys::O_APPEND;
+/// A write that does not wait may find a pipe full from here on.
+const PIPE_CAPACITY: usize = 64 << 10;
 
-const ODD_FILE_USE: Stop = Stop::Unsupported("uses a file in an unusual way");
+pub const ODD_FILE_USE: Stop = Stop::Unsupported("uses a file in an unusual way");
 
-fn without_dot(path: &CStr) -> &[u8] {
-    path.to_bytes().strip_prefix(b"./").unwrap_or(path.to_bytes())
-}
-
-fn is_feedback(name: &[u8]) -> bool {
-    let mut parts = name.split(|&byte| byte == b'/').filter(|part| !part.is_empty());
-    name.starts_with(b"feedback/") && parts.nth(1).is_some() && parts.next().is_none()
-}
-
-fn write_stat(address: usize, pipe: bool, size: usize) -> Result<Answer> {
+pub fn write_stat(address: usize, pipe: bool, size: usize) -> Result<Answer> {
     let mut stat = [0usize; 18];
     let mode = if pipe { sys::S_IFIFO | 0o600 } else { sys::S_IFREG | 0o644 };
     // st_nlink, st_mode, st_size, st_blksize and st_blocks.
@@ -36,27 +23,73 @@ fn write_stat(address: usize, pipe: bool, size: usize) -> Result<Answer> {
 impl Host {
     /// Emulates a system call whose first argument is a file descriptor.
     pub fn use_descriptor(&mut self, number: usize, mut arguments: [usize; 6]) -> Result<Answer> {
-        let [fd, command, ..] = arguments;
+        let [fd, command, value, ..] = arguments;
         self.files.uses += 1;
         let Ok(file) = self.files.get(fd) else {
             return Ok(Err(sys::EBADF));
         };
         match (number, file.target) {
-            (nr::READ | nr::PREAD64 | nr::FSTAT, Target::Library(real)) => {
+            (nr::IOCTL, _) if command == sys::TCGETS => Ok(Err(sys::ENOTTY)),
+            (nr::IOCTL, _) if command == sys::FIOCLEX => Ok(Ok(0)),
+            (nr::IOCTL, _) if command == sys::FIONBIO => {
+                let mut flag = [0; 4];
+                guest::read(value, &mut flag)?;
+                file.is_nonblocking = flag != [0; 4];
+                Ok(Ok(0))
+            }
+            (nr::FCNTL, _) => self.control(fd, command, value),
+            (_, Target::Input(input)) => self.use_input(input, number, arguments),
+            (_, Target::Output { kept, pipe }) => self.use_output(kept, pipe, number, arguments),
+            (_, Target::ToPeer) => self.use_output(false, true, number, arguments),
+            (_, Target::FromPeer) => self.listen(number, arguments),
+            (nr::READ | nr::PREAD64 | nr::LSEEK | nr::FSTAT | nr::GETDENTS64, Target::Real(real)) => {
                 arguments[0] = real;
                 guest::forward(number, arguments)
             }
-            (_, Target::Library(_)) => Err(ODD_FILE_USE),
-            (nr::IOCTL, _) if command == sys::TCGETS => Ok(Err(sys::ENOTTY)),
-            (nr::FCNTL, Target::Input(_)) if command == sys::F_GETFL => Ok(Ok(0)),
-            (nr::FCNTL, _) if command == sys::F_GETFL => Ok(Ok(sys::O_WRONLY)),
-            (_, Target::Input(input)) => self.use_input(input, number, arguments),
-            (_, Target::Output { kept, pipe }) => self.use_output(kept, pipe, number, arguments),
+            (_, Target::Counter | Target::Pipe { .. }) => self.use_wakeup(number, arguments),
+            (_, Target::Real(_) | Target::EventSet) => Err(ODD_FILE_USE),
+        }
+    }
+
+    fn control(&mut self, fd: usize, command: usize, value: usize) -> Result<Answer> {
+        let file = self.files.get(fd)?;
+        let mode = if matches!(file.target, Target::Output { .. } | Target::ToPeer) { sys::O_WRONLY } else { 0 };
+        Ok(Ok(match command {
+            sys::F_GETFL => mode | if file.is_nonblocking { sys::O_NONBLOCK } else { 0 },
+            sys::F_SETFL => {
+                file.is_nonblocking = value & sys::O_NONBLOCK != 0;
+                0
+            }
+            // Closing on `exec` means nothing where there is no `exec`.
+            sys::F_GETFD => usize::from(fd > 2),
+            sys::F_SETFD => 0,
+            sys::F_DUPFD | sys::F_DUPFD_CLOEXEC if value <= self.files.lowest_free()? => {
+                return self.files.duplicate(fd, None);
+            }
+            _ => return Err(ODD_FILE_USE),
+        }))
+    }
+
+    fn listen(&mut self, number: usize, [fd, a, b, ..]: [usize; 6]) -> Result<Answer> {
+        match number {
+            nr::READ if !self.files.get(fd)?.is_nonblocking => {
+                self.observe()?;
+                Ok(Ok(self.peer.as_mut().ok_or(ODD_FILE_USE)?.read(a, b)?))
+            }
+            nr::FSTAT => write_stat(a, true, 0),
+            nr::LSEEK => Ok(Err(sys::ESPIPE)),
+            _ => Err(ODD_FILE_USE),
         }
     }
 
     fn use_input(&mut self, input: Input, number: usize, arguments: [usize; 6]) -> Result<Answer> {
-        self.observe()?;
+        match (input, number) {
+            // Every call has as many.
+            (Input::Arguments, _) if self.requests.arguments().len() == 0 => {}
+            // An interpreter asks what its stdin is, and keeps no size.
+            (_, nr::FSTAT | nr::LSEEK) => self.observe_once_loaded()?,
+            _ => self.observe()?,
+        }
         let [fd, a, b, c, ..] = arguments;
         let content = self.requests.content(input);
         let offset = &mut self.files.get(fd)?.offset;
@@ -87,16 +120,23 @@ impl Host {
     }
 
     fn use_output(&mut self, kept: bool, pipe: bool, number: usize, [fd, a, b, ..]: [usize; 6]) -> Result<Answer> {
-        let written = self.files.get(fd)?.offset;
+        let OpenFile { target, offset: written, is_nonblocking, .. } = *self.files.get(fd)?;
+        let is_spoken = matches!(target, Target::ToPeer);
+        if is_spoken && matches!(number, nr::WRITE | nr::WRITEV) {
+            self.observe()?;
+        }
+        let limit = if pipe && is_nonblocking { self.output_limit.min(PIPE_CAPACITY) } else { self.output_limit };
         let mut write = |[address, length]: [usize; 2]| {
             guest::check(address, length)?;
             self.files.bytes_written += length;
-            if self.files.bytes_written > self.output_limit {
+            if self.files.bytes_written > limit {
                 return Err(Stop::Failed);
             }
             self.files.get(fd)?.offset += length;
             if kept {
                 guest::append(address, length, &mut self.output)?;
+            } else if let Some(peer) = self.peer.as_mut().filter(|_| is_spoken) {
+                peer.write(address, length)?;
             }
             Ok(length)
         };
@@ -121,7 +161,11 @@ impl Host {
     pub fn map(&mut self, mut arguments: [usize; 6]) -> Result<Answer> {
         if arguments[3] & sys::MAP_ANONYMOUS == 0 {
             match self.files.get(arguments[4]).map(|file| file.target) {
-                Ok(Target::Library(real)) => arguments[4] = real,
+                // No file that can be opened ever changes, so there is nothing to share.
+                Ok(Target::Real(real)) if arguments[2] & sys::PROT_WRITE == 0 => {
+                    (arguments[3], arguments[4]) = (arguments[3] & !sys::MAP_SHARED | sys::MAP_PRIVATE, real);
+                }
+                Ok(Target::Real(real)) => arguments[4] = real,
                 Ok(Target::Input(input)) => {
                     self.observe()?;
                     return self.memory.map_content(arguments, self.requests.content(input));
@@ -130,94 +174,6 @@ impl Host {
             }
         }
         self.memory.map(arguments)
-    }
-
-    /// A relative path may name one of the call's files.
-    fn path<'b>(&self, directory: usize, address: usize, buffer: &'b mut PathBuffer) -> Result<&'b CStr> {
-        let path = guest::path(address, buffer)?;
-        if !path.to_bytes().starts_with(b"/") {
-            if directory as i32 != sys::AT_FDCWD as i32 {
-                return Err(ODD_FILE_USE);
-            }
-            self.observe()?;
-        }
-        Ok(path)
-    }
-
-    fn is_output_file(&self, name: &[u8]) -> bool {
-        !name.is_empty() && name == self.output_file
-    }
-
-    /// Whether the real file system would give a wrong answer about this name.
-    fn is_emulated(&self, name: &[u8]) -> bool {
-        let last = name.rsplit(|&byte| byte == b'/').next().unwrap_or(name);
-        let prefixes: [&[u8]; 4] = [b"feedback", b"/dev/std", b"/dev/fd", b"/proc/self"];
-        prefixes.iter().any(|prefix| name.starts_with(prefix))
-            || self.is_output_file(last)
-            || [name, last].iter().any(|name| self.requests.find_file(name).is_some())
-    }
-
-    pub fn open(&mut self, directory: usize, path: usize, flags: usize) -> Result<Answer> {
-        let mut text = [0; _];
-        let path = self.path(directory, path, &mut text)?;
-        let name = without_dot(path);
-        let flags = flags as u32 as usize;
-        let target = if flags & !HARMLESS_WHEN_READING != 0 {
-            let creates = flags & O_ACCMODE != 0 && flags & !(O_ACCMODE | HARMLESS_WHEN_CREATING) == O_CREAT;
-            let kept = self.is_output_file(name) && !self.files.opened_output_file;
-            if !creates || !(kept || is_feedback(name)) {
-                return Err(Stop::Unsupported("writes a file"));
-            }
-            self.files.opened_output_file |= kept;
-            Target::Output { kept, pipe: false }
-        } else if let Some(input) = self.requests.find_file(name) {
-            Target::Input(input)
-        } else if name == b"/dev/stdin" {
-            match self.files.get(0).map(|file| file.target) {
-                Ok(target @ Target::Input(_)) => target,
-                _ => return Err(ODD_FILE_USE),
-            }
-        } else if name == b"/proc/self/maps" {
-            // Rust's start-up asks for it and can do without. The real one shows the host.
-            return Ok(Err(sys::EACCES));
-        } else if self.is_emulated(name) {
-            return Err(ODD_FILE_USE);
-        } else {
-            match sys::open_read_only(path) {
-                Ok(real) if self.is_loading() => Target::Library(real),
-                Ok(_) => return Err(Stop::Unsupported("reads a file")),
-                refusal => return Ok(refusal),
-            }
-        };
-        self.files.add(target).map(Ok)
-    }
-
-    /// Emulates a system call that only asks about a path.
-    pub fn inspect_path(&mut self, number: usize, arguments: [usize; 6]) -> Result<Answer> {
-        let [directory, path, buffer, size] = match (number, arguments) {
-            (nr::NEWFSTATAT | nr::READLINKAT, [a, b, c, d, ..]) => [a, b, c, d],
-            (_, [a, b, c, ..]) => [sys::AT_FDCWD, a, b, c],
-        };
-        let mut first = [0];
-        guest::read(path, &mut first)?;
-        if number == nr::NEWFSTATAT && first == [0] {
-            return self.use_descriptor(nr::FSTAT, [directory, buffer, 0, 0, 0, 0]);
-        }
-        let mut text = [0; _];
-        let name = without_dot(self.path(directory, path, &mut text)?);
-        if matches!(number, nr::READLINK | nr::READLINKAT) && name == b"/proc/self/exe" {
-            let program = self.program.to_bytes();
-            if !program.starts_with(b"/") {
-                return Ok(Err(sys::EACCES));
-            }
-            let count = program.len().min(size);
-            guest::store(buffer, &program[..count])?;
-            return Ok(Ok(count));
-        }
-        if self.is_emulated(name) {
-            return Err(ODD_FILE_USE);
-        }
-        guest::forward(number, arguments)
     }
 
     /// Supports only the check that descriptors are open, which Rust's start-up makes.

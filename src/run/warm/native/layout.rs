@@ -4,13 +4,16 @@
 use crate::sys::{self, Span, page_down};
 
 /// The host's heap lies between these, and the kernel puts its code and stack there or above.
-const GUEST: [Span; 2] = [sys::PAGE..HOST_HEAP, ARGUMENTS..STACK_TOP];
+const GUEST: [Span; 2] = [sys::PAGE..HOST_HEAP, ARGUMENTS..GUEST_END];
 
-pub const HOST_HEAP: usize = 0x1000_0000_0000;
+/// Above AddressSanitizer's shadow memory.
+pub const HOST_HEAP: usize = 0x2000_0000_0000;
 pub const ARGUMENTS: usize = 0x3000_0000_0000;
 pub const MAPPINGS: Span = 0x3100_0000_0000..0x5000_0000_0000;
 const PIE_BASE: usize = 0x5555_0000_0000;
 const STACK_TOP: usize = 0x6000_0000_0000;
+/// Above AddressSanitizer's heap.
+const GUEST_END: usize = 0x6800_0000_0000;
 
 /// Between two mappings. No round number, so that an index that wrapped around misses too.
 pub const MAPPING_GAP: usize = 0x1_3579_b000;

@@ -1,4 +1,4 @@
-//! `native-host OUTPUT_LIMIT OUTPUT_FILE PROGRAM` runs one x86-64 program on many inputs in a
+//! `native-host OUTPUT_LIMIT OUTPUT_FILE KIND COMMAND...` runs one x86-64 program on many inputs in a
 //! single process, by rewinding it. `docs/internals/warm-native.md` has the design.
 //!
 //! It uses no libc, because the program that it loads (the guest) owns the thread pointer.
@@ -22,14 +22,28 @@ mod mappings;
 mod memory;
 mod pages;
 mod patch;
+mod paths;
+mod peer;
 mod protocol;
 mod runtime;
 mod start;
 mod sys;
 mod syscalls;
+mod threads;
+mod wakeups;
 
 use host::Host;
 use runtime::Startup;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// Its threads are its author's, and so might race.
+    Program,
+    /// Its threads are its runtime's.
+    Runtime,
+    /// A runtime whose script reads each call's arguments from a file. It has loaded once it opens that.
+    Interpreter,
+}
 
 /// Why the guest cannot simply carry on.
 enum Stop {
@@ -38,7 +52,7 @@ enum Stop {
     /// It is about to see something that differs between calls, and there is no snapshot yet.
     Observes,
     Exited(u8),
-    /// It crashed or wrote too much; a cold run has to tell which.
+    /// It crashed, wrote too much or might have raced; a cold run has to tell which.
     Failed,
     /// It does something that the host cannot reproduce or undo.
     Unsupported(&'static str),
@@ -54,11 +68,16 @@ impl From<sys::Errno> for Stop {
 type Result<T> = core::result::Result<T, Stop>;
 
 fn main(startup: &Startup) -> ! {
-    let [_, limit, output_file, program] = startup.arguments[..] else {
-        protocol::refuse("usage: native-host OUTPUT_LIMIT OUTPUT_FILE PROGRAM")
+    let [_, limit, output_file, kind, ref command @ ..] = startup.arguments[..] else {
+        protocol::refuse("usage: native-host OUTPUT_LIMIT OUTPUT_FILE KIND COMMAND...")
+    };
+    let kind = match kind.to_bytes() {
+        b"runtime" => Kind::Runtime,
+        b"interpreter" => Kind::Interpreter,
+        _ => Kind::Program,
     };
     let Some(limit) = limit.to_str().ok().and_then(|text| text.parse().ok()) else {
         protocol::refuse("the output limit is not a number")
     };
-    Host::new(limit, output_file.to_bytes(), program).run(startup)
+    Host::new(limit, output_file.to_bytes(), kind, command.to_vec()).run(startup)
 }

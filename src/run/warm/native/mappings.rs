@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::sys::Span;
+use crate::sys::{self, Span};
 
 #[derive(Clone)]
 pub struct Mapping {
@@ -12,6 +12,12 @@ pub struct Mapping {
     pub from_file: bool,
 }
 
+impl Mapping {
+    pub fn is_writable(&self) -> bool {
+        self.protection & sys::PROT_WRITE != 0
+    }
+}
+
 /// Mappings that do not overlap, in no order.
 #[derive(Clone, Default)]
 pub struct Mappings(Vec<Mapping>);
@@ -19,6 +25,10 @@ pub struct Mappings(Vec<Mapping>);
 impl Mappings {
     pub fn iter(&self) -> impl Iterator<Item = &Mapping> {
         self.0.iter()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// The parts of the mappings that lie in `span`.

@@ -18,6 +18,12 @@ const HUGE_PAGE: usize = 2 << 20;
 /// cold start.
 const MAX_INITIALISED_DATA: usize = 16 << 20;
 
+const SMALL_PROGRAM: usize = 8 << 20;
+
+/// Too large to search for touched pages, as AddressSanitizer's shadow memory is.
+const SPARSE: usize = 64 << 30;
+const SPARSE_CHUNK: usize = 256 << 10;
+
 const CHANGES_OLD_MAPPING: Stop = Stop::Unsupported("changes a mapping made at start-up");
 
 #[derive(Default)]
@@ -29,6 +35,10 @@ pub struct Memory {
     /// Lasting parts whose protection this call changed, with the new one. What it unmapped is
     /// only made inaccessible.
     changed: Vec<Mapping>,
+    /// Lasting parts that were reserved and blank, and that this call made writable.
+    opened: Mappings,
+    /// Writable to the guest, but each chunk is made so only when it is first touched.
+    sparse: Vec<Span>,
     next_mapping: usize,
     saved_next_mapping: usize,
     heap_start: usize,
@@ -69,7 +79,7 @@ impl Memory {
     }
 
     /// From now on, the size is what it would be with the huge pages that the guest asked for.
-    pub fn count_huge_pages(&mut self) {
+    fn count_huge_pages(&mut self) {
         if self.cold_page_size != HUGE_PAGE {
             (self.cold_page_size, self.faults_at_scan) = (HUGE_PAGE, 0);
         }
@@ -153,23 +163,61 @@ impl Memory {
         // These would escape the table or the layout.
         const SPECIAL: usize =
             sys::MAP_SHARED | sys::MAP_FIXED_NOREPLACE | sys::MAP_GROWSDOWN | sys::MAP_HUGETLB | sys::MAP_32BIT;
-        let [address, length, protection, flags, ..] = arguments;
+        let [address, length, mut protection, flags, ..] = arguments;
         if flags & SPECIAL != 0 {
             return Err(Stop::Unsupported("maps shared or special memory"));
         }
-        if flags & sys::MAP_FIXED != 0 {
-            self.require_recent(&span_at(address, length))?;
-            self.note_peak()?;
-        } else {
-            (arguments[0], arguments[3]) = (self.place(length)?, flags | sys::MAP_FIXED_NOREPLACE);
+        let (wanted, from_file) = (span_at(address, length), flags & sys::MAP_ANONYMOUS == 0);
+        let is_sparse = length > SPARSE && protection == sys::READ_WRITE && flags & sys::MAP_NORESERVE != 0;
+        if is_sparse {
+            if from_file || !self.lasting.is_empty() {
+                return Err(Stop::Unsupported("maps a vast amount of memory"));
+            }
+            (protection, arguments[2]) = (sys::PROT_NONE, sys::PROT_NONE);
         }
-        Ok(guest::forward(nr::MMAP, arguments)?.inspect(|&start| {
-            self.recent.insert(Mapping {
-                span: span_at(start, length),
-                protection,
-                from_file: flags & sys::MAP_ANONYMOUS == 0,
-            });
+        let is_fixed = flags & sys::MAP_FIXED != 0;
+        if is_fixed && !from_file && !wanted.is_empty() && self.lasting.covers(&wanted) {
+            self.allow_changes(&wanted)?;
+            self.note_peak()?;
+            return Ok(guest::forward(nr::MMAP, arguments)?.inspect(|_| self.note_protection(&wanted, protection)));
+        }
+        let at = |address| {
+            let mut exact = arguments;
+            (exact[0], exact[3]) = (address, flags & !sys::MAP_FIXED | sys::MAP_FIXED_NOREPLACE);
+            guest::forward(nr::MMAP, exact)
+        };
+        let answer = if is_fixed && self.recent.covers(&wanted) {
+            self.note_peak()?;
+            guest::forward(nr::MMAP, arguments)?
+        } else if is_fixed {
+            Ok(at(address)?.map_err(|_| CHANGES_OLD_MAPPING)?)
+        } else if address != 0
+            && wanted.end <= layout::HOST_HEAP
+            && let Ok(start) = at(address)?
+        {
+            // Go goes on asking until it gets the place that it hints at.
+            Ok(start)
+        } else {
+            at(self.place(length)?)?
+        };
+        Ok(answer.inspect(|&start| {
+            self.sparse.extend(is_sparse.then(|| span_at(start, length)));
+            self.recent.insert(Mapping { span: span_at(start, length), protection, from_file });
         }))
+    }
+
+    /// Returns whether the address is in a sparse mapping, and makes its chunk writable for good.
+    pub fn open_sparse(&mut self, address: usize) -> Result<bool> {
+        let Some(whole) = self.sparse.iter().find(|whole| whole.contains(&address)) else { return Ok(false) };
+        let start = address - address % SPARSE_CHUNK;
+        let chunk = start.max(whole.start)..whole.end.min(start + SPARSE_CHUNK);
+        guest::protect(&chunk, sys::READ_WRITE)??;
+        for part in self.lasting.within(&chunk).filter(|part| !part.is_writable()) {
+            self.pages.add_blank(part.span);
+        }
+        self.lasting.set_protection(&chunk, sys::READ_WRITE);
+        self.recent.set_protection(&chunk, sys::READ_WRITE);
+        Ok(true)
     }
 
     /// Maps a copy of `content` as `mmap` would map a file that holds it.
@@ -196,18 +244,51 @@ impl Memory {
 
     pub fn protect(&mut self, start: usize, length: usize, protection: usize) -> Result<Answer> {
         let span = span_at(start, length);
-        if !span.is_empty() && self.lasting.covers(&span) && protection & sys::PROT_WRITE == 0 {
-            return self.protect_lasting(&span, protection);
+        self.require_mapped(&span)?;
+        if protection & sys::PROT_WRITE != 0 {
+            self.allow_changes(&span)?;
+        } else if protection == sys::PROT_NONE {
+            self.note_peak()?;
         }
-        self.require_recent(&span)?;
-        let answer = guest::protect(&span, protection)?;
-        Ok(answer.inspect(|_| self.recent.set_protection(&span, protection)))
+        Ok(guest::protect(&span, protection)?.inspect(|_| self.note_protection(&span, protection)))
     }
 
-    fn protect_lasting(&mut self, span: &Span, protection: usize) -> Result<Answer> {
-        let answer = guest::protect(span, protection)?;
-        let parts = self.lasting.within(span).map(|part| Mapping { protection, ..part });
-        Ok(answer.inspect(|_| self.changed.extend(parts)))
+    fn note_protection(&mut self, span: &Span, protection: usize) {
+        self.recent.set_protection(span, protection);
+        self.changed.extend(self.lasting.within(span).map(|part| Mapping { protection, ..part }));
+    }
+
+    /// Fails if `restore` could not undo a change to the content of `span`.
+    fn allow_changes(&mut self, span: &Span) -> Result<()> {
+        for part in self.lasting.within(span).filter(|part| !part.is_writable()) {
+            let resident = |span: &Span| pages::footprint(span, PAGE);
+            let opened: usize = self.opened.within(&part.span).map(|it| resident(&it.span)).sum::<Result<_>>()?;
+            if part.from_file || resident(&part.span)? > opened {
+                return Err(CHANGES_OLD_MAPPING);
+            }
+            self.opened.insert(Mapping { protection: sys::READ_WRITE, ..part });
+        }
+        Ok(())
+    }
+
+    pub fn advise(&mut self, start: usize, length: usize, advice: usize) -> Result<Answer> {
+        let span = span_at(start, length);
+        match advice {
+            sys::MADV_DONTNEED | sys::MADV_FREE => {
+                if span.start < self.heap_start || span.end > self.heap_between(0, self.heap_size).end {
+                    self.require_mapped(&span)?;
+                }
+                self.allow_changes(&span)?;
+                self.note_peak()?;
+                return guest::discard(&span);
+            }
+            sys::MADV_HUGEPAGE => self.count_huge_pages(),
+            // Hints on access patterns, forks and core dumps.
+            sys::MADV_NORMAL..=sys::MADV_WILLNEED | sys::MADV_NOHUGEPAGE => {}
+            sys::MADV_DONTFORK | sys::MADV_DOFORK | sys::MADV_DONTDUMP | sys::MADV_DODUMP => {}
+            _ => return Ok(Err(sys::EINVAL)),
+        }
+        Ok(Ok(0))
     }
 
     pub fn unmap(&mut self, start: usize, length: usize) -> Result<Answer> {
@@ -216,12 +297,17 @@ impl Memory {
         }
         let span = span_at(start, length);
         if self.lasting.covers(&span) {
-            return self.protect_lasting(&span, sys::PROT_NONE);
+            return self.protect(start, length, sys::PROT_NONE);
         }
-        self.require_recent(&span)?;
+        if self.lasting.within(&span).next().is_some() {
+            return Err(CHANGES_OLD_MAPPING);
+        }
         self.note_peak()?;
+        for part in self.recent.within(&span) {
+            guest::unmap(&part.span)??;
+        }
         self.recent.remove(&span);
-        guest::unmap(&span)
+        Ok(Ok(0))
     }
 
     pub fn remap(&mut self, arguments: [usize; 6]) -> Result<Answer> {
@@ -241,8 +327,8 @@ impl Memory {
         }))
     }
 
-    fn require_recent(&self, span: &Span) -> Result<()> {
-        if self.recent.covers(span) { Ok(()) } else { Err(CHANGES_OLD_MAPPING) }
+    fn require_mapped(&self, span: &Span) -> Result<()> {
+        if self.recent.covers(span) || self.lasting.covers(span) { Ok(()) } else { Err(CHANGES_OLD_MAPPING) }
     }
 
     /// All mappings as they are now.
@@ -256,7 +342,7 @@ impl Memory {
 
     pub fn copy_writable(&self) -> Result<Pages> {
         let mut pages = Pages::default();
-        for mapping in self.current().iter().filter(|mapping| mapping.protection & sys::PROT_WRITE != 0) {
+        for mapping in self.current().iter().filter(|mapping| mapping.is_writable()) {
             if !mapping.from_file {
                 pages.save_resident(&mapping.span)?;
             } else if mapping.span.len() <= MAX_INITIALISED_DATA {
@@ -278,13 +364,15 @@ impl Memory {
     pub fn save(&mut self) -> Result<()> {
         self.pages = self.copy_writable()?;
         self.lasting = self.current();
-        (self.recent, self.changed) = Default::default();
+        (self.recent, self.changed, self.opened) = Default::default();
         self.read_only_bytes = 0;
         for mapping in self.lasting.iter() {
-            if mapping.protection & sys::PROT_WRITE == 0 && mapping.protection != sys::PROT_NONE {
+            if !mapping.is_writable() && mapping.protection != sys::PROT_NONE {
                 self.read_only_bytes += pages::footprint(&mapping.span, PAGE)?;
             }
         }
+        // Those are all the cached pages of each file, of which a large runtime uses few.
+        self.read_only_bytes = self.read_only_bytes.min(sys::usage().peak_bytes.max(SMALL_PROGRAM));
         self.saved_next_mapping = self.next_mapping;
         (self.saved_heap_size, self.tracked_heap_size) = (self.heap_size, self.heap_size);
         (self.startup_peak_bytes, self.recent_bytes) = (self.peak_bytes, 0);
@@ -294,7 +382,7 @@ impl Memory {
     fn scan(&mut self, page_faults: u64) -> Result<()> {
         self.pages.scan(self.cold_page_size)?;
         self.recent_bytes = 0;
-        for mapping in self.recent.iter() {
+        for mapping in self.recent.iter().chain(self.opened.iter()).filter(|it| it.protection != sys::PROT_NONE) {
             self.recent_bytes += pages::footprint(&mapping.span, self.cold_page_size)?;
         }
         self.faults_at_scan = page_faults;
@@ -330,6 +418,9 @@ impl Memory {
             guest::unmap(&span)??;
         }
         self.next_mapping = self.saved_next_mapping;
+        while let Some(Mapping { span, .. }) = self.opened.pop() {
+            guest::discard(&span)??;
+        }
         for changed in self.changed.drain(..) {
             for part in self.lasting.within(&changed.span) {
                 guest::protect(&part.span, part.protection)??;

@@ -3,7 +3,9 @@
 //!
 //! The five-byte jump covers the `syscall` and the start of the next instruction, which moves to
 //! a stub. The stub is placed so that an `int3` byte of the jump's offset lands where that
-//! instruction began: code that branches there crashes, and the call is run cold.
+//! instruction began: code that goes there traps, and is sent on to the stub.
+
+use alloc::vec::Vec;
 
 use crate::sys::{self, PAGE, Span};
 use crate::{Result, Stop, cpu, guest};
@@ -44,18 +46,37 @@ fn place_stub(site: usize) -> Option<(usize, Span)> {
     })
 }
 
-/// Patches the system call that ends at `next`, inside the read-only code `text`, if it can.
-/// Returns the address at which the guest now continues.
-pub fn redirect(next: usize, text: &Span) -> Result<usize> {
+/// Where each moved instruction was, and where it is.
+#[derive(Default)]
+pub struct Patches(Vec<(usize, usize)>);
+
+impl Patches {
+    pub fn moved_from(&self, address: usize) -> Option<usize> {
+        self.0.iter().find(|(from, _)| *from == address).map(|(_, to)| *to)
+    }
+
+    /// Patches the system call that ends at `next`, inside the read-only code `text`, if it can.
+    /// Returns the address at which the guest now continues.
+    pub fn redirect(&mut self, next: usize, text: &Span) -> Result<usize> {
+        if let Some(moved) = self.moved_from(next) {
+            return Ok(moved);
+        }
+        let moved = patch(next, text)?;
+        self.0.extend(moved.map(|moved| (next, moved)));
+        Ok(moved.unwrap_or(next))
+    }
+}
+
+fn patch(next: usize, text: &Span) -> Result<Option<usize>> {
     let site = next - SYSCALL_LENGTH;
     let mut following = [0; LONGEST_MOVABLE];
     let following = &mut following[..LONGEST_MOVABLE.min(text.end - next)];
     guest::read(next, following)?;
     let Some((length, relative)) = movable(following).filter(|_| text.contains(&site)) else {
-        return Ok(next);
+        return Ok(None);
     };
     let Some((stub, stub_pages)) = place_stub(site) else {
-        return Ok(next);
+        return Ok(None);
     };
 
     // `syscall` itself overwrites rcx and r11, so the stub may.
@@ -77,5 +98,5 @@ pub fn redirect(next: usize, text: &Span) -> Result<usize> {
     guest::protect(&site_pages, sys::READ_WRITE)??;
     guest::store(site, &jump(site, stub))?;
     guest::protect(&site_pages, sys::READ_EXEC)??;
-    Ok(moved)
+    Ok(Some(moved))
 }

@@ -3,7 +3,8 @@
 //! A batch is a u32 count of calls, the u32 length of the rest, and for each call: a u32 count of
 //! arguments as `bytes`, a u32 count of files as name and content `bytes`, and stdin as `bytes`.
 //!
-//! A reply is a u32 [`Kind`], the i32 exit code, u64 CPU microseconds, u64 peak KiB and `bytes`.
+//! A reply is a u32 [`Ending`], the i32 exit code, u32 CPU microseconds of the call and of the start-up
+//! that it was spared, u64 peak KiB and `bytes`.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -21,6 +22,8 @@ pub struct Requests {
     position: usize,
     calls_left: usize,
     arguments: Vec<Range<usize>>,
+    /// Each followed by a NUL.
+    joined_arguments: Vec<u8>,
     file_names: Vec<Range<usize>>,
     /// The content of each file, then stdin.
     contents: Vec<Range<usize>>,
@@ -31,6 +34,9 @@ pub struct Requests {
 pub enum Input {
     Stdin,
     File(u32),
+    Arguments,
+    /// `/dev/null`.
+    Nothing,
 }
 
 impl Requests {
@@ -48,10 +54,12 @@ impl Requests {
         }
         self.calls_left -= 1;
         self.arguments.clear();
+        self.joined_arguments.clear();
         self.file_names.clear();
         self.contents.clear();
         for _ in 0..self.number() {
             let argument = self.field();
+            self.joined_arguments.extend(self.batch[argument.clone()].iter().chain(&[0]));
             self.arguments.push(argument);
         }
         for _ in 0..self.number() {
@@ -77,6 +85,8 @@ impl Requests {
         let index = match input {
             Input::Stdin => self.file_names.len(),
             Input::File(index) => index as usize,
+            Input::Arguments => return &self.joined_arguments,
+            Input::Nothing => return &[],
         };
         &self.batch[self.contents[index].clone()]
     }
@@ -107,7 +117,7 @@ impl Requests {
 }
 
 #[derive(Clone, Copy, Default)]
-pub enum Kind {
+pub enum Ending {
     Exited = 0,
     /// The payload says why the program cannot be run warm, and the host exits.
     #[default]
@@ -118,9 +128,10 @@ pub enum Kind {
 
 #[derive(Default)]
 pub struct Reply<'a> {
-    pub kind: Kind,
+    pub ending: Ending,
     pub exit_code: u8,
     pub cpu_micros: u64,
+    pub startup_micros: u64,
     pub peak_kib: u64,
     pub payload: &'a [u8],
 }
@@ -131,21 +142,23 @@ pub struct Replies(Vec<u8>);
 impl Replies {
     pub fn push(&mut self, reply: &Reply) {
         let length = u32::try_from(reply.payload.len()).expect("an output under 4 GiB");
-        self.0.extend((reply.kind as u32).to_le_bytes());
+        self.0.extend((reply.ending as u32).to_le_bytes());
         self.0.extend(i32::from(reply.exit_code).to_le_bytes());
-        self.0.extend(reply.cpu_micros.to_le_bytes());
+        for micros in [reply.cpu_micros, reply.startup_micros] {
+            self.0.extend(u32::try_from(micros).unwrap_or(u32::MAX).to_le_bytes());
+        }
         self.0.extend(reply.peak_kib.to_le_bytes());
         self.0.extend(length.to_le_bytes());
         if self.0.len() + reply.payload.len() < REPLY_BUFFER {
             self.0.extend_from_slice(reply.payload);
         } else {
             self.flush();
-            send(reply.payload);
+            send_to(REPLIES, reply.payload);
         }
     }
 
     pub fn flush(&mut self) {
-        send(&self.0);
+        send_to(REPLIES, &self.0);
         self.0.clear();
     }
 }
@@ -153,15 +166,15 @@ impl Replies {
 /// Tells the harness that the program cannot be run warm.
 pub fn refuse(reason: &str) -> ! {
     let mut replies = Replies::default();
-    replies.push(&Reply { kind: Kind::Unsupported, payload: reason.as_bytes(), ..Reply::default() });
+    replies.push(&Reply { ending: Ending::Unsupported, payload: reason.as_bytes(), ..Reply::default() });
     replies.flush();
     sys::exit(0)
 }
 
-fn send(data: &[u8]) {
+pub fn send_to(fd: usize, data: &[u8]) {
     let start = data.as_ptr() as usize;
     // SAFETY: the kernel only reads the slice.
-    unsafe { transfer(nr::WRITE, REPLIES, start..start + data.len()) }
+    unsafe { transfer(nr::WRITE, fd, start..start + data.len()) }
 }
 
 /// Reads or writes all of `span`, or ends the process because the harness has gone.

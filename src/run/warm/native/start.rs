@@ -5,7 +5,7 @@ use crate::host::{Host, Phase, Snapshot};
 use crate::layout::Layout;
 use crate::pages::Pages;
 use crate::runtime::Startup;
-use crate::{Result, Stop, arguments, cpu, elf, sys};
+use crate::{Kind, Result, Stop, arguments, cpu, elf, sys};
 
 /// A call that takes more CPU microseconds is too costly to repeat in search of an address seed.
 const LONGEST_TRIAL: u64 = 20_000;
@@ -16,9 +16,9 @@ impl Host {
     pub fn start(&mut self, startup: &Startup) -> Result<Snapshot> {
         cpu::install_traps()?;
         self.memory.prepare()?;
-        arguments::reserve(self.requests.arguments().len())?;
+        arguments::reserve(self.arguments().len())?;
         let layout = Layout::random();
-        if self.seeds_from_address(startup, layout)? {
+        if self.kind == Kind::Program && self.seeds_from_address(startup, layout)? {
             return Err(Stop::Unsupported("seeds its random numbers from an address"));
         }
         self.run_to_snapshot(startup, layout)
@@ -26,9 +26,15 @@ impl Host {
 
     fn load(&mut self, startup: &Startup, layout: Layout) -> Result<()> {
         (self.phase, self.call_started) = (Phase::Loading, sys::usage().cpu_micros);
-        let loaded = elf::load(&mut self.memory, self.program, self.requests.arguments().len(), startup, &layout)?;
-        (self.context, self.loader, self.entry) = (loaded.context, loaded.loader, loaded.entry);
-        self.run_to_pause()?;
+        let argument_count = self.arguments().len();
+        let loaded = elf::load(&mut self.memory, (self.kind, &self.command), argument_count, startup, &layout)?;
+        (self.context, self.is_static, self.entry) = (loaded.context, loaded.is_static, loaded.entry);
+        let Err(stop) = self.run_guest();
+        match stop {
+            Stop::Loaded => {}
+            Stop::Observes if self.kind != Kind::Interpreter => {}
+            stop => return Err(stop),
+        }
         self.phase = Phase::Starting;
         Ok(())
     }
@@ -57,7 +63,7 @@ impl Host {
         self.load(startup, layout)?;
         self.run_to_pause()?;
         self.phase = Phase::Serving;
-        arguments::reveal(self.requests.arguments().len())?;
+        arguments::reveal(self.arguments().len())?;
         self.set_arguments()?;
         // However it ends, it will end so again when it is served.
         let Err(_) = self.run_guest();
@@ -65,7 +71,7 @@ impl Host {
         let remains = if is_quick { Some(self.memory.copy_writable()?) } else { None };
         self.memory.clear()?;
         arguments::hide()?;
-        self.rewind(&unloaded);
+        self.rewind(&unloaded)?;
         Ok(remains)
     }
 
@@ -79,21 +85,19 @@ impl Host {
         self.run_to_pause()?;
         let first = (self.context, self.memory.digest()?);
         self.memory.restore(sys::usage().page_faults)?;
-        self.rewind(&snapshot);
+        self.rewind(&snapshot)?;
         self.call_started = sys::usage().cpu_micros;
         self.run_to_pause()?;
         let paused = sys::usage();
 
         self.phase = Phase::Serving;
-        if first == (self.context, self.memory.digest()?) {
+        if first == (self.context, self.memory.digest()?) && self.files.real_descriptors().next().is_none() {
             self.startup_micros = self.call_micros(paused);
-            // A later patch of this very site would overwrite the place where each call resumes.
-            self.patch_syscall()?;
             snapshot = self.snapshot()?;
         } else {
             self.memory.restore(sys::usage().page_faults)?;
         }
-        arguments::reveal(self.requests.arguments().len())?;
+        arguments::reveal(self.arguments().len())?;
         let now = sys::usage();
         (self.call_started, self.major_faults) = (now.cpu_micros, now.major_faults);
         Ok(snapshot)
@@ -101,7 +105,7 @@ impl Host {
 
     fn run_to_pause(&mut self) -> Result<()> {
         match self.run_guest() {
-            Err(Stop::Loaded | Stop::Observes) => Ok(()),
+            Err(Stop::Observes) => Ok(()),
             Err(stop) => Err(stop),
         }
     }

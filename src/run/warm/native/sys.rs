@@ -60,9 +60,39 @@ pub fn close(fd: usize) {
     let _ = unsafe { call(nr::CLOSE, [fd]) };
 }
 
-pub fn open_read_only(path: &core::ffi::CStr) -> Answer {
+pub fn open_read_only(path: &core::ffi::CStr, flags: usize) -> Answer {
     // SAFETY: the kernel only reads the path.
-    unsafe { call(nr::OPEN, [path.as_ptr() as usize, O_NONBLOCK]) }
+    unsafe { call(nr::OPEN, [path.as_ptr() as usize, flags & (O_DIRECTORY | O_NOFOLLOW) | O_NONBLOCK]) }
+}
+
+pub fn read(fd: usize, buffer: &mut [u8]) -> Answer {
+    // SAFETY: the kernel writes only the buffer.
+    unsafe { call(nr::READ, [fd, buffer.as_mut_ptr() as usize, buffer.len()]) }
+}
+
+pub fn is_pipe(fd: usize) -> bool {
+    // SAFETY: it touches no memory.
+    unsafe { call(nr::FCNTL, [fd, F_GETPIPE_SZ]) }.is_ok()
+}
+
+pub fn thread_id() -> usize {
+    // SAFETY: it touches no memory.
+    unsafe { call(nr::GETTID, []) }.unwrap_or_default()
+}
+
+pub fn micros(clock: usize) -> u64 {
+    let mut time = [0u64; 2];
+    // SAFETY: `time` has the layout of `struct timespec`.
+    let _ = unsafe { call(nr::CLOCK_GETTIME, [clock, time.as_mut_ptr() as usize]) };
+    time[0] * 1_000_000 + time[1] / 1000
+}
+
+pub fn sleep(micros: u64) {
+    let time = [micros / 1_000_000, micros % 1_000_000 * 1000];
+    if micros > 0 {
+        // SAFETY: the kernel only reads `time`, which has the layout of `struct timespec`.
+        let _ = unsafe { call(nr::NANOSLEEP, [time.as_ptr() as usize]) };
+    }
 }
 
 /// Maps fresh memory, and never over an existing mapping.
@@ -80,10 +110,19 @@ pub fn random() -> usize {
     word
 }
 
+pub fn uses_swap() -> bool {
+    let mut info = [0u64; size::SYSINFO / 8];
+    // SAFETY: `info` has the size of `struct sysinfo`.
+    let answer = unsafe { call(nr::SYSINFO, [info.as_mut_ptr() as usize]) };
+    let [.., total_swap, free_swap] = *info.first_chunk::<10>().expect("ten fields");
+    answer.is_err() || free_swap != total_swap
+}
+
 /// This process's use of the machine so far.
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     pub cpu_micros: u64,
+    pub peak_bytes: usize,
     pub page_faults: u64,
     /// The page faults that read from a disk or from swap.
     pub major_faults: u64,
@@ -97,6 +136,7 @@ pub fn usage() -> Usage {
     assert!(answer.is_ok());
     Usage {
         cpu_micros: (fields[0] + fields[2]) * 1_000_000 + fields[1] + fields[3],
+        peak_bytes: fields[4] as usize * 1024,
         page_faults: fields[8] + fields[9],
         major_faults: fields[9],
     }

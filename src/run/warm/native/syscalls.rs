@@ -1,5 +1,6 @@
 //! Decides what each of the guest's system calls does. Whatever is not listed ends the warm run.
 
+use crate::files::Target;
 use crate::host::{Host, Phase};
 use crate::sys::{self, Answer, nr};
 use crate::{Result, Stop, guest};
@@ -63,6 +64,7 @@ impl Host {
             | nr::WRITEV
             | nr::LSEEK
             | nr::FSTAT
+            | nr::GETDENTS64
             | nr::IOCTL
             | nr::FCNTL => self.use_descriptor(number, arguments),
             nr::STAT | nr::LSTAT | nr::NEWFSTATAT | nr::ACCESS | nr::READLINK | nr::READLINKAT => {
@@ -75,18 +77,18 @@ impl Host {
             nr::DUP3 if a == b => Ok(Err(sys::EINVAL)),
             nr::DUP2 | nr::DUP3 => self.files.duplicate(a, Some(b)),
             nr::POLL => self.poll(a, b, c),
+            nr::PIPE2 => self.make_pipe(a, b),
+            nr::EVENTFD2 => self.make_counter(a, b),
+            nr::EPOLL_CREATE1 => self.files.add(Target::EventSet).map(Ok),
+            nr::EPOLL_CTL => self.watch(arguments),
+            nr::EPOLL_WAIT | nr::EPOLL_PWAIT => self.wait_for_events(arguments),
 
             nr::BRK => self.memory.brk(a).map(Ok),
             nr::MMAP => self.map(arguments),
             nr::MUNMAP => self.memory.unmap(a, b),
             nr::MREMAP => self.memory.remap(arguments),
             nr::MPROTECT => self.memory.protect(a, b, c),
-            // Hints on access patterns.
-            nr::MADVISE if matches!(c, sys::MADV_NORMAL..=sys::MADV_WILLNEED) => Ok(Ok(0)),
-            nr::MADVISE if c == sys::MADV_HUGEPAGE => {
-                self.memory.count_huge_pages();
-                Ok(Ok(0))
-            }
+            nr::MADVISE => self.memory.advise(a, b, c),
 
             nr::RT_SIGACTION => self.signals.set_action(a, b, c),
             nr::RT_SIGPROCMASK => self.signals.set_mask(a, b, c),
@@ -100,44 +102,66 @@ impl Host {
                 self.has_malloc_key = true;
                 Ok(Ok(b))
             }
-            nr::GETRANDOM | nr::GETTIMEOFDAY | nr::TIME => self.observe().and_then(|()| forward()),
+            nr::GETRANDOM | nr::GETTIMEOFDAY | nr::TIME => self.observe_once_loaded().and_then(|()| forward()),
             // Some programs seed with it, so it differs between calls.
-            nr::GETPID => self.observe().map(|()| Ok(2 + self.calls_made % 4_000_000)),
+            nr::GETPID => self.observe_once_loaded().map(|()| Ok(2 + self.calls_made % 4_000_000)),
 
-            nr::ARCH_PRCTL if a == sys::ARCH_SET_FS && self.phase == Phase::Loading => forward(),
+            nr::ARCH_PRCTL if a == sys::ARCH_SET_FS => self.threads.set_pointer(b).map(|()| Ok(0)),
             nr::ARCH_PRCTL if a == ARCH_CET_STATUS => Ok(Err(sys::EINVAL)),
+            // Runtimes turn core dumps off, and ask for more descriptors.
+            nr::PRLIMIT64 if c != 0 && self.phase == Phase::Loading && b != sys::RLIMIT_STACK => Ok(Ok(0)),
+            // The kernel knows neither the guest's process id nor its threads.
+            nr::CAPGET => guest::store(a + 4, &0u32).and_then(|()| forward()),
+            nr::SCHED_GETAFFINITY => guest::forward(number, [0, b, c, 0, 0, 0]),
             nr::PRLIMIT64
             | nr::GETRLIMIT
-            | nr::SCHED_GETAFFINITY
             | nr::SYSINFO
             | nr::UNAME
             | nr::CLOCK_GETRES
-            | nr::GETTID
+            | nr::GETCWD
+            | nr::GETPGID
             | nr::GETUID
             | nr::GETEUID
             | nr::GETGID
             | nr::GETEGID => forward(),
-            nr::SET_TID_ADDRESS => guest::forward(nr::GETTID, arguments),
+            nr::PRCTL if a == sys::PR_SET_NAME || a == sys::PR_SET_VMA => Ok(Ok(0)),
+            // Their users do without, or fall back to older calls.
+            nr::RSEQ | nr::STATX | nr::CLONE3 | nr::PKEY_ALLOC | nr::IO_URING_SETUP | nr::MEMBARRIER => {
+                Ok(Err(sys::ENOSYS))
+            }
+
+            nr::CLONE => self.start_thread(arguments),
+            nr::FORK | nr::VFORK => Err(Stop::Unsupported("starts a process")),
+            nr::GETTID => Ok(Ok(self.threads.id())),
+            nr::SET_TID_ADDRESS => {
+                self.threads.set_id_address(a);
+                Ok(Ok(self.threads.id()))
+            }
             nr::SET_ROBUST_LIST => Ok(Ok(0)),
-            nr::FUTEX if b & sys::FUTEX_CMD_MASK == sys::FUTEX_WAKE => Ok(Ok(0)),
-            // Their users fall back to older calls.
-            nr::RSEQ | nr::STATX => Ok(Err(sys::ENOSYS)),
+            nr::FUTEX => self.threads.futex(arguments),
+            nr::NANOSLEEP => self.threads.sleep(a, None),
+            nr::CLOCK_NANOSLEEP => self.threads.sleep(c, (b & sys::TIMER_ABSTIME != 0).then_some(a)),
+            nr::SCHED_YIELD => {
+                self.threads.yields = true;
+                Ok(Ok(0))
+            }
+            // Go's request to make way, which a thread also sees at its next function call.
+            nr::TGKILL if c == sys::SIGURG => Ok(Ok(0)),
+            nr::EXIT if self.threads.end()? => Ok(Ok(0)),
 
             // A generator that ignores its seed has only its addresses to vary by.
-            nr::EXIT | nr::EXIT_GROUP if self.observe().is_err() && self.requests.arguments().len() > 0 => {
+            nr::EXIT | nr::EXIT_GROUP if self.observe().is_err() && self.arguments().len() > 0 => {
                 Err(Stop::Unsupported("ignores its arguments"))
             }
             nr::EXIT | nr::EXIT_GROUP => self.observe().and(Err(Stop::Exited(a as u8))),
             nr::KILL | nr::TKILL | nr::TGKILL => Err(Stop::Failed),
-            nr::CLONE | nr::CLONE3 | nr::FORK | nr::VFORK => Err(Stop::Unsupported("starts a thread or a process")),
-            nr::FUTEX | nr::NANOSLEEP | nr::CLOCK_NANOSLEEP => Err(Stop::Unsupported("sleeps")),
             _ => Err(Stop::UnknownSyscall(number)),
         }
     }
 
     fn read_clock(&mut self, arguments: [usize; 6]) -> Result<Answer> {
         const CPU_CLOCKS: [usize; 2] = [sys::CLOCK_PROCESS_CPUTIME_ID, sys::CLOCK_THREAD_CPUTIME_ID];
-        self.observe()?;
+        self.observe_once_loaded()?;
         match arguments[0] as i32 {
             // The CPU clocks of the process and the thread, which have negative aliases.
             clock if clock < 0 || CPU_CLOCKS.contains(&(clock as usize)) => {
@@ -150,7 +174,7 @@ impl Host {
     }
 
     fn read_usage(&mut self, address: usize) -> Result<Answer> {
-        self.observe()?;
+        self.observe_once_loaded()?;
         let micros = self.call_micros(sys::usage());
         let mut usage = [0; 18];
         (usage[0], usage[1]) = (micros / 1_000_000, micros % 1_000_000);

@@ -1,6 +1,7 @@
-"""Runs one Python program many times, each in a fork of a loaded interpreter.
+"""Runs one Python program many times, each from the state of a loaded interpreter.
 
-Takes OUTPUT_LIMIT OUTPUT_FILE SOURCE. See docs/internals/warm-hosts.md.
+Under the native host, which rewinds the interpreter, it takes SOURCE. Otherwise it
+takes OUTPUT_LIMIT OUTPUT_FILE SOURCE, and forks for each call.
 
 Every page that either side of a fork touches is copied or faulted in, so the code
 that runs per call does as little as it can, and this file imports very little.
@@ -28,9 +29,10 @@ else:
     ModuleType = type(sys)
 
 REQUESTS, REPLIES = 3, 4
+ARGUMENTS_FILE = "/dev/tribunal-arguments"
 EXITED, REFUSED, RERUN_COLD = 0, 1, 2
 BATCH_HEADER = Struct("<II")
-REPLY_HEADER = Struct("<IiQQI")
+REPLY_HEADER = Struct("<IiIIQI")
 FLUSH_INTERVAL_SECONDS = 0.01
 CHUNK_BYTES = 1 << 16
 
@@ -82,7 +84,6 @@ class Program:
         self.path = path
         self.needs_teardown = not IS_CPYTHON or any(word in source for word in NEEDS_TEARDOWN)
         sys.path.insert(0, folder)
-        forbid_processes()
         # The limit is shared by all threads, and only the main one has host frames.
         if IS_CPYTHON and b"thread" not in source.lower():
             hide_host_frames()
@@ -136,7 +137,7 @@ def forbid_processes() -> None:
 
 def hide_host_frames() -> None:
     """Keeps the frames below the program from using up its recursion limit."""
-    host_frames = 3  # this module, serve and run
+    host_frames = 3  # this module, serve or be_rewound, and run
     set_limit = sys.setrecursionlimit
     visible = sys.getrecursionlimit()
 
@@ -150,9 +151,8 @@ def hide_host_frames() -> None:
     vars(sys).update(setrecursionlimit=setrecursionlimit, getrecursionlimit=lambda: visible)
 
 
-def run(program: Program, pipe: int) -> NoReturn:
-    """Runs the program in the child. An exception leaves the exit to the interpreter."""
-    os.closerange(REQUESTS, pipe + 1)
+def run(program: Program) -> NoReturn:
+    """Runs the program once. An exception leaves the exit to the interpreter."""
     try:
         program.body()
     except SystemExit as request:
@@ -321,12 +321,13 @@ def collect(child: int, pipe: int, program: Program, output_file: str, limit: in
     kind = EXITED
     if output is None or os.WIFSIGNALED(status):
         kind, output = RERUN_COLD, b""
-    micros = int((usage.ru_utime + usage.ru_stime + program.load_seconds) * 1e6)
-    return REPLY_HEADER.pack(kind, code, micros, usage.ru_maxrss, len(output)) + output
+    micros, load_micros = int((usage.ru_utime + usage.ru_stime) * 1e6), int(program.load_seconds * 1e6)
+    return REPLY_HEADER.pack(kind, code, micros, load_micros, usage.ru_maxrss, len(output)) + output
 
 
 def serve(limit: int, output_file: str, path: str) -> NoReturn:
     """Answers calls until the harness hangs up."""
+    forbid_processes()
     program = None
     replies = b""
     try:
@@ -342,7 +343,8 @@ def serve(limit: int, output_file: str, path: str) -> NoReturn:
                 pipe = prepare(program)
                 child = fork()
                 if child == 0:
-                    run(program, pipe)
+                    os.closerange(REQUESTS, pipe + 1)
+                    run(program)
                 replies += collect(child, pipe, program, output_file, limit)
                 if time.monotonic() >= flush_at:
                     write_all(REPLIES, replies)
@@ -352,12 +354,25 @@ def serve(limit: int, output_file: str, path: str) -> NoReturn:
             replies = b""
     except RefusalError as refusal:
         reason = str(refusal).encode()
-        refused = REPLY_HEADER.pack(REFUSED, 0, 0, 0, len(reason)) + reason
+        refused = REPLY_HEADER.pack(REFUSED, 0, 0, 0, 0, len(reason)) + reason
         write_all(REPLIES, replies + refused)
         exit_now(0)
+
+
+def be_rewound(path: str) -> NoReturn:
+    """Each call begins where the arguments are opened, or later."""
+    program = Program(path)
+    arguments = os.open(ARGUMENTS_FILE, os.O_RDONLY)
+    sys.argv = [path, *map(os.fsdecode, os.read(arguments, os.fstat(arguments).st_size).split(b"\0")[:-1])]
+    os.close(arguments)
+    if "random" in sys.modules:
+        sys.modules["random"].seed()
+    run(program)
 
 
 if __name__ == "__main__":
     if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
         del sys.path[0]
+    if len(sys.argv) == 2:
+        be_rewound(sys.argv[1])
     serve(int(sys.argv[1]), sys.argv[2], sys.argv[3])
