@@ -7,6 +7,7 @@ import shlex
 import shutil
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,11 +24,10 @@ JUDGE_JAVA = "java -Xss512m -Dfile.encoding=UTF-8 -XX:+UseSerialGC"
 
 SHELL_LOOP = """
 end=$((${{EPOCHREALTIME/./}} + {micros})); i={first}
+rm -f pipe$$; mkfifo pipe$$
 while ((${{EPOCHREALTIME/./}} < end)); do
   {generator} $i > in$$
-  {solution} < in$$ > out$$
-  {reference} < in$$ > ans$$
-  diff -qZ out$$ ans$$ || exit 1
+  {judging} || exit 1
   ((i += 1))
 done
 echo $((i - {first}))
@@ -63,8 +63,12 @@ class Bench:
 
     def time(self, words: str, repeats: int = 5, status: int = 0) -> float:
         """The median of the whole command's seconds, after one run that fills the caches."""
-        self.run(words, status)
-        return statistics.median(seconds_of(lambda: self.run(words, status)) for _ in range(repeats))
+        times = []
+        for _ in range(repeats + 1):
+            # `export` overwrites nothing.
+            shutil.rmtree(self.folder / "package", ignore_errors=True)
+            times.append(seconds_of(lambda: self.run(words, status)))
+        return statistics.median(times[1:])
 
     def time_and_peak(self, words: str, status: int = 0) -> tuple[float, float]:
         """One run's seconds, and the harness's own peak resident MiB."""
@@ -88,18 +92,14 @@ class Bench:
         table = ", ".join(map(str, connected_sets()))
         for program in PROGRAMS.glob("*.*"):
             self.write(program.name, re.sub(r"(SETS.* = &?[{\[])0", rf"\g<1>{table}", program.read_text()))
+        shutil.copytree(PROGRAMS / "sum", self.folder / "sum")
         shutil.copytree(EXAMPLES, self.folder / "examples")
 
-    def shell_rate(self, generator: str, solution: str, reference: str) -> float:
+    def shell_rate(self, generator: str, judging: str) -> float:
         """Inputs per second, with one loop on each core."""
+        micros = int(self.seconds / 2 * 1e6)
         scripts = [
-            SHELL_LOOP.format(
-                micros=int(self.seconds / 2 * 1e6),
-                first=1 + core * 10**7,
-                generator=generator,
-                solution=solution,
-                reference=reference,
-            )
+            SHELL_LOOP.format(micros=micros, first=1 + core * 10**7, generator=generator, judging=judging)
             for core in range(CORES)
         ]
         began = time.perf_counter()
@@ -112,6 +112,27 @@ class Bench:
         began = time.perf_counter()
         report = self.report(f"tribunal stress {words} --for {self.seconds}")
         return float(report["runs"]) / (time.perf_counter() - began)
+
+
+def bare_command(bench: Bench, source: str) -> str:
+    """Builds a solution with the judge's flags, and gives the command that the shell loop runs."""
+    path = Path(source)
+    quoted, product = shlex.quote(source), f"bare-{path.stem}-{path.suffix[1:]}"
+    if path.suffix == ".py":
+        return f"{sys.executable} {quoted}"
+    if path.suffix == ".js":
+        return f"node {quoted}"
+    if path.suffix == ".java":
+        bench.run(f"javac -encoding UTF-8 -d {product} {quoted}")
+        return f"{JUDGE_JAVA} -cp {product} {path.stem}"
+    compiler = {".rs": "rustc -O", ".go": "go build", ".c": "gcc -O2 -static"}.get(path.suffix, JUDGE_CXX)
+    bench.run(f"{compiler} -o {product} {quoted}")
+    return f"./{product}"
+
+
+def diffing(solution: str, reference: str, checker: str = "diff -qZ") -> str:
+    """What the shell loop does with each input."""
+    return f"{solution} < in$$ > out$$; {reference} < in$$ > ans$$; {checker} out$$ ans$$"
 
 
 def seconds_of(work: Callable[[], object]) -> float:

@@ -1,11 +1,13 @@
 """How long single commands take, on small and large inputs."""
 
 import itertools
+import shlex
 import shutil
 import statistics
 import zipfile
+from functools import partial
 
-from bench import CORES, JUDGE_CXX, Bench, header, row, seconds_of
+from bench import CORES, JUDGE_CXX, ROOT, Bench, bare_command, header, row, seconds_of
 
 SOLUTIONS = ("light.cpp", "light.rs", "Light.java", "light.py")
 
@@ -25,18 +27,38 @@ def waits(bench: Bench) -> None:
     row("`stress` of an unchanged `light.cpp`, one input", ms(bench.time(one_input, 9)))
 
     original, edits = (bench.folder / "best_run.cpp").read_text(), itertools.count()
-    bench.write("sum/1.in", "1\n5\n")
-    bench.write("sum/1.out", "5\n")
+    bench.write("five/1.in", "1\n5\n")
+    bench.write("five/1.out", "5\n")
 
     def edit_and_judge() -> None:
         bench.write("edited.cpp", f"{original}// {next(edits)}\n")
-        bench.run("tribunal validate edited.cpp --cases sum")
+        bench.run("tribunal validate edited.cpp --cases five")
 
     without = statistics.median(seconds_of(edit_and_judge) for _ in range(5))
     bench.run("tribunal precompile cpp")
     precompiled = statistics.median(seconds_of(edit_and_judge) for _ in range(5))
     row("an edited `bits/stdc++.h` source, plain", ms(without))
     row("the same, with the precompiled header", f"{ms(precompiled)} ({without / precompiled:.1f}× faster)")
+
+
+def edit_to_counterexample(bench: Bench) -> None:
+    """A wrong C++ source is saved, and searched beside a Python brute force. The compiler alone is the baseline."""
+    bench.run("tribunal precompile cpp")
+    original, edits = (bench.folder / "best_run.cpp").read_text(), itertools.count()
+    statement = shlex.quote(str(ROOT / "examples/best-run/statement.md"))
+    header("from a save to the shrunk counterexample", "`g++` alone", "`stress`, hints included")
+    for name, (right, wrong) in {
+        "wrong on small inputs": ("best = LLONG_MIN", "best = 0"),
+        "an `int` overflow": ("long long best = LLONG_MIN, ending_here", "long long best = LLONG_MIN; int ending_here"),
+    }.items():
+        text = original.replace(right, wrong).replace("max(ending_here, 0LL)", "max<long long>(ending_here, 0)")
+        text, times = text.replace("max(best,", "max<long long>(best,"), []
+        for seed in range(5):
+            bench.write("edited.cpp", f"{text}// {next(edits)}\n")
+            words = f"tribunal stress edited.cpp -r best_run.py --statement {statement} --seed {seed} --save found-{next(edits)}"
+            compiling = seconds_of(partial(bench.run, f"{JUDGE_CXX} edited.cpp -o edited"))
+            times.append((compiling, seconds_of(partial(bench.run, words, status=1))))
+        row(name, *(ms(statistics.median(column)) for column in zip(*times, strict=True)))
 
 
 def cold(bench: Bench) -> None:
@@ -58,7 +80,20 @@ def cold(bench: Bench) -> None:
 
 def every_command(bench: Bench) -> None:
     """One problem in each main language, as both the submission and the reference."""
-    header("numbers", "language", "`validate`", "`stress`", "`generate`", "`solve`", "`explain`", "`check`", "`merge`")
+    commands = [
+        "run",
+        "validate",
+        "stress",
+        "generate",
+        "solve",
+        "explain",
+        "check",
+        "merge",
+        "infer",
+        "export",
+        "grade",
+    ]
+    header("numbers", "language", "bare program", *(f"`{command}`" for command in commands))
     for size, source in itertools.product((10, 200_000), ("best_run.cpp", "BestRun.java", "best_run.py")):
         task = f"task-{size}-{source}"
         bench.write(f"{task}/{source}", (bench.folder / source).read_text())
@@ -69,7 +104,9 @@ def every_command(bench: Bench) -> None:
         for shard in (1, 2):
             bench.run(f"tribunal validate {source} -p {task} --shard {shard}/2 --report {shard}.json")
         first = f"{task}/cases/random-0001.in"
+        bench.write(f"class-{task}/student/{source}", (bench.folder / source).read_text())
         timed = [
+            f"run {source} {first}",
             f"validate {source} -p {task}",
             f"stress {source} -p {task} --runs 10 --seed 1",
             generate,
@@ -77,8 +114,12 @@ def every_command(bench: Bench) -> None:
             f"explain {source} {first} -p {task}",
             f"check {task} --generated 0",
             "merge 1.json 2.json",
+            f"infer --cases {task}/cases",
+            f"export {task} --out package",
+            f"grade class-{task} --problem {task}",
         ]
-        row(f"{size:,}", source.split(".")[1], *(ms(bench.time(f"tribunal {words}", 3)) for words in timed))
+        bare = bench.time(f"sh -c {shlex.quote(f'{bare_command(bench, source)} < {first}')}", 3)
+        row(f"{size:,}", source.split(".")[1], ms(bare), *(ms(bench.time(f"tribunal {words}", 3)) for words in timed))
 
 
 def descriptions(bench: Bench) -> None:

@@ -12,9 +12,11 @@ from bench import CORES, ROOT, Bench
 
 USUAL = [
     search.stress,
+    search.modes,
     search.overhead,
     search.many,
     commands.waits,
+    commands.edit_to_counterexample,
     commands.cold,
     commands.every_command,
     commands.descriptions,

@@ -3,12 +3,13 @@
 import os
 import shlex
 import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench import CORES, JUDGE_CXX, JUDGE_JAVA, RELEASE, Bench, header, row, seconds_of
+from bench import CORES, RELEASE, Bench, bare_command, diffing, header, row, seconds_of
+
+SANITIZING_CXX = "g++ -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_DEBUG"
 
 BEST_RUN = """// Submission {number}.
 #include <stdio.h>
@@ -22,19 +23,6 @@ int main(void) {{
     printf("%ld\\n", best + ({mistake}));
 }}
 """
-
-
-def bare_command(bench: Bench, source: str) -> str:
-    """Builds a solution with the judge's flags, and gives the command that the shell loop runs."""
-    path = Path(source)
-    quoted, product = shlex.quote(source), f"bare-{path.stem}-{path.suffix[1:]}"
-    if path.suffix == ".py":
-        return f"{sys.executable} {quoted}"
-    if path.suffix == ".java":
-        bench.run(f"javac -encoding UTF-8 -d {product} {quoted}")
-        return f"{JUDGE_JAVA} -cp {product} {path.stem}"
-    bench.run(f"{'rustc -O' if path.suffix == '.rs' else JUDGE_CXX} {quoted} -o {product}")
-    return f"./{product}"
 
 
 def compare(name: str, baseline: float, rate: float) -> None:
@@ -58,13 +46,45 @@ def stress(bench: Bench) -> None:
     for name, words in {**light, **examples, **others}.items():
         source = shlex.split(words)[0]
         bare = bare_command(bench, source) if Path(source).suffix else f"./{source}"
-        baseline = bench.shell_rate("./boards", bare, shlex.quote(str(RELEASE / "princesses-reference")))
+        baseline = bench.shell_rate("./boards", diffing(bare, shlex.quote(str(RELEASE / "princesses-reference"))))
         compare(name, baseline, bench.stress_rate(words))
 
-    generator, solution, reference = "array_generator.cpp", "best_run.cpp", "best_run_brute.cpp"
-    baseline = bench.shell_rate(*(bare_command(bench, source) for source in (generator, solution, reference)))
-    rate = bench.stress_rate(f"{solution} --generator {generator} --reference {reference}")
-    compare("C++ generator, reference and solution", baseline, rate)
+
+def modes(bench: Bench) -> None:
+    """Each language and mode on a problem that takes no work: the sum of up to 8 numbers."""
+    header("mode", "shell loop, inputs/s", "`stress`, inputs/s", "ratio")
+    generator, reference = bare_command(bench, "sum/generator.c"), bare_command(bench, "sum/total.cpp")
+    usual = "--generator sum/generator.c --reference sum/total.cpp"
+    solutions = {
+        "C++": "total.cpp",
+        "C++ on a thread with a large stack": "thread.cpp",
+        "Rust on a thread with a large stack": "thread.rs",
+        "Go": "total.go",
+        "Python": "total.py",
+        "JavaScript with `readFileSync`": "total.js",
+        "JavaScript with `readline`": "lines.js",
+    }
+    for name, source in solutions.items():
+        baseline = bench.shell_rate(generator, diffing(bare_command(bench, f"sum/{source}"), reference))
+        compare(name, baseline, bench.stress_rate(f"sum/{source} {usual}"))
+
+    bench.run(f"{SANITIZING_CXX} -o sanitized sum/total.cpp")
+    baseline = bench.shell_rate(generator, diffing("ASAN_OPTIONS=detect_leaks=0 ./sanitized", reference))
+    compare("C++ with `--sanitize`", baseline, bench.stress_rate(f"sum/total.cpp {usual} --sanitize"))
+
+    python = [bare_command(bench, f"sum/{name}.py") for name in ("generator", "total", "checker")]
+    baseline = bench.shell_rate(python[0], diffing(reference, python[1]))
+    rate = bench.stress_rate("sum/total.cpp --generator sum/generator.py --reference sum/total.py")
+    compare("C++ with a Python generator and reference", baseline, rate)
+
+    baseline = bench.shell_rate(generator, diffing(reference, reference, f"{python[2]} in$$"))
+    rate = bench.stress_rate(f"sum/total.cpp {usual} --checker sum/checker.py")
+    compare("C++ with a Python checker", baseline, rate)
+
+    solution, interactor = bare_command(bench, "sum/asks.cpp"), bare_command(bench, "sum/interactor.cpp")
+    baseline = bench.shell_rate(generator, f"{solution} < pipe$$ | {interactor} in$$ > pipe$$")
+    rate = bench.stress_rate("sum/asks.cpp --generator sum/generator.c --interactor sum/interactor.cpp")
+    compare("Interactive, C++ on both sides", baseline, rate)
 
 
 def overhead(bench: Bench) -> None:
