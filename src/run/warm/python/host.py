@@ -46,8 +46,8 @@ IS_CPYTHON = sys.implementation.name == "cpython"
 PRELOADABLE = """
     __future__ argparse array bisect cmath collections contextlib copy dataclasses
     datetime decimal enum fractions functools hashlib heapq itertools json math numbers
-    operator pathlib pprint queue random re statistics string struct textwrap threading
-    traceback types typing
+    numpy operator pathlib pprint queue random re sortedcontainers statistics string struct
+    textwrap threading traceback types typing
 """
 # With these, a program can tell that a module was imported early.
 SEES_IMPORTS = (b"collections.abc.", b"sys.modules", b"sys.path")
@@ -82,6 +82,7 @@ class Program:
         preload(source, folder)
         self.load_seconds = time.process_time() - started
         self.path = path
+        self.generators = [sys.modules[name] for name in ("random", "numpy.random") if name in sys.modules]
         self.needs_teardown = not IS_CPYTHON or any(word in source for word in NEEDS_TEARDOWN)
         sys.path.insert(0, folder)
         # The limit is shared by all threads, and only the main one has host frames.
@@ -94,14 +95,17 @@ class Program:
 
 
 def preload(source: bytes, folder: str) -> None:
-    """Imports the standard modules that are named on the source's import lines."""
+    """Imports the well-known modules that are named on the source's import lines."""
     already_cold = set(sys.modules)
     if not any(word in source for word in SEES_IMPORTS):
         lines = b" ".join(line for line in source.splitlines() if b"import" in line)
         words = lines.translate(bytes.maketrans(b",.;:", b"    ")).split()
         for name in PRELOADABLE.split():
             if name.encode() in words:
-                __import__(name)
+                try:
+                    __import__(name)
+                except ImportError:
+                    continue  # The program will find that out itself.
     loaded = set(sys.modules) - already_cold | {"__future__", "_struct", "resource"}
     try:
         neighbours = {name.partition(".")[0] for name in os.listdir(folder)}
@@ -153,6 +157,8 @@ def hide_host_frames() -> None:
 
 def run(program: Program) -> NoReturn:
     """Runs the program once. An exception leaves the exit to the interpreter."""
+    for generator in program.generators:
+        generator.seed()
     try:
         program.body()
     except SystemExit as request:
@@ -361,12 +367,11 @@ def serve(limit: int, output_file: str, path: str) -> NoReturn:
 
 def be_rewound(path: str) -> NoReturn:
     """Each call begins where the arguments are opened, or later."""
+    sys.dont_write_bytecode = True  # A confined program cannot, and the native host would refuse.
     program = Program(path)
     arguments = os.open(ARGUMENTS_FILE, os.O_RDONLY)
     sys.argv = [path, *map(os.fsdecode, os.read(arguments, os.fstat(arguments).st_size).split(b"\0")[:-1])]
     os.close(arguments)
-    if "random" in sys.modules:
-        sys.modules["random"].seed()
     run(program)
 
 
