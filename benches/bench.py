@@ -84,6 +84,17 @@ class Bench:
             raise SystemExit(f"{words} exited with {process.returncode}")
         return time.perf_counter() - began, peak / 1024
 
+    def time_to_line(self, words: str, start: str) -> tuple[float, float]:
+        """The seconds until a command prints a line with this start, and until it ends."""
+        began = time.perf_counter()
+        with subprocess.Popen(
+            self.command(words), cwd=self.folder, env=self.environment(), stdout=subprocess.PIPE, text=True
+        ) as process:
+            shown = [time.perf_counter() for line in process.stdout or [] if line.startswith(start)]
+        if not shown:
+            raise SystemExit(f"{words} printed no {start}")
+        return shown[0] - began, time.perf_counter() - began
+
     def write(self, name: str, text: str) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text)

@@ -46,7 +46,7 @@ def edit_to_counterexample(bench: Bench) -> None:
     bench.run("tribunal precompile cpp")
     original, edits = (bench.folder / "best_run.cpp").read_text(), itertools.count()
     statement = shlex.quote(str(ROOT / "examples/best-run/statement.md"))
-    header("from a save to the shrunk counterexample", "`g++` alone", "`stress`, hints included")
+    header("from a save to the shrunk counterexample", "`g++` alone", "counterexample shown", "hints shown")
     for name, (right, wrong) in {
         "wrong on small inputs": ("best = LLONG_MIN", "best = 0"),
         "an `int` overflow": ("long long best = LLONG_MIN, ending_here", "long long best = LLONG_MIN; int ending_here"),
@@ -57,7 +57,7 @@ def edit_to_counterexample(bench: Bench) -> None:
             bench.write("edited.cpp", f"{text}// {next(edits)}\n")
             words = f"tribunal stress edited.cpp -r best_run.py --statement {statement} --seed {seed} --save found-{next(edits)}"
             compiling = seconds_of(partial(bench.run, f"{JUDGE_CXX} edited.cpp -o edited"))
-            times.append((compiling, seconds_of(partial(bench.run, words, status=1))))
+            times.append((compiling, *bench.time_to_line(words, "Counterexample")))
         row(name, *(ms(statistics.median(column)) for column in zip(*times, strict=True)))
 
 

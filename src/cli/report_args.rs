@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::replay;
-use crate::report::{self, Publishable, ReportFile};
+use crate::report::{self, Opening, Publishable, ReportFile};
 
 /// The one file of a problem folder that has a report's ending.
 const POLYGON_FILE: &str = "problem.xml";
@@ -15,7 +15,7 @@ const POLYGON_FILE: &str = "problem.xml";
 pub struct ReportArgs {
     /// Print the report as JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Also write the report to a .json, .xml (JUnit), .csv or .html file; may be repeated
     #[arg(long, value_name = "FILE")]
     report: Vec<PathBuf>,
@@ -57,11 +57,15 @@ impl ReportArgs {
         })
     }
 
-    /// A file that cannot be written costs none of the others.
     pub fn publish(&self, report: &impl Publishable) -> Result<()> {
+        self.publish_after(&Opening::default(), report)
+    }
+
+    /// A file that cannot be written costs none of the others.
+    pub fn publish_after(&self, opening: &Opening, report: &impl Publishable) -> Result<()> {
         let paths: Vec<_> = self.paths().map(|path| destination(path, report.was_interrupted())).collect();
         let written: Vec<_> = paths.iter().map(|path| ReportFile::new(path)?.write(report)).collect();
-        report::print(report, self.json)?;
+        report::print_after(opening, report, self.json)?;
         for (named, path) in self.paths().zip(&paths).filter(|(named, path)| named != path) {
             let (named, path) = (named.display(), path.display());
             report::print_remark(&format!("{named} is as it was; this unfinished run is in {path}"));

@@ -17,7 +17,7 @@ use crate::model::units::parse_time;
 use crate::model::{Depth, Hint, Listener, Note, Progress, Shard, Stage, Verdict};
 use crate::problem::Problem;
 use crate::problem::cases::regressions::{self, USUAL_FOLDER};
-use crate::report;
+use crate::report::{self, Opening};
 use crate::run::interrupt;
 use crate::stress::{Budget, Conclusion, GeneratedInputs, Plan, Stress};
 use crate::util::parallel;
@@ -78,16 +78,25 @@ impl StressArgs {
         // Shards must agree on the order without talking to each other.
         let seed = seed_or_random(self.seed.or((self.exhaustive || self.shard.is_some()).then_some(0)))?;
         self.save.as_deref().map(check_writable).transpose()?;
-        let report = self.machine.with_workspace(|workspace| {
+        let (opening, report) = self.machine.with_workspace(|workspace| {
             let programs = &ProblemPrograms::for_generated_inputs(&problem, workspace);
             let roster = self.roster(programs)?;
             let sources = roster.members.iter().map(|member| member.source.path.as_path());
             self.reports.check(programs.files().chain(sources))?;
-            let mut results = report::with_progress(|listener| self.search(programs, &roster, seed, listener))?;
+            let searches = report::with_progress(|listener| self.search(programs, &roster, seed, listener))?;
+            let opening = match &searches[..] {
+                // The hints of a built-in problem may say that the program is not for it at all.
+                [only] if roster.skipped.is_empty() && !self.reports.json && problem.knowledge.is_none() => {
+                    // A failure to print shows again after the counterexample has been saved.
+                    report::print_finding(&only.result).unwrap_or_default()
+                }
+                _ => Opening::default(),
+            };
+            let mut results = report::with_progress(|listener| self.diagnose(programs, &roster, searches, listener))?;
             self.add_resume(&mut results);
-            Ok(StressReport::new(results, roster.skipped))
+            Ok((opening, StressReport::new(results, roster.skipped)))
         })?;
-        self.reports.publish(&report)?;
+        self.reports.publish_after(&opening, &report)?;
         Ok(if report.is_interrupted() { Status::Interrupted } else { report.verdict.into() })
     }
 
@@ -125,7 +134,7 @@ impl StressArgs {
         roster: &Roster,
         seed: u64,
         listener: Listener,
-    ) -> Result<Vec<StressResult>> {
+    ) -> Result<Vec<Conclusion>> {
         let (problem, jobs) = (programs.problem, self.machine.jobs());
         let budget = match self.runs {
             Some(runs) => Budget::Runs(runs),
@@ -135,8 +144,23 @@ impl StressArgs {
         let plan = &Plan::new(problem.inputs.generator()?, budget, seed, self.from, self.shard.unwrap_or_default())?;
         let stress =
             Stress { programs, plan, jobs, warm: !self.submission.cold, shrink_time: self.shrink_for, listener };
-        let searches = stress.run(&Vec::from_iter(roster.members.iter().map(|member| member.source.clone())))?;
+        let mut searches = stress.run(&Vec::from_iter(roster.members.iter().map(|member| member.source.clone())))?;
+        for search in &mut searches {
+            if search.found.as_ref().is_none_or(|found| found.stored_case.is_none()) {
+                search.result.inferred = problem.inputs.inferred.clone();
+            }
+        }
+        Ok(searches)
+    }
 
+    fn diagnose(
+        &self,
+        programs: &ProblemPrograms,
+        roster: &Roster,
+        searches: Vec<Conclusion>,
+        listener: Listener,
+    ) -> Result<Vec<StressResult>> {
+        let (problem, jobs) = (programs.problem, self.machine.jobs());
         listener(Progress::Began(Stage::Diagnosing));
         let effort = self.submission.effort(if roster.is_class() { Depth::Brief } else { Depth::Short });
         let hints = parallel::map(&searches, jobs, |one| Ok(diagnosis::of_search(programs, &one.source, one, effort)))?;
@@ -146,9 +170,6 @@ impl StressArgs {
 
     /// Saves its counterexample.
     fn finish(&self, problem: &Problem, member: &Member, mut search: Conclusion, hints: Vec<Hint>) -> StressResult {
-        if search.found.as_ref().is_none_or(|found| found.stored_case.is_none()) {
-            search.result.inferred = problem.inputs.inferred.clone();
-        }
         if problem.lacks_checker() && search.submission.is_ok() {
             search.result.notes.push(Note::CheckerNeeded);
         }

@@ -22,6 +22,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use crate::model::results::StressResult;
 pub use doctor::{DoctorReport, Health, ToolchainReport};
 pub use explanation::ExplanationReport;
 pub use export::{Feedback, Publishable, ReportFile};
@@ -34,14 +35,33 @@ use terminal::{Page, Show};
 use text::printable;
 pub use watch::print_watch_event;
 
+/// The start of a report that has been printed ahead of the rest.
+#[derive(Default)]
+pub struct Opening(String);
+
 /// As JSON, or for a person.
 pub fn print(report: &(impl Serialize + Show), json: bool) -> Result<()> {
+    print_after(&Opening::default(), report, json)
+}
+
+/// Shows a counterexample without the wait for its hints, which may need another build.
+pub fn print_finding(result: &StressResult) -> Result<Opening> {
+    let mut page = Page::for_terminal();
+    result.show_finding(&mut page);
+    print_text(page.text()).map(|()| Opening(page.text().into()))
+}
+
+pub fn print_after(opening: &Opening, report: &(impl Serialize + Show), json: bool) -> Result<()> {
     if json {
         return to_stdout(|out| write_json(report, out));
     }
     let mut page = Page::for_terminal();
     report.show(&mut page);
-    quiet_if_closed(anstream::stdout().lock().write_all(page.text().as_bytes()))
+    print_text(page.text().strip_prefix(&opening.0).unwrap_or(page.text()))
+}
+
+fn print_text(text: &str) -> Result<()> {
+    quiet_if_closed(anstream::stdout().lock().write_all(text.as_bytes()))
 }
 
 pub fn write_json(report: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -5,7 +5,9 @@ use std::time::Duration;
 use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
 use super::{FAINT, NOTICE, PLAIN, Page, STRONG, Show, verdict_style};
-use crate::model::results::{CheckedFor, CounterexampleResult, InputSize, RecordResult, StressResult};
+use crate::model::results::{
+    CheckedFor, CounterexampleResult, InferredDescription, InputSize, RecordResult, StressResult,
+};
 use crate::model::units::{counted, show_count, show_size, show_time};
 use crate::model::{Note, Shard, Verdict};
 
@@ -13,21 +15,10 @@ const LONGEST_INLINE_INPUT: usize = 32;
 
 impl Show for StressResult {
     fn show(&self, page: &mut Page) {
-        page.heading(&self.heading, self.language.as_ref().zip(self.submission_limits));
-        if page.shows_another_problem(&self.hints) {
+        if !self.show_finding(page) {
             return self.show_verdict(page);
         }
-        let is_stored_case = self.notes.iter().any(|note| matches!(note, Note::StoredCaseFails(_)));
-        let inferred = self.inferred.as_ref().filter(|_| self.message.is_none() && !is_stored_case);
-        if let Some(inferred) = inferred {
-            inferred.show_rules(page);
-        }
-        self.message.iter().for_each(|message| page.verbatim(message));
-        match &self.counterexample {
-            Some(found) => self.show_failure(found, page),
-            None => self.show_records(page),
-        }
-        if let Some(inferred) = inferred {
+        if let Some(inferred) = self.shown_description() {
             inferred.show_caveats(page, self.counterexample.is_some());
         }
         page.hints(&self.hints);
@@ -54,6 +45,28 @@ fn up_to(size: &InputSize) -> String {
 }
 
 impl StressResult {
+    /// The start of its report, which needs no diagnosis. False if the program is for another problem.
+    pub(in crate::report) fn show_finding(&self, page: &mut Page) -> bool {
+        page.heading(&self.heading, self.language.as_ref().zip(self.submission_limits));
+        if page.shows_another_problem(&self.hints) {
+            return false;
+        }
+        if let Some(inferred) = self.shown_description() {
+            inferred.show_rules(page);
+        }
+        self.message.iter().for_each(|message| page.verbatim(message));
+        match &self.counterexample {
+            Some(found) => self.show_failure(found, page),
+            None => self.show_records(page),
+        }
+        true
+    }
+
+    fn shown_description(&self) -> Option<&InferredDescription> {
+        let is_stored_case = self.notes.iter().any(|note| matches!(note, Note::StoredCaseFails(_)));
+        self.inferred.as_ref().filter(|_| self.message.is_none() && !is_stored_case)
+    }
+
     /// All that its row in a table of several does not say.
     pub(in crate::report) fn show_among_others(&self, page: &mut Page, shared_notes: &[&Note]) {
         let notes: Vec<_> = self.notes.iter().filter(|note| !shared_notes.contains(note)).collect();
