@@ -283,3 +283,19 @@ fn a_range_around_zero_is_all_zeros_at_the_greatest_size() {
 fn decimals_include_halves() {
     assert!(seeded("x: 0.000..99.999", 1000).iter().filter(|input| input.ends_with(".500\n")).count() > 10);
 }
+
+#[test]
+fn the_extremes_of_the_values_are_crossed_below_the_greatest_size_too() {
+    let format = Format::parse("n: 1..2000, k: 1..n\na[n]: -9999..9999").unwrap();
+    let inputs = Vec::from_iter((0..10).map(|place| {
+        let plan = format.plan_at(1, place, 12).at_extremes(place);
+        let input = String::from_utf8(format.generate_planned(&plan, &Default::default()).unwrap()).unwrap();
+        Vec::from_iter(input.split_whitespace().map(|word| word.parse::<i64>().unwrap()))
+    }));
+    let n = inputs[0][0];
+    assert!((50..500).contains(&n), "{n}");
+    let constant = |value| vec![value; n as usize];
+    for (k, values) in [(n, constant(9999)), (n, constant(-9999)), (1, constant(9999)), (n, (0..n).collect())] {
+        assert!(inputs.contains(&[vec![n, k], values].concat()));
+    }
+}

@@ -104,7 +104,11 @@ impl<'a> Mutator<'a, '_> {
         let below = self.random.random_range(least.min(other)..=other);
         let anywhere = self.random.random_range(least..=most);
         let near = [old.saturating_sub(1), old.saturating_add(1), old / 2, old.saturating_mul(2)];
-        let mut value = *[&[least, most, other, below, anywhere][..], &near].concat().choose(&mut self.random)?;
+        // Comparisons go wrong where neighbours tie, or all but tie.
+        let before = column[run.start.saturating_sub(1)];
+        let ties = [before, before.saturating_add(1), before.saturating_sub(1)];
+        let values = [&[least, most, other, below, anywhere][..], &near, &ties].concat();
+        let mut value = *values.choose(&mut self.random)?;
         let step = *[0, 0, 0, 1, -1, most.saturating_sub(value) / run.len() as i64].choose(&mut self.random)?;
         let mut draft = input.edit();
         for row in run {

@@ -31,12 +31,19 @@ pub(super) enum Aim {
     LeastSizes,
     /// Its place among the inputs of the greatest level.
     Crossing(u64),
+    /// Its place among the crossings of values alone, at any size.
+    Extremes(u64),
 }
 
 impl InputPlan {
     /// The same plan with neither level above `ceiling`.
     pub fn capped(self, ceiling: u32) -> InputPlan {
         InputPlan { size_level: self.size_level.min(ceiling), value_level: self.value_level.min(ceiling), ..self }
+    }
+
+    /// The same plan with its values at their extremes. Counting `place` from 0 crosses them.
+    pub fn at_extremes(self, place: u64) -> InputPlan {
+        InputPlan { value_level: MAX_LEVEL, aim: Aim::Extremes(place), ..self }
     }
 }
 

@@ -43,6 +43,8 @@ pub(super) enum Pattern {
     Zigzag,
     /// 1, 2, 3 and so on, starting again past the greatest value.
     Consecutive,
+    /// The same from the least value, or from zero, so that none is missing.
+    Counting,
     /// One ahead of `Consecutive`.
     Successor,
     /// Down by one from the value below the greatest.
@@ -290,6 +292,7 @@ impl Style {
             Pattern::OrganPipe => ranked((2 * at).min(2 * (count - at) - 1)),
             Pattern::Zigzag => ranked(if at % 2 == 0 { at / 2 } else { count - 1 - at / 2 }),
             Pattern::Consecutive => counted(next()),
+            Pattern::Counting => simplest + (next() as u64 % high.abs_diff(simplest).saturating_add(1)) as i64,
             Pattern::Successor => counted(next() + 1),
             Pattern::Countdown => high - ((next() as u64 + 1) % high.abs_diff(low).saturating_add(1)) as i64,
             Pattern::Palindrome => {

@@ -29,7 +29,7 @@ pub(super) struct Crossing {
     has_outlier: bool,
 }
 
-const CROSSINGS: [Crossing; 10] = {
+const CROSSINGS: [Crossing; 11] = {
     use Pattern::*;
     const fn cross(singles: Pattern, elements: Pattern, has_outlier: bool) -> Crossing {
         Crossing { singles, elements, has_outlier }
@@ -45,6 +45,7 @@ const CROSSINGS: [Crossing; 10] = {
         cross(Least, Falling, false),
         cross(Greatest, Greatest, true),
         cross(Least, Least, false),
+        cross(Greatest, Counting, false),
     ]
 };
 
@@ -53,6 +54,12 @@ pub(super) fn choose(format: &Format, plan: &InputPlan, random: &mut Random) -> 
         && let Some(crossing) = crossing(format, place)
     {
         return crossing;
+    }
+    // The first crossing is a plain draw.
+    if let Aim::Extremes(place) = plan.aim
+        && let Some(&crossing) = CROSSINGS.get((place as usize).saturating_add(1))
+    {
+        return (SizeRule::Largest, Theme::Crossed(crossing));
     }
     let theme = match random.below(16) {
         0..5 => Theme::Plain,
