@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-use super::described::{DescribedInputs, Order};
+use super::described::{Crashes, DescribedInputs, Order};
 use super::generators::{self, Behaviour};
 use super::groups::is_within_ranges;
 use crate::engine::JudgedTest;
@@ -105,6 +105,17 @@ impl<'a> GeneratedInputs<'a> {
         if let Maker::Format(described) = &self.maker {
             described.observe(passes);
         }
+    }
+
+    /// For when tests that were loaded will not be observed.
+    pub(super) fn forget_pending(&self) {
+        if let Maker::Format(described) = &self.maker {
+            described.forget_pending();
+        }
+    }
+
+    pub(super) fn crashes_put_off(&self) -> Option<Crashes> {
+        if let Maker::Format(described) = &self.maker { described.crashes_put_off() } else { None }
     }
 
     fn unvetted(&self, judge: &mut Judge, indices: &[u64], order: Order) -> Result<Vec<Loaded>> {

@@ -14,7 +14,7 @@ use super::{Counterexample, Finding, GeneratedInputs, Plan};
 use crate::engine::{Engine, Event, Job, JobSize, Submission};
 use crate::judge::{Failure, Judge, JudgeError, Loaded, Prepared};
 use crate::model::results::StressResult;
-use crate::model::{Listener, Progress, Stage};
+use crate::model::{Listener, Note, Progress, Stage};
 use crate::problem::Generator;
 use crate::run::interrupt;
 use crate::util::parallel::lock;
@@ -59,7 +59,7 @@ impl Search<'_> {
         };
 
         let is_timed = plan.time.is_some() && plan.is_whole() && matches!(self.inputs.generator, Generator::Format(_));
-        let mut order = if is_timed { Order::Timed } else { Order::Seeded };
+        let mut order = if is_timed { Order::Timed { threads: self.jobs } } else { Order::Seeded };
         let mut until = plan.until;
         if let Some(listing) = &plan.listing
             && (plan.size.is_some() || job(order).has_time_for(listing)?)
@@ -84,6 +84,13 @@ impl Search<'_> {
     /// What the inputs were like, and JE if they could show nothing.
     fn add_remarks(&self, Searched { result, found, .. }: &mut Searched) {
         result.notes.extend(self.inputs.notes());
+        if let Some(crashes) = self.inputs.crashes_put_off() {
+            if found.as_ref().is_some_and(|found| found.finding.failure().is_some()) {
+                result.notes.push(Note::InputsProbablyInvalid(crashes.count));
+            } else {
+                *found = Some(Counterexample::new(crashes.index, Finding::JudgeError(crashes.first)));
+            }
+        }
         // Of a run in parts, `merge` says it.
         if !self.plan.is_whole() || interrupt::raised() {
             return;
@@ -125,7 +132,8 @@ impl SearchJob<'_> {
         let positions = start..plan.shard.share_of(until.unwrap_or(u64::MAX / 2));
         let size = JobSize { time, ..JobSize::new(self.entries.len(), positions) };
         interrupt::tolerated(Engine { programs: inputs.programs, jobs, warm }.run(self, size))?;
-        if matches!(self.order, Order::Timed) {
+        if matches!(self.order, Order::Timed { .. }) {
+            inputs.forget_pending();
             tallies().filter(|tally| tally.found.is_none()).for_each(|mut tally| tally.coverage.close_gaps());
         }
         Ok(())
@@ -146,7 +154,11 @@ impl SearchJob<'_> {
         if found.is_none() {
             (self.search.listener)(Progress::CaseFailed);
         }
-        if found.as_ref().is_none_or(|&(earlier, _)| position < earlier) {
+        self.search.inputs.forget_pending();
+        // A timed order promises none, and a short input says more than a large one that was begun before it.
+        let length = |finding: &Finding| finding.failure().map_or(usize::MAX, |failure| failure.test.input.len());
+        let rank = |position, finding| (matches!(self.order, Order::Timed { .. }).then(|| length(finding)), position);
+        if found.as_ref().is_none_or(|(earlier, held)| rank(position, &finding) < rank(*earlier, held)) {
             *found = Some((position, finding));
         }
     }

@@ -136,3 +136,29 @@ fn inputs_with_a_rare_answer_are_varied() {
     desk.c("right.c", &program("")).c("wrong.c", &program(fault));
     assert_eq!(desk.json("stress wrong.c -r right.c -f row.fmt --for 120s -s 1 --shrink-for 1ms")["verdict"], "WA");
 }
+
+#[test]
+fn a_timed_search_goes_on_after_the_reference_crashes_and_is_je_if_nothing_else_fails() {
+    let desk = desk("if (n >= 4) sum++;");
+    desk.c("fragile.c", &format!("{READ} if (n == 1 && sum == 1) abort(); {PRINT}"));
+    desk.write("ones.fmt", "n: 1..200000\na[n]: 1..1\n");
+    let search = "-r fragile.c -f ones.fmt -s 1 -j 1";
+    let report = desk.json(&format!("stress wrong.c {search} --for 120s"));
+    assert_eq!(found(&report), "4\n1 1 1 1\n");
+    assert!(report["notes"].to_string().contains("the reference failed on"), "{report:#}");
+    let report = desk.json(&format!("stress right.c {search} --for 0.3s"));
+    assert!(report["verdict"] == "JE" && found(&report) == "1\n1\n", "{report:#}");
+
+    desk.c("broken.c", "abort();");
+    assert_eq!(desk.json("stress right.c -r broken.c -f sum.fmt --for 3600s")["verdict"], "JE");
+}
+
+#[test]
+fn under_an_inferred_description_an_empty_answer_is_not_compared() {
+    let desk = desk("");
+    desk.case("t/1", "3\n1 5 9\n", "15\n").case("t/2", "2\n4 4\n", "8\n").case("t/3", "4\n7 2 1 3\n", "13\n");
+    desk.c("silent.c", &format!("{READ} if (sum % 7 != 0) {PRINT}"));
+    let report = desk.json("stress right.c -r silent.c --cases t -n 200 -s 1");
+    assert!(report["verdict"] == "AC" && report["skipped"].as_u64() > Some(0), "{report:#}");
+    assert_eq!(desk.json("stress right.c -r silent.c -f sum.fmt -n 200 -s 1 --range n=1..5")["verdict"], "WA");
+}

@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 pub use listing::ListedInputs;
+pub use reach::Crashes;
 
 use crate::engine::JudgedTest;
 use crate::format::{Clues, Format, InputPlan, MAX_LEVEL, Vocabulary};
@@ -39,7 +40,9 @@ pub enum Order<'l> {
     /// For a test set, which takes only the first few.
     Spanning,
     /// Whatever has had the least of its share of the time.
-    Timed,
+    Timed {
+        threads: usize,
+    },
     Listed(&'l ListedInputs<'l>),
 }
 
@@ -93,14 +96,15 @@ impl<'a> DescribedInputs<'a> {
             Order::Listed(listing) => self.batch(judge, indices.iter().map(|&index| Ok(listing.drawn(index)))),
             Order::Answered => Ok(vec![self.answered(judge, indices[0])?]),
             Order::Spanning => self.batch(judge, indices.iter().map(|&index| self.spanning(index))),
-            Order::Timed => {
-                let (kind, turns) = self.shares.take_turns(indices.len() as u64);
+            Order::Timed { threads } => {
+                let (kind, turns) = self.shares.take_turns(indices.len() as u64, threads);
                 let asked = Instant::now();
                 self.reach.prepare_for(kind)?;
-                let (began, failures) = (Instant::now(), self.reach.failures());
-                let tests = self.batch(judge, turns.map(|turn| self.untried(kind, turn)))?;
+                let (began, ceiling) = (Instant::now(), self.reach.ceiling());
+                let mut tests = self.batch(judge, turns.map(|turn| self.untried(kind, turn)))?;
+                tests.iter_mut().zip(indices).for_each(|(test, &index)| self.reach.put_off_crash(test, index));
                 // Finding where the reference gives out is no cost of the kind that happened to meet it.
-                let time = if self.reach.failures() == failures { began.elapsed() } else { Duration::ZERO };
+                let time = if self.reach.ceiling() == ceiling { began.elapsed() } else { Duration::ZERO };
                 self.shares.charge_loading(kind, &tests, time, asked.elapsed() - time);
                 Ok(tests)
             }
@@ -110,6 +114,14 @@ impl<'a> DescribedInputs<'a> {
     /// Tells a timed order what its inputs have cost.
     pub fn observe(&self, trials: &[JudgedTest]) {
         self.shares.charge_runs(trials);
+    }
+
+    pub fn forget_pending(&self) {
+        self.shares.forget_pending();
+    }
+
+    pub fn crashes_put_off(&self) -> Option<Crashes> {
+        self.reach.crashes_put_off()
     }
 
     pub fn notes(&self) -> Vec<Note> {

@@ -1,7 +1,6 @@
 //! Which inputs the reference can answer. It is often a brute force, which gives out at some size or value.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, RwLock};
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use bstr::ByteSlice;
 use crate::format::{Format, InputPlan, MAX_LEVEL, Vocabulary};
 use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
 use crate::model::{InputKind, Note};
-use crate::problem::Reference;
+use crate::problem::{Case, Content, Reference};
 use crate::run::{Blob, Ending};
 use crate::util::parallel::lock;
 
@@ -27,6 +26,8 @@ const LONG_INPUT: usize = 1024;
 const OUT_OF_ROOM: [&str; 4] = ["RecursionError", "StackOverflowError", "OverflowError", "Maximum call stack"];
 /// After so many crashes that meant an invalid input, the rest are taken for the same.
 const MOST_EXAMINED: u64 = 10;
+/// A reference that crashes more often than this is broken, and not just wrong in a corner.
+const MOST_PUT_OFF: u64 = 200;
 const SHOWN_BYTES: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +64,8 @@ pub(super) struct Reach<'a> {
     is_probed: [Mutex<bool>; 2],
     learning: Mutex<()>,
     start_up: OnceLock<Duration>,
-    failures: AtomicU64,
+    /// The description is a guess and every sample has an answer, so an input with an empty one is suspect.
+    has_samples_that_print: bool,
 }
 
 struct Known {
@@ -74,10 +76,26 @@ struct Known {
     first_hang: Option<Blob>,
     first_crash: Option<String>,
     probably_invalid: u64,
+    put_off: Option<Crashes>,
+}
+
+/// The reference's crashes that a search went on after.
+#[derive(Clone)]
+pub struct Crashes {
+    pub count: u64,
+    /// The first one, and the index of its input.
+    pub first: JudgeError,
+    pub index: u64,
 }
 
 impl<'a> Reach<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
+        let problem = programs.problem;
+        let prints = |case: &Case| match &case.answer {
+            Some(Content::Held(answer)) => !answer.trim_ascii().is_empty(),
+            Some(Content::File(path)) => path.metadata().is_ok_and(|file| file.len() > 1),
+            _ => false,
+        };
         let known = Known {
             quick: Levels::ALL,
             ceiling: Levels::ALL,
@@ -85,6 +103,7 @@ impl<'a> Reach<'a> {
             first_hang: None,
             first_crash: None,
             probably_invalid: 0,
+            put_off: None,
         };
         Self {
             programs,
@@ -93,7 +112,12 @@ impl<'a> Reach<'a> {
             is_probed: Default::default(),
             learning: Mutex::default(),
             start_up: OnceLock::new(),
-            failures: 0.into(),
+            has_samples_that_print: problem.inputs.is_guessed()
+                && problem.mode.needs_answers()
+                && problem.reference.is_some()
+                && !problem.rules.allows_empty_answers
+                && !problem.cases.is_empty()
+                && problem.cases.iter().all(prints),
         }
     }
 
@@ -113,11 +137,6 @@ impl<'a> Reach<'a> {
         self.known().quick
     }
 
-    /// How often the reference has failed so far.
-    pub fn failures(&self) -> u64 {
-        self.failures.load(Relaxed)
-    }
-
     pub fn includes(&self, input: &[u8], levels: Levels) -> bool {
         let known = self.known();
         levels.min(known.ceiling) == levels && (known.hangs.is_empty() || !known.hangs.contains(&blake3::hash(input)))
@@ -130,6 +149,12 @@ impl<'a> Reach<'a> {
             InputKind::Wide => (Dimension::Value, MAX_LEVEL),
             _ => (Dimension::Size, 12),
         };
+        // The probes would take longer than the timeout that they are to spare.
+        if let (Some(&start_up), Ok(reference)) = (self.start_up.get(), self.programs.reference())
+            && start_up * PROBES as u32 * 2 > reference.program.limits.time
+        {
+            return Ok(());
+        }
         let mut is_probed = lock(&self.is_probed[dimension as usize]);
         if !std::mem::replace(&mut *is_probed, true) && !self.is_quick_in(dimension, tried)? {
             self.lower(dimension, tried, MARGIN)?;
@@ -140,6 +165,10 @@ impl<'a> Reach<'a> {
     /// The test as it is to be run, given what the reference made of it.
     pub fn settle(&self, test: Test, answer: Loaded, levels: Levels) -> Result<Loaded> {
         let mut error = match self.given_time_to_start(&test, answer, levels)? {
+            Ok(answered) if self.has_samples_that_print && answered.answer.trim_ascii().is_empty() => {
+                self.update(|known| known.probably_invalid += 1);
+                return Ok(Err(JudgeError::skipped()));
+            }
             Ok(answered) => {
                 self.start_up.get_or_init(|| answered.reference_time);
                 return Ok(Ok(answered));
@@ -148,17 +177,18 @@ impl<'a> Reach<'a> {
             Err(error) => error,
         };
         let is_crash = error.kind != JudgeErrorKind::TooHeavy;
+        let crashes =
+            |known: &Known| known.probably_invalid + known.put_off.as_ref().map_or(0, |crashes| crashes.count);
         // A warm run has no stderr.
-        if is_crash
-            && self.known().probably_invalid < MOST_EXAMINED
-            && let Err(cold) = Judge::cold(self.programs).answer_one(test.clone())?
-        {
-            error = cold;
+        if is_crash && crashes(&self.known()) < MOST_EXAMINED {
+            match Judge::cold(self.programs).answer_one(test.clone())? {
+                Err(cold) => error = cold,
+                answered => return Ok(answered),
+            }
         }
         let may_be_too_much =
             !is_crash || test.input.len() >= LONG_INPUT || OUT_OF_ROOM.iter().any(|words| error.stderr.contains(words));
         if may_be_too_much {
-            self.failures.fetch_add(1, Relaxed);
             let _learning = lock(&self.learning);
             if self.includes(&test.input, levels) {
                 self.learn_from(&test.input, levels, &error)?;
@@ -172,6 +202,24 @@ impl<'a> Reach<'a> {
         } else {
             Err(error)
         })
+    }
+
+    /// Skips an input on which the reference crashed. It may still answer one that the submission fails.
+    pub fn put_off_crash(&self, test: &mut Loaded, index: u64) {
+        let Some(first) = test.as_ref().err().filter(|error| error.kind == JudgeErrorKind::Reference).cloned() else {
+            return;
+        };
+        self.update(|known| {
+            let crashes = known.put_off.get_or_insert(Crashes { count: 0, first, index });
+            if crashes.count < MOST_PUT_OFF {
+                crashes.count += 1;
+                *test = Err(JudgeError::skipped());
+            }
+        });
+    }
+
+    pub fn crashes_put_off(&self) -> Option<Crashes> {
+        self.known().put_off.clone()
     }
 
     /// A reference may fill its tables for longer than the time limit, whatever the input.

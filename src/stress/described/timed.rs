@@ -40,7 +40,11 @@ const MEDIUM_LEVELS: RangeInclusive<u32> = 7..=13;
 /// Where most draws are invalid, a neighbour of a valid input is the best guess.
 const NEAR_SHARE_OF_FILTERED: u32 = 100;
 const LARGE_HEAD_START: Duration = Duration::from_millis(100);
+/// A kind is costly if its inputs take this many times as long as the cheapest, and longer than a batch.
+const COSTLY_FACTOR: u32 = 4;
 const BATCH_TIME: Duration = Duration::from_millis(10);
+/// So many inputs of a kind cross the extremes of the values.
+const EXTREMES: u64 = 10;
 const MOST_CASES: usize = 50;
 /// Repeats are drawn again only among the first turns of each kind. A program that gets further is too quick to care.
 const REMEMBERED_TURNS: u64 = 2000;
@@ -104,6 +108,17 @@ impl Ledger {
         large <= short
     }
 
+    /// For each kind, whether it must wait for a thread. Costly inputs get only half of them, since
+    /// nothing tells beforehand which one will take the rest of the budget.
+    fn lack_threads(&self, threads: usize) -> [bool; SHARES.len()] {
+        let all = || SHARES.iter().map(|share| share.0).zip(&self.accounts);
+        let cheapest = all().filter(|&(kind, _)| !is_large(kind)).map(|(_, account)| account.cost_each()).min();
+        let most_of_cheap = BATCH_TIME.max(cheapest.unwrap_or_default() * COSTLY_FACTOR);
+        let is_costly = |at: usize| is_large(SHARES[at].0) || self.accounts[at].cost_each() > most_of_cheap;
+        let under_way: u64 = (0..SHARES.len()).filter(|&at| is_costly(at)).map(|at| self.accounts[at].pending).sum();
+        std::array::from_fn(|at| is_costly(at) && under_way >= (threads as u64 / 2).max(1))
+    }
+
     fn skips_most(&self) -> bool {
         self.skipped * 2 > self.runs
     }
@@ -127,9 +142,9 @@ impl TimeShares {
     }
 
     /// The kind that is furthest behind, with at most `most` of its turns.
-    pub fn take_turns(&self, most: u64) -> (InputKind, Range<u64>) {
+    pub fn take_turns(&self, most: u64, threads: usize) -> (InputKind, Range<u64>) {
         let ledger = &mut *lock(&self.ledger);
-        let has_time_for_large = ledger.has_time_for_large();
+        let (has_time_for_large, lack_threads) = (ledger.has_time_for_large(), ledger.lack_threads(threads));
         let has_tried_medium =
             ledger.account(Medium).is_some_and(|medium| medium.settled >= MEDIUM_LEVELS.count() as u64);
         let may_start = |&(kind, _, after): &(InputKind, u32, u64)| {
@@ -143,7 +158,7 @@ impl TimeShares {
                     ledger.runs >= after || ledger.run_time >= LONGEST_HEAD_START
                 }
         };
-        let open = (0..SHARES.len()).filter(|&at| may_start(&SHARES[at]));
+        let open = (0..SHARES.len()).filter(|&at| may_start(&SHARES[at]) && !lack_threads[at]);
         let behind = open.min_by_key(|&at| {
             let account = &ledger.accounts[at];
             let share =
@@ -184,9 +199,14 @@ impl TimeShares {
             tests.iter().flatten().for_each(|test| ledger.finds.keep_if_unusual(test));
         }
         let Some(account) = ledger.account(kind) else { return };
-        account.pending = account.pending + to_run - 1;
+        account.pending = (account.pending + to_run).saturating_sub(1);
         account.settled += tests.len() as u64 - to_run;
         account.spent += time;
+    }
+
+    /// Some of the inputs under way will never be charged.
+    pub fn forget_pending(&self) {
+        lock(&self.ledger).accounts.iter_mut().for_each(|account| account.pending = 0);
     }
 
     pub fn charge_runs(&self, trials: &[JudgedTest]) {
@@ -227,16 +247,21 @@ impl<'a> DescribedInputs<'a> {
             let level = sizes.start() + (turn % u64::from(sizes.end() - sizes.start() + 1)) as u32;
             ceiling.cap(self.format.plan_at(seed, turn, level.min(ceiling.size)))
         };
+        // A limit that is too low, such as a program's "infinity", is passed long before the greatest size.
+        let at_extremes = |sizes, ceiling: Levels, place| ceiling.cap(among(sizes, ceiling).at_extremes(place));
         let plan = match kind {
             Tiny if turn == 0 => self.format.plan(self.seed, 0),
             Tiny => among(1..=3, reach.min(Levels { size: 3, value: 4 })),
             Small => among(2..=6, reach.min(Levels { size: 6, value: 7 })),
+            Wide if turn % 5 == 1 && turn < 5 * EXTREMES => at_extremes(1..=6, reach, turn / 5),
             Wide => {
                 let mut plan = among(1..=6, reach);
                 plan.value_level = if turn % 4 == 3 { 8 + (turn / 4 % 12) as u32 } else { MAX_LEVEL }.min(reach.value);
                 plan
             }
+            Medium if turn % 3 == 1 && turn < 3 * EXTREMES => at_extremes(MEDIUM_LEVELS, reach, turn / 3),
             Medium => among(MEDIUM_LEVELS, reach),
+            Large if turn % 6 == 2 && turn < 6 * EXTREMES => at_extremes(16..=18, self.reach.ceiling(), turn / 6),
             Large if turn % 3 == 2 => among(14..=18, self.reach.ceiling()),
             Large if self.reach.ceiling() != Levels::ALL => among(MAX_LEVEL..=MAX_LEVEL, self.reach.ceiling()),
             Large => self.format.plan_at(seed, turn - turn / 3, MAX_LEVEL),
@@ -272,5 +297,27 @@ impl<'a> DescribedInputs<'a> {
 
     fn mutant(&self, input: &[u8], turn: u64, edit: Mutation<'a>) -> Option<Vec<u8>> {
         Some(edit(&self.format.read(input).ok()?, self.seed.wrapping_add(turn << 32))?.bytes().to_vec())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_of_the_threads_stay_on_cheap_inputs_while_costly_ones_are_under_way() {
+        for threads in [2, 3, 8] {
+            let mut ledger = Ledger { runs: 1000, run_time: Duration::from_secs(60), ..Ledger::default() };
+            for kind in [Tiny, Small] {
+                *ledger.account(kind).unwrap() =
+                    Account { turns: 30_000, settled: 30_000, pending: 0, spent: Duration::from_secs(30) };
+            }
+            let shares = TimeShares { ledger: ledger.into() };
+            let kinds = Vec::from_iter((0..threads).map(|_| shares.take_turns(1, threads).0));
+            let costly = kinds.iter().filter(|kind| !matches!(kind, Tiny | Small)).count();
+            assert_eq!(costly, threads / 2, "{kinds:?}");
+            shares.forget_pending();
+            assert!(!matches!(shares.take_turns(1, threads).0, Tiny | Small));
+        }
     }
 }
