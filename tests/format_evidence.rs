@@ -51,13 +51,13 @@ fn the_nearest_passing_input_names_its_change() {
 #[test]
 fn a_change_that_moves_other_values_is_no_evidence() {
     assert_eq!(nearest("l: 1..9, r: l..9", "4 4", |input| trial(input != "5 5\n")), None);
-    assert_eq!(irrelevant("l: 1..3, r: l..3", "2 2", |_| Trial::Fails), ["r=2: 3"]);
+    assert_eq!(irrelevant("l: 1..3, r: l..3", "1 1", |_| Trial::Fails), ["r=1: 2 3"]);
 }
 
 #[test]
 fn a_rejected_input_is_no_evidence() {
     assert_eq!(nearest("a[2]: 0..9", "4 4", |_| Trial::Rejected), None);
-    assert_eq!(irrelevant("a[2]: 0..9", "4 4", |_| Trial::Rejected), [""; 0]);
+    assert_eq!(irrelevant("a[2]: 0..9", "0 0", |_| Trial::Rejected), [""; 0]);
 }
 
 #[test]
@@ -70,9 +70,14 @@ fn a_value_is_irrelevant_only_if_every_other_one_tried_fails() {
 }
 
 #[test]
+fn a_value_that_shrinking_left_above_its_simplest_costs_no_trial() {
+    assert_eq!(irrelevant("a: 1..9, b: -9..9", "2 -9", |input| panic!("{input} was tried")), [""; 0]);
+}
+
+#[test]
 fn trials_end_at_their_limit_or_at_stop() {
     let format = Format::parse("a[9]: 0..99").unwrap();
-    let input = format.read(b"5 5 5 5 5 5 5 5 5").unwrap();
+    let input = format.read(b"0 0 0 0 0 0 0 0 0").unwrap();
     for (answer, expected_trials, expected_values) in [(Trial::Fails, 14, 1), (Trial::Stop, 2, 0)] {
         let mut trials = 0;
         let mut fails = |_: &[u8]| {

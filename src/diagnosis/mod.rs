@@ -17,7 +17,10 @@ use crate::judge::{Failure, Judge, Judgement, Prepared, ProblemPrograms, Test};
 use crate::language::{BuildError, Code, Source};
 use crate::model::{Depth, Hint, Verdict};
 use crate::run::interrupt;
-use crate::stress::Conclusion;
+use crate::stress::{Conclusion, beside};
+
+/// The report waits for its hints, so questions that are independent are asked side by side.
+const THREADS: usize = 2;
 
 /// What a diagnosis may spend.
 #[derive(Clone, Copy, Debug)]
@@ -110,7 +113,10 @@ impl Diagnosis<'_> {
             Verdict::WA | Verdict::PE | Verdict::OLE if self.programs.problem.mode.is_batch() => {
                 hints.extend(self.of_wrong_output(failure, is_shrunk));
             }
-            Verdict::WA => hints.extend(overflow::explain(self, failure, is_shrunk, None)),
+            Verdict::WA => {
+                let checked = overflow::rebuild(self, failure, is_shrunk);
+                hints.extend(checked.and_then(|checked| overflow::explain(self, &checked, &failure.test, None)));
+            }
             _ => {}
         }
         let mut hints: Vec<_> = crash.into_iter().chain(hints).collect();
@@ -124,10 +130,14 @@ impl Diagnosis<'_> {
         let is_unexplained = near_miss.is_none() && failure.verdict() == Verdict::WA;
         let state = is_unexplained.then(|| state::explain(self, failure)).flatten();
         let explores = is_unexplained && is_shrunk && state.is_none() && problem.knowledge.is_none();
-        let neighbours = explores.then(|| neighbours::explore(self, failure)).flatten().unwrap_or_default();
-        let overflow = (is_unexplained || self.effort.depth == Depth::Full)
-            .then(|| overflow::explain(self, failure, is_shrunk, neighbours.passing.as_ref()))
-            .flatten();
+        let may_overflow = is_unexplained || self.effort.depth == Depth::Full;
+        let (checked, neighbours) = beside(
+            if explores { THREADS } else { 1 },
+            || may_overflow.then(|| overflow::rebuild(self, failure, is_shrunk))?,
+            || explores.then(|| neighbours::explore(self, failure)).flatten().unwrap_or_default(),
+        );
+        let overflow =
+            checked.and_then(|checked| overflow::explain(self, &checked, &failure.test, neighbours.passing.as_ref()));
 
         let mut hints: Vec<_> = [overflow, state, near_miss].into_iter().flatten().collect();
         if hints.is_empty() {

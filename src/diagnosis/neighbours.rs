@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 
-use super::Diagnosis;
-use super::trials::Trials;
+use super::trials::{Trials, Tried};
+use super::{Diagnosis, THREADS};
 use crate::format::{InputChange, IrrelevantValue, NamedValue, Trial};
 use crate::judge::{Failure, Judge, Test};
 use crate::model::{Figure, Hint, Verdict};
+use crate::stress::beside;
 
 /// For each of the two questions, from the end of its first trial, which may have started a host.
 const TIME_EACH: Duration = Duration::from_millis(25);
@@ -31,63 +32,56 @@ pub struct Neighbours {
 }
 
 pub fn explore(diagnosis: &Diagnosis, failure: &Failure) -> Option<Neighbours> {
-    let (programs, began) = (diagnosis.programs, Instant::now());
+    let programs = diagnosis.programs;
     let format = programs.problem.inputs.format.as_ref().filter(|_| failure.test.input.len() <= LARGEST_INPUT)?;
     let input = format.read(&failure.test.input).ok()?;
-    let trials = Trials::like(diagnosis, failure)?;
-    let is_warm = diagnosis.effort.warm && !trials.needs_jvm();
-    let mut judge = Judge::new(programs, is_warm);
-    let mut last = None;
-    let mut try_one = |input: &[u8], budget: &mut TrialBudget| {
-        if budget.is_spent() || began.elapsed() > LONGEST {
+    let trials = &Trials::like(diagnosis, failure)?;
+    // Most often its first trial passes, since shrinking has ended there. That is not worth a host.
+    let nearest = || {
+        let mut asker = Asker::new(trials, Judge::cold(programs), FEWEST_TRIALS);
+        let nearest = input.nearest_passing(MOST_TRIALS, &mut |input| asker.ask(input))?;
+        Some((nearest.change, asker.last?.test))
+    };
+    let irrelevant = || {
+        let mut asker = Asker::new(trials, Judge::new(programs, diagnosis.effort.warm), 1);
+        input.irrelevant_values(if trials.needs_jvm() { 0 } else { MOST_TRIALS }, &mut |input| asker.ask(input))
+    };
+    let (nearest, mut irrelevant) = beside(THREADS, nearest, irrelevant);
+    // One other value shows little.
+    irrelevant.retain(|value| value.tried.len() > 1);
+    let hints = nearest.iter().map(|(change, test)| nearest_passing(change, test));
+    let hints = hints.chain(irrelevant_values(&irrelevant)).collect();
+    Some(Neighbours { hints, passing: nearest.map(|(_, test)| test) })
+}
+
+/// Makes the trials of one question, while its time lasts.
+struct Asker<'a> {
+    trials: &'a Trials,
+    judge: Judge<'a>,
+    owed_trials: usize,
+    began: Instant,
+    end: Option<Instant>,
+    last: Option<Tried>,
+}
+
+impl<'a> Asker<'a> {
+    fn new(trials: &'a Trials, judge: Judge<'a>, owed_trials: usize) -> Self {
+        Self { trials, judge, owed_trials, began: Instant::now(), end: None, last: None }
+    }
+
+    fn ask(&mut self, input: &[u8]) -> Trial {
+        let is_spent = self.owed_trials == 0 && self.end.is_some_and(|end| Instant::now() >= end);
+        if is_spent || self.began.elapsed() > LONGEST {
             return Trial::Stop;
         }
-        last = trials.run(&mut judge, input);
-        budget.count_trial();
-        match last.as_ref().map(|tried| tried.judgement.ruling.verdict) {
+        self.last = self.trials.run(&mut self.judge, input);
+        self.owed_trials = self.owed_trials.saturating_sub(1);
+        self.end.get_or_insert_with(|| Instant::now() + TIME_EACH);
+        match self.last.as_ref().map(|tried| tried.judgement.ruling.verdict) {
             Some(Verdict::AC) => Trial::Passes,
             Some(Verdict::WA) => Trial::Fails,
             _ => Trial::Rejected,
         }
-    };
-
-    let mut irrelevant = Vec::new();
-    if !trials.needs_jvm() {
-        let mut budget = TrialBudget::of_at_least(1);
-        irrelevant = input.irrelevant_values(MOST_TRIALS, &mut |input| try_one(input, &mut budget));
-    }
-    let mut budget = TrialBudget::of_at_least(FEWEST_TRIALS);
-    let nearest = input.nearest_passing(MOST_TRIALS, &mut |input| try_one(input, &mut budget));
-
-    let mut found = Neighbours::default();
-    if let Some(nearest) = nearest {
-        let cold = if is_warm { trials.run(&mut Judge::cold(programs), &nearest.input) } else { last };
-        found.passing = cold.filter(|tried| tried.judgement.passed()).map(|tried| tried.test);
-        found.hints.extend(found.passing.as_ref().map(|test| nearest_passing(&nearest.change, test)));
-    }
-    // One other value shows little.
-    irrelevant.retain(|value| value.tried.len() > 1);
-    found.hints.extend(irrelevant_values(&irrelevant));
-    Some(found)
-}
-
-struct TrialBudget {
-    owed_trials: usize,
-    end: Option<Instant>,
-}
-
-impl TrialBudget {
-    fn of_at_least(trials: usize) -> Self {
-        Self { owed_trials: trials, end: None }
-    }
-
-    fn count_trial(&mut self) {
-        self.owed_trials = self.owed_trials.saturating_sub(1);
-        self.end.get_or_insert_with(|| Instant::now() + TIME_EACH);
-    }
-
-    fn is_spent(&self) -> bool {
-        self.owed_trials == 0 && self.end.is_some_and(|end| Instant::now() >= end)
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bstr::ByteSlice;
 
 use super::{Diagnosis, crash};
-use crate::judge::{self, Failure, Test};
+use crate::judge::{self, Failure, Prepared, Test};
 use crate::language::{Built, Source};
 use crate::model::{Depth, Hint, Verdict};
 use crate::util::regex;
@@ -19,8 +19,8 @@ const SHORT_INPUT_BYTES: usize = 64;
 const MOST_CASES_TRIED: usize = 3;
 const MOST_OTHER_PLACES: usize = 3;
 
-/// `passing` is an input that the submission is known to pass.
-pub fn explain(diagnosis: &Diagnosis, failure: &Failure, is_shrunk: bool, passing: Option<&Test>) -> Option<Hint> {
+/// A build that reports overflows, if the failure deserves one.
+pub fn rebuild(diagnosis: &Diagnosis, failure: &Failure, is_shrunk: bool) -> Option<Prepared> {
     let Diagnosis { programs, source, submission, effort } = *diagnosis;
     let Failure { test, judgement } = failure;
     let is_telling = is_shrunk || test.input.len() <= SHORT_INPUT_BYTES;
@@ -39,7 +39,13 @@ pub fn explain(diagnosis: &Diagnosis, failure: &Failure, is_shrunk: bool, passin
     let source = Source { sanitize: true, checked: true, ..source.clone() };
     let mut checked = programs.build_submission(&source).ok()?.without_fallback();
     checked.program.expect_timeouts();
-    let reports_on = |test: &Test| Some(reports(&diagnosis.run(&checked, test).ok()?.outcome.stderr));
+    Some(checked)
+}
+
+/// `test` is the one that failed, and `passing` one that the submission is known to pass.
+pub fn explain(diagnosis: &Diagnosis, checked: &Prepared, test: &Test, passing: Option<&Test>) -> Option<Hint> {
+    let Diagnosis { programs, submission, .. } = *diagnosis;
+    let reports_on = |test: &Test| Some(reports(&diagnosis.run(checked, test).ok()?.outcome.stderr));
     let found = reports_on(test).filter(|found| !found.is_empty())?;
 
     // People overflow hashes on purpose.

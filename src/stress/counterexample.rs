@@ -1,12 +1,16 @@
 //! What a search has found, and how it is checked and made small.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use anyhow::Result;
 
+use super::beside::beside;
 use super::{FailureShrinker, GeneratedInputs, Stress};
 use crate::judge::{self, Failure, Judge, JudgeError, Prepared, Test};
 use crate::model::results::{CounterexampleResult, as_text};
 use crate::model::{Note, Verdict};
 use crate::problem::Problem;
+use crate::run::interrupt;
 
 const REPEATS: usize = 3;
 /// Of each text in a result. The saved files are whole.
@@ -75,20 +79,28 @@ impl Counterexample {
         let Finding::Failure(failure) = &mut self.finding else { return Ok(()) };
         // A smaller input would only hide a lack of time or memory.
         let may_shrink = matches!(failure.verdict(), Verdict::WA | Verdict::PE | Verdict::RE);
-        for _ in 0..if may_shrink { REPEATS } else { 0 } {
-            self.repeats = self.repeats && !cold.judge_one(submission, &failure.test)?.passed();
-        }
         let rules = &programs.problem.inputs;
         let can_edit = rules.format.is_some() || !rules.validators.is_empty();
         let others = (!can_edit).then_some((inputs, self.index + 1));
         let shrinker = FailureShrinker { programs, submission, warm: stress.warm, time: stress.shrink_time, others };
-        if may_shrink
-            && self.repeats
-            && let Some(smaller) = shrinker.shrink(failure, notes)?
-        {
-            let original = std::mem::replace(failure, smaller).test;
-            self.shrunk_from = Some(original.input.len());
-            self.original = (can_edit && !rules.generators.is_empty()).then_some(original);
+        if may_shrink {
+            let (repeats, mut remarks) = (AtomicBool::new(true), Vec::new());
+            let repeat = || {
+                for _ in (0..REPEATS).take_while(|_| repeats.load(Relaxed)) {
+                    repeats.store(!Judge::cold(programs).judge_one(submission, &failure.test)?.passed(), Relaxed);
+                }
+                Ok(())
+            };
+            let shrink = || shrinker.shrink_while(&|| repeats.load(Relaxed), failure, &mut remarks);
+            let (repeated, smaller) = beside(stress.jobs, repeat, shrink);
+            interrupt::tolerated(repeated)?;
+            self.repeats = repeats.into_inner();
+            notes.extend(remarks.into_iter().filter(|_| self.repeats));
+            if let Some(smaller) = smaller?.filter(|_| self.repeats) {
+                let original = std::mem::replace(failure, smaller).test;
+                self.shrunk_from = Some(original.input.len());
+                self.original = (can_edit && !rules.generators.is_empty()).then_some(original);
+            }
         }
         // The smaller input may be within the reference's reach.
         if failure.test.lacks_answer

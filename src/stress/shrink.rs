@@ -47,20 +47,37 @@ struct BestSoFar {
 impl<'a> FailureShrinker<'a> {
     /// A smaller failure, confirmed cold, if there is one. What the user should know goes to `notes`.
     pub fn shrink(&self, failure: &Failure, notes: &mut Vec<Note>) -> Result<Option<Failure>> {
+        self.shrink_while(&|| true, failure, notes)
+    }
+
+    /// As `shrink`, but it gives up once its result is no longer wanted.
+    pub(super) fn shrink_while(
+        &self,
+        is_wanted: &dyn Fn() -> bool,
+        failure: &Failure,
+        notes: &mut Vec<Note>,
+    ) -> Result<Option<Failure>> {
         let (began, start) = (Instant::now(), &failure.test.input);
         let mut judge = Judge::new(self.programs, self.warm);
-        // Without stderr a warm run cannot tell all failures apart, so it is compared with itself.
-        let model = match self.warm.then(|| self.attempt(&mut judge, start, failure)).transpose()? {
-            None => failure.clone(),
-            Some(Attempt::Fails(model)) => *model,
-            Some(_) => {
-                notes.push(Note::ShrunkCold);
-                return Self { warm: false, ..*self }.shrink(failure, notes);
-            }
-        };
-
+        let (mut model, mut fails_only_cold) = ((!self.warm).then(|| failure.clone()), false);
         let mut best = BestSoFar { confirmed: None, unconfirmed: None, due: began + CHECKPOINT_PAUSE };
         let mut try_one = |candidate: &[u8]| {
+            if !is_wanted() {
+                return Ok(Trial::Stop);
+            }
+            // Without stderr a warm run cannot tell all failures apart, so it is compared with itself.
+            // That waits for the first candidate, since the least input needs no host.
+            let model = match &mut model {
+                Some(model) => model,
+                None => {
+                    let judgement = judge.judge_one(self.submission, &failure.test)?;
+                    if judgement.passed() {
+                        fails_only_cold = true;
+                        return Ok(Trial::Stop);
+                    }
+                    model.insert(Failure { test: failure.test.clone(), judgement })
+                }
+            };
             if Instant::now() >= best.due {
                 self.confirm(&mut best, failure)?;
             }
@@ -69,7 +86,7 @@ impl<'a> FailureShrinker<'a> {
                 return Ok(Trial::Stop);
             }
             anyhow::Ok(match self.attempt(&mut judge, candidate, failure)? {
-                Attempt::Fails(found) if are_alike(&found, &model) => {
+                Attempt::Fails(found) if are_alike(&found, model) => {
                     best.unconfirmed = self.warm.then(|| found.test.input.clone());
                     best.confirmed = if self.warm { best.confirmed.take() } else { Some(*found) };
                     Trial::Fails
@@ -86,10 +103,11 @@ impl<'a> FailureShrinker<'a> {
             (None, Some(format)) => format.shrink(start, &mut fails),
             (None, None) => shrink_text(start, &mut fails),
         };
-        match error.map_or_else(|| self.confirm(&mut best, failure), Err) {
+        notes.extend(fails_only_cold.then_some(Note::ShrunkCold));
+        match error.map_or_else(|| Ok(!fails_only_cold && self.confirm(&mut best, failure)?), Err) {
             Ok(false) => {
                 let from = best.confirmed.as_ref().unwrap_or(failure);
-                Ok(Self { warm: false, ..*self }.shrink(from, notes)?.or(best.confirmed))
+                Ok(Self { warm: false, ..*self }.shrink_while(is_wanted, from, notes)?.or(best.confirmed))
             }
             Err(error) if !interrupt::raised() => Err(error),
             _ => Ok(best.confirmed),
@@ -121,8 +139,10 @@ impl<'a> FailureShrinker<'a> {
         for index in (from..from + OTHER_INPUTS).take_while(|_| began.elapsed() < OTHER_INPUTS_TIME) {
             let Some(Ok(printed)) = inputs.printed(&mut judge, &[index])?.pop() else { break };
             let other = crate::util::files::clean_input(printed.to_vec());
-            if other.len() < shortest.len() && matches!(fails(&other), Trial::Fails) {
-                shortest = other;
+            match (other.len() < shortest.len()).then(|| fails(&other)) {
+                Some(Trial::Fails) => shortest = other,
+                Some(Trial::Stop) => break,
+                _ => {}
             }
         }
         Ok(shortest)

@@ -78,11 +78,15 @@ impl<'a> ParsedInput<'a> {
         None
     }
 
-    /// The values of this failing input that may each, alone, be the least, the greatest or one of
+    /// The values of this shrunk input that may each, alone, be the least, the greatest or one of
     /// several others while it still fails. Those that `max_trials` did not reach are left out.
     pub fn irrelevant_values(&self, max_trials: usize, fails: &mut dyn FnMut(&[u8]) -> Trial) -> Vec<IrrelevantValue> {
         let (mut irrelevant, mut trials) = (Vec::new(), 0);
         'values: for place in self.written_places().take(max_trials.saturating_mul(EDITS_PER_TRIAL)) {
+            // Shrinking would have made it the simplest, if it did not matter.
+            if self.with_value(place, 0).is_none_or(|simplest| simplest.tree[place] != self.tree[place]) {
+                continue;
+            }
             let Some(mut variants) = self.variants(place) else { continue };
             for variant in &variants {
                 if trials == max_trials {
