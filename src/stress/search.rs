@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::coverage::{Counts, SeenInputs};
 use super::described::{ListedInputs, Order};
-use super::tally::{Searched, Tally};
+use super::tally::{SearchTally, Searched};
 use super::{Counterexample, Finding, GeneratedInputs, Plan};
 use crate::engine::{Engine, Event, Job, JobSize, Submission};
 use crate::judge::{Failure, Judge, JudgeError, Loaded, Prepared};
@@ -30,9 +30,9 @@ pub struct Search<'a> {
     pub listener: Listener<'a>,
 }
 
-struct Entry<'a> {
+struct Entrant<'a> {
     program: &'a Prepared,
-    tally: Mutex<Tally>,
+    tally: Mutex<SearchTally>,
 }
 
 /// Its positions count the inputs of its shard.
@@ -40,7 +40,7 @@ struct SearchJob<'a> {
     search: &'a Search<'a>,
     order: Order<'a>,
     /// Those that have not failed yet.
-    entries: Vec<&'a Entry<'a>>,
+    entries: Vec<&'a Entrant<'a>>,
     seen: &'a SeenInputs,
 }
 
@@ -51,8 +51,10 @@ impl Search<'_> {
         let first = plan.shard.share_of(plan.from);
         let count = plan.shard.share_of(plan.until.unwrap_or(0)).saturating_sub(first);
         (self.listener)(Progress::Began(plan.time.map_or(Stage::Inputs(count), Stage::InputsFor)));
-        let entries: Vec<_> =
-            submissions.iter().map(|&program| Entry { program, tally: Tally::starting_at(first).into() }).collect();
+        let entries: Vec<_> = submissions
+            .iter()
+            .map(|&program| Entrant { program, tally: SearchTally::starting_at(first).into() })
+            .collect();
         let job = |order| {
             let entries = entries.iter().filter(|entry| lock(&entry.tally).found.is_none()).collect();
             SearchJob { search: self, order, entries, seen: &seen }
@@ -66,13 +68,13 @@ impl Search<'_> {
         {
             (order, until) = (Order::Listed(listing), plan.until.or(Some(listing.size())));
             for entry in job(order).entries {
-                *lock(&entry.tally) = Tally::of_listing(listing.size(), first);
+                *lock(&entry.tally) = SearchTally::of_listing(listing.size(), first);
             }
         }
         job(order).run(until, plan.time.map(|time| time.saturating_sub(began.elapsed())))?;
 
         let elapsed_ms = began.elapsed().as_millis() as u64;
-        let conclude = |entry: &Entry| {
+        let conclude = |entry: &Entrant| {
             let mut searched = std::mem::take(&mut *lock(&entry.tally)).conclude(self.inputs, plan, &seen);
             searched.result.elapsed_ms = elapsed_ms;
             self.add_remarks(&mut searched);

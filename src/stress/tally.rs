@@ -14,7 +14,7 @@ const MOST_UNANSWERED: usize = 200;
 const MOST_UNANSWERED_BYTES: usize = 24 << 20;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct SearchTally {
     pub coverage: Coverage,
     /// From cold runs only.
     pub records: Records,
@@ -36,7 +36,7 @@ pub struct Searched {
     pub slowest: Option<Record>,
 }
 
-impl Tally {
+impl SearchTally {
     pub fn starting_at(position: u64) -> Self {
         let mut tally = Self::default();
         tally.coverage.next = position;

@@ -4,7 +4,7 @@ use super::Resolver;
 use crate::format::error::Result;
 use crate::format::expr::{Aggregate, Expr, Op};
 use crate::format::model::{FieldId, FieldKind, Graph, INTEGER, ListId, Node};
-use crate::format::shape::{Shape, Tally};
+use crate::format::shape::{Occurrences, Shape};
 use crate::format::syntax::{Containment, Declaration, ElementOrder, Formula};
 
 const UNBOUNDED: [Expr; 2] = [Expr::Constant(i64::MIN as i128), Expr::Constant(i64::MAX as i128)];
@@ -63,7 +63,7 @@ impl Resolver {
             }
             Expr::Count(id, value) if *id == field && !value.variables().contains(id) => {
                 let value = self.value_of(field, value)?;
-                Some(Shape::Counts(field, vec![Tally { values: [value.clone(), value], times: bounds }]))
+                Some(Shape::Counts(field, vec![Occurrences { values: [value.clone(), value], times: bounds }]))
             }
             _ => None,
         }
@@ -79,14 +79,14 @@ impl Resolver {
         Some(Expr::Constant(place.into()))
     }
 
-    pub(super) fn tally(&mut self, field: FieldId, Containment { values, times }: &Containment) -> Result<Tally> {
+    pub(super) fn tally(&mut self, field: FieldId, Containment { values, times }: &Containment) -> Result<Occurrences> {
         let is_whole = self.fields[field].kind == INTEGER
             && values.decimals == 0
             && times.as_ref().is_none_or(|times| times.decimals == 0);
         values.at.require(is_whole, "\"contains\" needs integers, and an array of integers")?;
         let [_, most] = UNBOUNDED;
         let times = times.as_ref().map_or(Ok([Expr::Constant(1), most]), |times| self.bounds(times))?;
-        Ok(Tally { values: self.bounds(values)?, times })
+        Ok(Occurrences { values: self.bounds(values)?, times })
     }
 
     /// The options of a single value or string are about its column in the repeat around it.
@@ -184,7 +184,10 @@ impl Resolver {
             .map(|text| (if list.has_letters { Some(text.as_bytes()[0].into()) } else { text.parse().ok() }, i64::MAX));
         let tallies = once.chain(contains).map(|(code, most)| {
             let value = self.value_of(field, &Expr::Constant(code?))?;
-            Some(Tally { values: [value.clone(), value], times: [Expr::Constant(1), Expr::Constant(most.into())] })
+            Some(Occurrences {
+                values: [value.clone(), value],
+                times: [Expr::Constant(1), Expr::Constant(most.into())],
+            })
         });
         let tallies = tallies.collect::<Option<Vec<_>>>().filter(|tallies| !tallies.is_empty());
         let is_hard = has_rules || is_permutation || list.contains.len() > 2;

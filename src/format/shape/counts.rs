@@ -11,7 +11,7 @@ use crate::format::model::FieldId;
 
 /// Each value in one range occurs a number of times in another.
 #[derive(Clone, Debug)]
-pub(in crate::format) struct Tally {
+pub(in crate::format) struct Occurrences {
     pub values: [Expr; 2],
     pub times: [Expr; 2],
 }
@@ -54,8 +54,8 @@ impl Census {
 }
 
 impl InputBuilder<'_> {
-    fn census(&self, values: &[i64], tallies: &[Tally]) -> Option<Census> {
-        let rule = |tally: &Tally| {
+    fn census(&self, values: &[i64], tallies: &[Occurrences]) -> Option<Census> {
+        let rule = |tally: &Occurrences| {
             Some((self.bounds(&tally.values).map(|(low, high)| low..=high)?, self.bounds(&tally.times)?))
         };
         let mut census = Census { counts: HashMap::default(), rules: tallies.iter().map(rule).collect::<Option<_>>()? };
@@ -63,7 +63,7 @@ impl InputBuilder<'_> {
         Some(census)
     }
 
-    pub(super) fn count_fault(&self, id: FieldId, tallies: &[Tally], starts: &ColumnStarts) -> Option<String> {
+    pub(super) fn count_fault(&self, id: FieldId, tallies: &[Occurrences], starts: &ColumnStarts) -> Option<String> {
         let values = self.values(id, starts);
         let Some(census) = self.census(values, tallies) else {
             return Some("has a bound on its counts that cannot be computed".to_owned());
@@ -92,7 +92,12 @@ impl InputBuilder<'_> {
         ))
     }
 
-    pub(super) fn mend_counts(&mut self, values: &mut [i64], tallies: &[Tally], (low, high): (i64, i64)) -> Option<()> {
+    pub(super) fn mend_counts(
+        &mut self,
+        values: &mut [i64],
+        tallies: &[Occurrences],
+        (low, high): (i64, i64),
+    ) -> Option<()> {
         let mut census = self.census(values, tallies)?;
         let places = self.mending.as_mut()?.places(values.len());
         // Values that occur too often give up their places first, and then those that can be spared.

@@ -16,7 +16,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
 pub(super) use brackets::Brackets;
-pub(super) use counts::Tally;
+pub(super) use counts::Occurrences;
 pub(super) use edges::EdgeRules;
 pub(super) use pattern::Automaton;
 
@@ -32,7 +32,7 @@ const MAX_ROUNDS: usize = 8;
 /// Most name the field whose values they are about.
 #[derive(Clone, Debug)]
 pub(super) enum Shape {
-    Counts(FieldId, Vec<Tally>),
+    Counts(FieldId, Vec<Occurrences>),
     /// The least and greatest sum.
     Total(FieldId, [Expr; 2]),
     Order(FieldId, ElementOrder),

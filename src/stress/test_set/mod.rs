@@ -38,7 +38,7 @@ pub struct SetWriter<'a> {
 }
 
 /// The set so far. Nothing is written before all of it is known.
-struct Draft<'a> {
+struct SetSoFar<'a> {
     candidates: Candidates<'a>,
     /// Each with its candidate.
     cases: Vec<(WrittenCase, usize)>,
@@ -85,7 +85,7 @@ impl SetWriter<'_> {
         }
 
         let fates = targets.iter().map(|_| Fate::default()).collect();
-        let mut draft = Draft { candidates: Candidates::new(programs), cases: Vec::new(), fates, notes };
+        let mut draft = SetSoFar { candidates: Candidates::new(programs), cases: Vec::new(), fates, notes };
         for (number, &group) in groups.iter().enumerate() {
             // What a group with few inputs cannot use goes to the later ones.
             let share = (count - draft.cases.len()) / (groups.len() - number);
@@ -116,7 +116,7 @@ impl SetWriter<'_> {
         number: usize,
         count: usize,
         targets: &[&Target],
-        draft: &mut Draft,
+        draft: &mut SetSoFar,
     ) -> Result<()> {
         let (search, narrowed) = (self.search, group.and_then(|group| group.narrowed.as_ref()));
         (search.listener)(Progress::Began(Stage::Choosing));
@@ -151,7 +151,7 @@ impl SetWriter<'_> {
         group: Option<&CaseGroup>,
         choice: Choice,
         targets: &[&Target],
-        draft: &mut Draft,
+        draft: &mut SetSoFar,
     ) -> Result<()> {
         let (first, digits) = (draft.cases.len(), (self.writer.count.ilog10() as usize + 1).max(2));
         let group_name = group.map(|group| group.name().to_owned());
@@ -184,7 +184,7 @@ impl SetWriter<'_> {
     }
 
     /// All or, if one would replace something else, none.
-    fn write_files(&self, draft: &Draft) -> Result<()> {
+    fn write_files(&self, draft: &SetSoFar) -> Result<()> {
         let for_each_file = |act: &dyn Fn(&std::path::Path, &[u8]) -> Result<()>| {
             draft.cases.iter().try_for_each(|(case, number)| {
                 let (test, path) = (draft.candidates.test(*number)?, self.writer.folder.join(&case.name));

@@ -30,7 +30,7 @@ pub struct SpanningInputs<'a> {
     pub invalid: Option<Note>,
 }
 
-enum Drawn {
+enum Draw {
     Usable(Test),
     Invalid(String),
     Skipped,
@@ -72,12 +72,12 @@ impl<'a> SpanningInputs<'a> {
             for (&place, drawn) in places.iter().zip(parallel::map(&places, self.jobs, |&place| self.load(place))?) {
                 fruitless += 1;
                 match drawn {
-                    Drawn::Usable(test) if fruitless <= MOST_FRUITLESS && !candidates.has(&test) => {
+                    Draw::Usable(test) if fruitless <= MOST_FRUITLESS && !candidates.has(&test) => {
                         let label = self.label(place, &test);
                         numbers.push(candidates.add(test, label)?);
                         fruitless = 0;
                     }
-                    Drawn::Invalid(cause) if self.invalid.is_none() => {
+                    Draw::Invalid(cause) if self.invalid.is_none() => {
                         let call = self.inputs.call(self.index(place)).unwrap_or_default();
                         self.invalid = Some(Note::InvalidInputLeftOut { call, cause });
                     }
@@ -92,11 +92,11 @@ impl<'a> SpanningInputs<'a> {
         self.opening.get(place).copied().unwrap_or_else(|| self.surveyed + (place - self.opening.len()) as u64)
     }
 
-    fn load(&self, place: usize) -> Result<Drawn> {
+    fn load(&self, place: usize) -> Result<Draw> {
         let inputs = self.inputs;
         let test =
             match inputs.tests(&mut Judge::cold(inputs.programs), &[self.index(place)], Order::Spanning)?.remove(0) {
-                Err(error) if error.is_skip() => return Ok(Drawn::Skipped),
+                Err(error) if error.is_skip() => return Ok(Draw::Skipped),
                 loaded => loaded,
             };
         // A reference may fail only because the input is invalid.
@@ -104,10 +104,10 @@ impl<'a> SpanningInputs<'a> {
         if let (Generator::Programs, Some(input)) = (inputs.generator, input)
             && let Some(objection) = inputs.objection_to(&Test::of(input))?
         {
-            return Ok(Drawn::Invalid(objection.detail));
+            return Ok(Draw::Invalid(objection.detail));
         }
         match test {
-            Ok(test) => Ok(self.answers.complete(test)?.map_or(Drawn::Skipped, Drawn::Usable)),
+            Ok(test) => Ok(self.answers.complete(test)?.map_or(Draw::Skipped, Draw::Usable)),
             Err(error) => {
                 let call = inputs.call(self.index(place)).map(|call| format!("on the input of `{call}`, "));
                 let text = error.input.as_deref().map(|input| format!("on the input {}, ", start_of(input)));
