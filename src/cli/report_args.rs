@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::replay;
-use crate::report::{self, Opening, Publishable, ReportFile};
+use crate::report::{self, Publishable, ReportFile, ReportStart};
 
 /// The one file of a problem folder that has a report's ending.
 const POLYGON_FILE: &str = "problem.xml";
@@ -58,14 +58,14 @@ impl ReportArgs {
     }
 
     pub fn publish(&self, report: &impl Publishable) -> Result<()> {
-        self.publish_after(&Opening::default(), report)
+        self.publish_after(&ReportStart::default(), report)
     }
 
     /// A file that cannot be written costs none of the others.
-    pub fn publish_after(&self, opening: &Opening, report: &impl Publishable) -> Result<()> {
+    pub fn publish_after(&self, start: &ReportStart, report: &impl Publishable) -> Result<()> {
         let paths: Vec<_> = self.paths().map(|path| destination(path, report.was_interrupted())).collect();
         let written: Vec<_> = paths.iter().map(|path| ReportFile::new(path)?.write(report)).collect();
-        report::print_after(opening, report, self.json)?;
+        report::print_after(start, report, self.json)?;
         for (named, path) in self.paths().zip(&paths).filter(|(named, path)| named != path) {
             let (named, path) = (named.display(), path.display());
             report::print_remark(&format!("{named} is as it was; this unfinished run is in {path}"));

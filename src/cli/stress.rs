@@ -17,7 +17,7 @@ use crate::model::units::parse_time;
 use crate::model::{Depth, Hint, Listener, Note, Progress, Shard, Stage, Verdict};
 use crate::problem::Problem;
 use crate::problem::cases::regressions::{self, USUAL_FOLDER};
-use crate::report::{self, Opening};
+use crate::report::{self, ReportStart};
 use crate::run::interrupt;
 use crate::stress::{Budget, Conclusion, GeneratedInputs, Plan, Stress};
 use crate::util::parallel;
@@ -78,25 +78,25 @@ impl StressArgs {
         // Shards must agree on the order without talking to each other.
         let seed = seed_or_random(self.seed.or((self.exhaustive || self.shard.is_some()).then_some(0)))?;
         self.save.as_deref().map(check_writable).transpose()?;
-        let (opening, report) = self.machine.with_workspace(|workspace| {
+        let (start, report) = self.machine.with_workspace(|workspace| {
             let programs = &ProblemPrograms::for_generated_inputs(&problem, workspace);
             let roster = self.roster(programs)?;
             let sources = roster.members.iter().map(|member| member.source.path.as_path());
             self.reports.check(programs.files().chain(sources))?;
             let searches = report::with_progress(|listener| self.search(programs, &roster, seed, listener))?;
-            let opening = match &searches[..] {
+            let start = match &searches[..] {
                 // The hints of a built-in problem may say that the program is not for it at all.
                 [only] if roster.skipped.is_empty() && !self.reports.json && problem.knowledge.is_none() => {
                     // A failure to print shows again after the counterexample has been saved.
                     report::print_finding(&only.result).unwrap_or_default()
                 }
-                _ => Opening::default(),
+                _ => ReportStart::default(),
             };
             let mut results = report::with_progress(|listener| self.diagnose(programs, &roster, searches, listener))?;
             self.add_resume(&mut results);
-            Ok((opening, StressReport::new(results, roster.skipped)))
+            Ok((start, StressReport::new(results, roster.skipped)))
         })?;
-        self.reports.publish_after(&opening, &report)?;
+        self.reports.publish_after(&start, &report)?;
         Ok(if report.is_interrupted() { Status::Interrupted } else { report.verdict.into() })
     }
 

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::schedule::Batch;
-use super::stretch::Stretch;
+use super::stretch::TestStretch;
 use crate::judge::Prepared;
 
 /// Submissions that share their loaded tests, named by the number of the first.
-pub struct Group {
+pub struct RunGroup {
     pub members: Range<usize>,
     /// Of a submission that the engine built.
     pub built: Option<Arc<Prepared>>,
     /// By their starts.
     pub unloaded: BTreeMap<u64, u64>,
-    pub stretch: Stretch,
+    pub stretch: TestStretch,
     /// Of the stretch's leaders: by position, then submission.
     pub runs: BTreeMap<(u64, usize), Arc<Batch>>,
     /// Of the others: by submission, then position.
@@ -28,7 +28,7 @@ pub struct Group {
 
 /// How one submission is getting on.
 #[derive(Clone)]
-pub struct Member {
+pub struct MemberState {
     pub stopped_at: Option<u64>,
     pub is_warm: bool,
     pub batch_size: u64,
@@ -41,17 +41,17 @@ pub struct Member {
 
 /// What the clock allows just now.
 #[derive(Clone, Copy)]
-pub struct Allowance {
+pub struct Quota {
     /// Only the tests before this are still run, and all that come before a stop.
     pub end: u64,
     /// A submission that has used more passes over its tests, so that a slow one holds up no other.
     pub time_each: Duration,
 }
 
-impl Group {
+impl RunGroup {
     pub fn new(members: Range<usize>, built: Option<Arc<Prepared>>, positions: &Range<u64>) -> Self {
         Self {
-            stretch: Stretch::endless(members.clone().collect()),
+            stretch: TestStretch::endless(members.clone().collect()),
             members,
             built,
             unloaded: [(positions.start, positions.end)].into(),
@@ -71,7 +71,11 @@ impl Group {
     }
 
     /// A thread stays with the submission whose host it has, and else takes one that no other has.
-    pub fn pop_later_run(&mut self, members: &[Member], latest: Option<usize>) -> Option<((u64, usize), Arc<Batch>)> {
+    pub fn pop_later_run(
+        &mut self,
+        members: &[MemberState],
+        latest: Option<usize>,
+    ) -> Option<((u64, usize), Arc<Batch>)> {
         let submission = latest
             .filter(|latest| self.later_runs.contains_key(latest))
             .or_else(|| self.later_runs.keys().copied().min_by_key(|&number| members[number].busy))?;
@@ -84,12 +88,12 @@ impl Group {
     }
 }
 
-impl Member {
-    pub fn is_active(&self, allowance: Allowance) -> bool {
-        self.stopped_at.is_none() && self.time_spent <= allowance.time_each
+impl MemberState {
+    pub fn is_active(&self, quota: Quota) -> bool {
+        self.stopped_at.is_none() && self.time_spent <= quota.time_each
     }
 
-    pub fn end(&self, allowance: Allowance) -> u64 {
-        self.stopped_at.unwrap_or(allowance.end)
+    pub fn end(&self, quota: Quota) -> u64 {
+        self.stopped_at.unwrap_or(quota.end)
     }
 }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::group::{Allowance, Group, Member};
-use super::stretch::Stretch;
+use super::group::{MemberState, Quota, RunGroup};
+use super::stretch::TestStretch;
 use super::{Job, JobSize};
 use crate::judge::{Loaded, Prepared};
 use crate::util::parallel::{OnPanic, lock};
@@ -55,9 +55,9 @@ pub enum Done {
 }
 
 struct Queues {
-    groups: BTreeMap<usize, Group>,
+    groups: BTreeMap<usize, RunGroup>,
     next_unbuilt: usize,
-    members: Vec<Member>,
+    members: Vec<MemberState>,
     busy: usize,
     is_abandoned: bool,
     time_spent: Duration,
@@ -75,7 +75,7 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(job: &'a dyn Job, size: JobSize, threads: usize, is_warm: bool, are_ready: bool) -> Self {
-        let member = Member {
+        let member = MemberState {
             stopped_at: None,
             is_warm,
             batch_size: 1,
@@ -93,9 +93,9 @@ impl<'a> Schedule<'a> {
             time_cold: Duration::ZERO,
         };
         if are_ready {
-            let mut group = Group::new(0..size.submissions, None, &size.positions);
+            let mut group = RunGroup::new(0..size.submissions, None, &size.positions);
             if is_warm {
-                group.stretch = Stretch::begin(group.members.clone().collect(), size.time);
+                group.stretch = TestStretch::begin(group.members.clone().collect(), size.time);
             }
             state.groups.insert(0, group);
             state.next_unbuilt = size.submissions;
@@ -152,34 +152,34 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    fn allowance(&self, members: &[Member]) -> Allowance {
-        let Some(time) = self.size.time else { return Allowance { end: u64::MAX, time_each: Duration::MAX } };
+    fn quota(&self, members: &[MemberState]) -> Quota {
+        let Some(time) = self.size.time else { return Quota { end: u64::MAX, time_each: Duration::MAX } };
         let running = members.iter().filter(|member| member.stopped_at.is_none()).count();
         // A few timeouts would otherwise use up the time of all the rest.
         let time = time.saturating_add(members.iter().map(|member| member.time_to_stop).sum());
         if self.began.elapsed() >= time {
             // A late job still runs its first test.
-            return Allowance { end: self.size.positions.start + 1, time_each: Duration::MAX };
+            return Quota { end: self.size.positions.start + 1, time_each: Duration::MAX };
         }
-        Allowance { end: u64::MAX, time_each: time.saturating_mul(self.threads as u32) / running.max(1) as u32 }
+        Quota { end: u64::MAX, time_each: time.saturating_mul(self.threads as u32) / running.max(1) as u32 }
     }
 
     fn choose(&self, state: &mut Queues, latest: Option<usize>) -> Option<(usize, Work)> {
         let Queues { groups, members, time_spent, time_cold, .. } = state;
-        let (allowance, may_load_warm) = (self.allowance(members), *time_cold * COLD_SHARE > *time_spent);
-        let is_active = |number: usize| members[number].is_active(allowance);
+        let (quota, may_load_warm) = (self.quota(members), *time_cold * COLD_SHARE > *time_spent);
+        let is_active = |number: usize| members[number].is_active(quota);
         for (&name, group) in groups.iter_mut() {
             while let Some(run) = group.runs.pop_first() {
-                if let Some(work) = self.start_run(group, run, members, allowance) {
+                if let Some(work) = self.start_run(group, run, members, quota) {
                     return Some((name, work));
                 }
             }
             let is_complete = group.stretch.is_complete(is_active);
-            if !is_complete && let Some(work) = self.start_load(group, members, allowance, may_load_warm) {
+            if !is_complete && let Some(work) = self.start_load(group, members, quota, may_load_warm) {
                 return Some((name, work));
             }
             while let Some(run) = group.pop_later_run(members, latest) {
-                if let Some(work) = self.start_run(group, run, members, allowance) {
+                if let Some(work) = self.start_run(group, run, members, quota) {
                     return Some((name, work));
                 }
             }
@@ -187,8 +187,8 @@ impl<'a> Schedule<'a> {
                 let mut running: Vec<_> =
                     group.members.clone().filter(|&number| members[number].stopped_at.is_none()).collect();
                 running.sort_by_key(|&number| !is_active(number));
-                group.stretch = Stretch::begin(running, self.size.time);
-                if let Some(work) = self.start_load(group, members, allowance, may_load_warm) {
+                group.stretch = TestStretch::begin(running, self.size.time);
+                if let Some(work) = self.start_load(group, members, quota, may_load_warm) {
                     return Some((name, work));
                 }
             }
@@ -209,15 +209,15 @@ impl<'a> Schedule<'a> {
     /// The first part of what a submission wants of a batch. The rest goes back into the queue.
     fn start_run(
         &self,
-        group: &mut Group,
+        group: &mut RunGroup,
         ((first, submission), batch): ((u64, usize), Arc<Batch>),
-        members: &[Member],
-        allowance: Allowance,
+        members: &[MemberState],
+        quota: Quota,
     ) -> Option<Work> {
         let member = &members[submission];
-        let end = (batch.first + batch.tests.len() as u64).min(member.end(allowance));
+        let end = (batch.first + batch.tests.len() as u64).min(member.end(quota));
         let first = (first..end).find(|&position| self.job.wants(submission, position))?;
-        if member.stopped_at.is_none() && !member.is_active(allowance) {
+        if member.stopped_at.is_none() && !member.is_active(quota) {
             return Some(Work::PassOver { submission, positions: first..end });
         }
         let is_warm = member.is_warm && batch.is_warm;
@@ -231,23 +231,23 @@ impl<'a> Schedule<'a> {
 
     fn start_load(
         &self,
-        group: &mut Group,
-        members: &[Member],
-        allowance: Allowance,
+        group: &mut RunGroup,
+        members: &[MemberState],
+        quota: Quota,
         may_be_warm: bool,
     ) -> Option<Work> {
         let own = &members[group.members.clone()];
         while let Some((first, end)) = group.unloaded.pop_first() {
-            let ends = own.iter().map(|member| member.end(allowance));
+            let ends = own.iter().map(|member| member.end(quota));
             let end = end.min(ends.max().filter(|_| !self.size.loads_all).unwrap_or(end));
             let is_wanted = |&position: &u64| {
                 self.size.loads_all || group.members.clone().any(|member| self.job.wants(member, position))
             };
             let Some(first) = (first..end).find(is_wanted) else { continue };
-            let is_warm = may_be_warm && own.iter().any(|member| member.is_warm && first < member.end(allowance));
+            let is_warm = may_be_warm && own.iter().any(|member| member.is_warm && first < member.end(quota));
             // The quickest decides, since a run takes of a batch only what suits its submission.
             let leaders = group.stretch.leaders.iter().map(|&number| &members[number]);
-            let size = leaders.filter(|leader| leader.is_active(allowance)).map(|leader| leader.batch_size).max();
+            let size = leaders.filter(|leader| leader.is_active(quota)).map(|leader| leader.batch_size).max();
             let until = if is_warm { end.min(first + size.unwrap_or(1)) } else { first + 1 };
             if until < end {
                 group.unloaded.insert(until, end);
@@ -270,7 +270,7 @@ impl<'a> Schedule<'a> {
         self.changed.notify_all();
         let Some(group) = state.groups.get_mut(&task.group) else {
             if let Done::Built(built) = done {
-                let group = Group::new(task.group..task.group + 1, Some(built), &self.size.positions);
+                let group = RunGroup::new(task.group..task.group + 1, Some(built), &self.size.positions);
                 state.groups.insert(task.group, group);
             }
             return;

@@ -12,14 +12,14 @@ use crate::model::MIB;
 pub const MOST_WARM_SUBMISSIONS: usize = 8;
 const MOST_BYTES: usize = 32 * MIB as usize;
 
-pub struct Stretch {
+pub struct TestStretch {
     pub leaders: Vec<usize>,
     has_followers: bool,
     bytes: usize,
     ends: Option<Instant>,
 }
 
-impl Stretch {
+impl TestStretch {
     /// All lead, so no test is held for later.
     pub fn endless(leaders: Vec<usize>) -> Self {
         Self { leaders, has_followers: false, bytes: 0, ends: None }

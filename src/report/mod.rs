@@ -37,27 +37,27 @@ pub use watch::print_watch_event;
 
 /// The start of a report that has been printed ahead of the rest.
 #[derive(Default)]
-pub struct Opening(String);
+pub struct ReportStart(String);
 
 /// As JSON, or for a person.
 pub fn print(report: &(impl Serialize + Show), json: bool) -> Result<()> {
-    print_after(&Opening::default(), report, json)
+    print_after(&ReportStart::default(), report, json)
 }
 
 /// Shows a counterexample without the wait for its hints, which may need another build.
-pub fn print_finding(result: &StressResult) -> Result<Opening> {
+pub fn print_finding(result: &StressResult) -> Result<ReportStart> {
     let mut page = Page::for_terminal();
     result.show_finding(&mut page);
-    print_text(page.text()).map(|()| Opening(page.text().into()))
+    print_text(page.text()).map(|()| ReportStart(page.text().into()))
 }
 
-pub fn print_after(opening: &Opening, report: &(impl Serialize + Show), json: bool) -> Result<()> {
+pub fn print_after(start: &ReportStart, report: &(impl Serialize + Show), json: bool) -> Result<()> {
     if json {
         return to_stdout(|out| write_json(report, out));
     }
     let mut page = Page::for_terminal();
     report.show(&mut page);
-    print_text(page.text().strip_prefix(&opening.0).unwrap_or(page.text()))
+    print_text(page.text().strip_prefix(&start.0).unwrap_or(page.text()))
 }
 
 fn print_text(text: &str) -> Result<()> {

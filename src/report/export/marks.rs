@@ -19,7 +19,7 @@ pub struct MarkedLine {
 impl CaseResult {
     pub(super) fn marked_excerpts(&self) -> Vec<MarkedExcerpt> {
         let excerpts = self.excerpts();
-        let sides: Vec<_> = excerpts.iter().map(|(_, excerpt)| Side::of(excerpt)).collect();
+        let sides: Vec<_> = excerpts.iter().map(|(_, excerpt)| MarkedSide::of(excerpt)).collect();
         let mark = |own: usize| {
             let other = sides.iter().enumerate().find_map(|(at, side)| side.as_ref().filter(|_| at != own));
             Some(sides[own].as_ref()?.marked(other))
@@ -30,12 +30,12 @@ impl CaseResult {
 }
 
 /// A marked line, and where on it the checker saw the difference, or the start of the line that has it.
-struct Side {
+struct MarkedSide {
     line: Vec<char>,
     column: usize,
 }
 
-impl Side {
+impl MarkedSide {
     fn of(excerpt: &Excerpt) -> Option<Self> {
         let line: Vec<_> = excerpt.marked_text()?.chars().collect();
         Some(Self { column: excerpt.marked_column.unwrap_or(0).min(line.len()), line })
@@ -75,7 +75,7 @@ mod tests {
             ("1 2", "1", 0, ["1[ ]2", "1[]"]),
             ("한 글", "한 굴", 2, ["한 [글]", "한 [굴]"]),
         ] {
-            let [one, other] = [expected, actual].map(|line| Side { line: line.chars().collect(), column });
+            let [one, other] = [expected, actual].map(|line| MarkedSide { line: line.chars().collect(), column });
             let shown = |MarkedLine { before, token, after }| format!("{before}[{token}]{after}");
             assert_eq!([one.marked(Some(&other)), other.marked(Some(&one))].map(shown), marks);
         }
