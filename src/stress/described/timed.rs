@@ -36,6 +36,8 @@ const SHARES: [(InputKind, u32, u64); 8] = [
 const LONGEST_HEAD_START: Duration = Duration::from_millis(700);
 /// One large input may take the rest of the budget, so each medium level comes first, unless that takes this long.
 const LONGEST_WAIT_OF_LARGE: Duration = Duration::from_millis(1500);
+/// It still waits for so many short ones. Programs that are slow on those would take several budgets on it.
+const FEWEST_BEFORE_LARGE: u64 = 8;
 const MEDIUM_LEVELS: RangeInclusive<u32> = 7..=13;
 /// Where most draws are invalid, a neighbour of a valid input is the best guess.
 const NEAR_SHARE_OF_FILTERED: u32 = 100;
@@ -153,7 +155,8 @@ impl TimeShares {
             has_source
                 && (has_time_for_large || !is_large(kind))
                 && if is_large(kind) {
-                    ledger.runs >= after && has_tried_medium || ledger.run_time >= LONGEST_WAIT_OF_LARGE
+                    ledger.runs >= after && has_tried_medium
+                        || ledger.runs >= FEWEST_BEFORE_LARGE && ledger.run_time >= LONGEST_WAIT_OF_LARGE
                 } else {
                     ledger.runs >= after || ledger.run_time >= LONGEST_HEAD_START
                 }
@@ -303,6 +306,18 @@ impl<'a> DescribedInputs<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn slow_programs_get_some_short_inputs_before_a_large_one() {
+        for (runs, may_be_large) in [(4, false), (8, true)] {
+            let mut ledger = Ledger { runs, run_time: Duration::from_secs(5) * runs as u32, ..Ledger::default() };
+            for kind in [Tiny, Small, Wide, Medium] {
+                *ledger.account(kind).unwrap() =
+                    Account { turns: runs / 4, settled: runs / 4, pending: 0, spent: ledger.run_time / 4 };
+            }
+            assert_eq!(is_large(TimeShares { ledger: ledger.into() }.take_turns(1, 2).0), may_be_large);
+        }
+    }
 
     #[test]
     fn half_of_the_threads_stay_on_cheap_inputs_while_costly_ones_are_under_way() {
