@@ -24,6 +24,9 @@ fn movable(code: &[u8]) -> Option<(usize, bool)> {
         [0x3d, _, _, _, _, ..] => Some((5, false)),
         // test or mov on two registers
         [0x48 | 0x49, 0x85 | 0x89, 0xc0..=0xff, ..] => Some((3, false)),
+        // mov eax or rax to the stack, where Go returns it
+        [0x89, 0x44, 0x24, _, ..] => Some((4, false)),
+        [0x48, 0x89, 0x44, 0x24, _, ..] => Some((5, false)),
         // mov to or from [rip + offset]
         [0x48, 0x89 | 0x8b, operands, _, _, _, _, ..] if operands & 0xc7 == 0x05 => Some((7, true)),
         _ => None,
