@@ -118,7 +118,7 @@ fn broken_rule(
         };
         let counts_generated = inputs.programs.problem.expectations.generators_are_cases || !inputs.is_stored(0);
         if !counts_generated && !inputs.is_stored(catching.position) {
-            let text = format!("the stored cases fail to catch {name} ({label}); store this generated input");
+            let text = format!("the stored cases fail to catch {name} ({label}); --save stores this generated input");
             return Some(FaultId::Uncaught.shown_by(&catching.case, text));
         }
     }

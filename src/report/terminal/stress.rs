@@ -203,7 +203,10 @@ impl StressResult {
                         format!("{} on {floor}{}", counted(self.runs, "run"), counted(self.distinct, "distinct input"))
                     }
                 };
-                let rate = show_count(self.runs * 1000 / self.elapsed_ms.max(1));
+                let rate = match self.runs * 1000 / self.elapsed_ms.max(1) {
+                    0 => "under 1".into(),
+                    rate => show_count(rate),
+                };
                 format!("{name} passed {inputs} in {} ({rate}/s, {seed})", milliseconds(self.elapsed_ms))
             }
             _ => format!("{name} failed after {} ({seed})", counted(self.runs, "input")),
