@@ -11,7 +11,7 @@ use crate::problem::Problem;
 
 /// Of the inputs that had no answer, the first are kept for the sanitizers.
 const MOST_UNANSWERED: usize = 200;
-const MOST_UNANSWERED_BYTES: usize = 24 << 20;
+const MOST_UNANSWERED_BYTES: usize = 12 << 20;
 
 #[derive(Default)]
 pub struct SearchTally {
