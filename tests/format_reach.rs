@@ -299,3 +299,11 @@ fn the_extremes_of_the_values_are_crossed_below_the_greatest_size_too() {
         assert!(inputs.contains(&[vec![n, k], values].concat()));
     }
 }
+
+#[test]
+fn several_strings_are_whole_words_of_the_programs_at_once() {
+    let format = parse(r#"s: string(1..12, "a-zA-Z"), t: string(1..12, "a-zA-Z")"#);
+    let vocabulary = Vocabulary::new([], ["Open", "Sesame", "Yes", "No"].map(String::from));
+    let inputs = (0..10_000).map(|index| format.generate_planned(&format.plan(1, index), &vocabulary).unwrap());
+    assert!(inputs.filter(|input| input == b"Open Sesame\n").count() >= 3);
+}

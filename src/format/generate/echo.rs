@@ -3,7 +3,7 @@
 
 use super::InputGenerator;
 use super::random::Random;
-use crate::format::model::{FieldId, List};
+use crate::format::model::{FREE_LENGTH, FieldId, FieldKind, List};
 
 /// A row echoes one of so many before it.
 const RECENT_ROWS: usize = 8;
@@ -55,6 +55,18 @@ impl Echo {
 }
 
 impl InputGenerator<'_> {
+    /// A word of the vocabulary, for a string that may take its length. A program that compares
+    /// several strings with its own words needs them all at once.
+    pub(super) fn quoted_word(&mut self, list: &List) -> Option<(FieldId, Vec<i64>)> {
+        let fields = &self.format.fields;
+        let id = list.sole_field().filter(|_| self.quotes && self.retries == 0)?;
+        let FieldKind::Letter(alphabet) = &fields[id].kind else { return None };
+        if fields[list.length].kind != FREE_LENGTH || !self.vocabulary.has_word_in(alphabet) {
+            return None;
+        }
+        Some((id, self.vocabulary.spelling(&mut self.random, alphabet)?.into_iter().rev().collect()))
+    }
+
     /// The first values of `list`, if this input has echoes and holds an earlier list like it.
     pub(super) fn echoed_values(&mut self, list: &List) -> Option<(FieldId, Vec<i64>)> {
         let (echo, id) = (self.echo.filter(|_| self.retries == 0)?, list.sole_field()?);

@@ -16,7 +16,7 @@ impl InputGenerator<'_> {
     pub(super) fn write_list(&mut self, list: &List) -> Result<()> {
         let length = &self.format.fields[list.length];
         let (exact, _) = self.input.open(list)?;
-        self.echoed = self.echoed_values(list);
+        self.echoed = self.quoted_word(list).or_else(|| self.echoed_values(list));
         if length.kind == FREE_LENGTH {
             let mut range = self.range(list.length)?;
             if let Some((_, values)) = &self.echoed {

@@ -40,6 +40,8 @@ const TINY_LEVEL: u32 = 3;
 const TINY_WASTE: usize = 4096;
 /// One input in so many has lists that repeat earlier ones.
 const ECHO_PERIOD: usize = 4;
+/// In one input in so many, each string is a word of the vocabulary, if it can spell one.
+const QUOTE_PERIOD: usize = 10;
 
 impl Format {
     /// Input number `index` of the seeded order, with no size or value above level `ceiling`.
@@ -90,6 +92,7 @@ impl Format {
             if matches!(theme, Theme::Plain | Theme::Mixed | Theme::Shared(_)) && aside.one_in(ECHO_PERIOD) {
                 (generator.echo, generator.input.keeps_all) = (Some(Echo::any(&mut aside)), true);
             }
+            generator.quotes = matches!(theme, Theme::Plain | Theme::Mixed) && aside.one_in(QUOTE_PERIOD);
             generator.value_level = match attempt {
                 0..40 => plan.value_level,
                 40..MAX_ATTEMPTS => tried.max(plan.value_level),
@@ -133,6 +136,7 @@ struct InputGenerator<'a> {
     /// A field of the current edge, and the value that the graph's shape gives it.
     weight: Option<(FieldId, i64)>,
     echo: Option<Echo>,
+    quotes: bool,
     /// The field of the current list, and its first values if it repeats an earlier one.
     echoed: Option<(FieldId, Vec<i64>)>,
     /// The last few numbers drawn, the latest first.
@@ -180,6 +184,7 @@ impl<'a> InputGenerator<'a> {
             place: ListPlace::ALONE,
             weight: None,
             echo: None,
+            quotes: false,
             echoed: None,
             recent: [0; 4],
             later: 0,
