@@ -17,7 +17,8 @@ use crate::judge::{Failure, Judge, Judgement, Prepared, ProblemPrograms, Test};
 use crate::language::{BuildError, Code, Source};
 use crate::model::{Depth, Hint, Verdict};
 use crate::run::interrupt;
-use crate::stress::{Conclusion, beside};
+use crate::stress::Conclusion;
+use crate::util::parallel::beside;
 
 /// The report waits for its hints, so questions that are independent are asked side by side.
 const THREADS: usize = 2;

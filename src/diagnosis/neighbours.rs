@@ -9,7 +9,7 @@ use super::{Diagnosis, THREADS};
 use crate::format::{InputChange, IrrelevantValue, NamedValue, Trial};
 use crate::judge::{Failure, Judge, Test};
 use crate::model::{Figure, Hint, Verdict};
-use crate::stress::beside;
+use crate::util::parallel::beside;
 
 /// For each of the two questions, from the end of its first trial, which may have started a host.
 const TIME_EACH: Duration = Duration::from_millis(25);

@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
 
-use super::beside::beside;
 use super::{FailureShrinker, GeneratedInputs, Stress};
 use crate::judge::{self, Failure, Judge, JudgeError, Prepared, Test};
 use crate::model::results::{CounterexampleResult, as_text};
 use crate::model::{Note, Verdict};
 use crate::problem::Problem;
 use crate::run::interrupt;
+use crate::util::parallel::beside;
 
 const REPEATS: usize = 3;
 /// Of each text in a result. The saved files are whole.

@@ -1,6 +1,5 @@
 //! Searches generated inputs for a failure, and makes it small.
 
-mod beside;
 mod build;
 mod counterexample;
 mod coverage;
@@ -25,7 +24,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use beside::beside;
 pub use counterexample::{Counterexample, Finding};
 pub use described::Order;
 pub use generated::GeneratedInputs;

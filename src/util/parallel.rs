@@ -50,6 +50,17 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Does `other` on a thread of its own, or first if there is only one job.
+pub fn beside<A: Send, B>(jobs: usize, other: impl FnOnce() -> A + Send, own: impl FnOnce() -> B) -> (A, B) {
+    if jobs < 2 {
+        return (other(), own());
+    }
+    std::thread::scope(|scope| {
+        let (other, own) = (scope.spawn(other), own());
+        (other.join().unwrap_or_else(|panic| resume_unwind(panic)), own)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -59,13 +59,13 @@ impl<'a> RuleBook<'a> {
             } else if let Some(repeat) = self.edges_of(slot) {
                 self.share_graph(repeat, doubt);
                 continue;
-            } else if self.kinds[slot] == ValueKind::Integer {
-                if self.has_statement() || !self.is_list(slot) || !self.share_values(slot) {
-                    self.share_bounds(slot, doubt);
-                    self.share_order_of_values(slot, doubt);
-                    self.share_divisors(slot, doubt);
-                    self.share_lack_of_zero(slot, doubt);
-                }
+            } else if self.kinds[slot] == ValueKind::Integer
+                && (self.has_statement() || !self.is_list(slot) || !self.share_values(slot))
+            {
+                self.share_bounds(slot, doubt);
+                self.share_order_of_values(slot, doubt);
+                self.share_divisors(slot, doubt);
+                self.share_lack_of_zero(slot, doubt);
             }
             if doubt.exists() {
                 self.share_table(slot, doubt);
