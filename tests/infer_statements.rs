@@ -389,6 +389,7 @@ fn a_tie_break_leaves_one_answer_and_a_guarantee_counts_anywhere() {
     };
     assert!(!with_output("If there are several answers, print the smallest.").judging.several_answers);
     assert!(with_output("If there are several answers, print any of the smallest.").judging.several_answers);
+    assert!(!with_output("Tell whether there is at least one such map.").judging.several_answers);
     let promise = "It is guaranteed that a split exists.";
     assert_eq!(with_output(promise).caveats, [Caveat::NotApplied(promise.to_owned())]);
 }

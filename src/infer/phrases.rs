@@ -230,7 +230,7 @@ pub const PHRASES: &[(Meaning, &[&str])] = &[
     (
         Meaning::Cue(Cue::Some),
         &[
-            "at least one|at least once|exists|there exist|there is an|for some|contain all|contains all|적어도|최소|少なくとも|存在",
+            "at least one|at least one such|at least once|exists|there exist|there is an|for some|contain all|contains all|적어도|최소|少なくとも|存在",
         ],
     ),
     (Meaning::Cue(Cue::One), &["exactly one|only one|single|once|정확히|하나만|ちょうど"]),
