@@ -183,6 +183,15 @@ fn the_tolerance_and_the_letter_case_of_the_statement_apply() {
 }
 
 #[test]
+fn shrinking_stops_short_of_an_input_that_has_no_answer() {
+    let desk = desk_with("Print the greatest weight, which the crew has made sure of.");
+    desk.c("quiet.c", &heaviest(-100, &format!("if (best > 0) {PRINT}")));
+    desk.c("last.c", &heaviest(-100, &format!("best += w == 0; {PRINT}")));
+    let report = desk.json("stress last.c -r quiet.c --statement task.md -n 2000 -s 1");
+    assert_eq!(report["counterexample"]["input"], "2\n1 0\n", "{report:#}");
+}
+
+#[test]
 fn where_several_answers_are_allowed_a_difference_is_no_wrong_answer() {
     let desk = desk_with("If there are multiple solutions, print any of them.");
     let options = "-r right.c --statement task.md -n 100 -s 1";
