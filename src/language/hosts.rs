@@ -40,8 +40,15 @@ impl Builder {
         let words = command.argv.len();
         // A host or its script takes the place of the last words of the command.
         match built.language.warm {
-            Some(HostKind::Native) if words == 1 => self.add_native(&mut hosts, "program", command)?,
+            Some(HostKind::Native) if words == 1 => {
+                // Nobody reads a sanitizer's report of a warm run, and naming its lines is slow.
+                let options = command.env.iter_mut().filter(|(name, _)| name.ends_with("SAN_OPTIONS"));
+                options.for_each(|(_, value)| value.push(":symbolize=0"));
+                self.add_native(&mut hosts, "program", command)?;
+            }
             Some(HostKind::Go) if words == 1 && !starts_threads(built) => {
+                // With more, the collector's threads wait for each other in loops that would never end a turn.
+                command.env.push(("GOMAXPROCS".into(), "1".into()));
                 self.add_native(&mut hosts, "runtime", command)?
             }
             Some(HostKind::Node) if words >= 2 && !starts_threads(built) => {

@@ -96,8 +96,8 @@ impl Host {
                 Ok(target @ (Target::Input(_) | Target::FromPeer)) => Ok(target),
                 _ => return Err(ODD_FILE_USE),
             },
-            // Rust's start-up asks for it and can do without. The sanitizers cannot, and ask earlier.
-            b"/proc/self/maps" if !is_loading => Err(sys::EACCES),
+            // These show the host. Rust's start-up and a sanitizer's report can do without them.
+            b"/proc/self/maps" | b"/proc/self/cmdline" | b"/proc/self/environ" if !is_loading => Err(sys::EACCES),
             _ if self.is_emulated(name) && !is_loading => return Err(ODD_FILE_USE),
             _ => {
                 if name.starts_with(b"/dev/") {
