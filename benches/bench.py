@@ -24,7 +24,9 @@ JUDGE_JAVA = "java -Xss512m -Dfile.encoding=UTF-8 -XX:+UseSerialGC"
 
 SHELL_LOOP = """
 end=$((${{EPOCHREALTIME/./}} + {micros})); i={first}
-rm -f pipe$$; mkfifo pipe$$
+mkfifo pipe$$
+# They would be taken for cases beside the sources.
+trap 'rm -f pipe$$ in$$ out$$ ans$$' EXIT
 while ((${{EPOCHREALTIME/./}} < end)); do
   {generator} $i > in$$
   {judging} || exit 1
