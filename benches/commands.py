@@ -9,6 +9,7 @@ from functools import partial
 
 from bench import CORES, JUDGE_CXX, ROOT, Bench, bare_command, header, row, seconds_of
 
+STATEMENT = shlex.quote(str(ROOT / "examples/best-run/statement.md"))
 SOLUTIONS = ("light.cpp", "light.rs", "Light.java", "light.py")
 
 
@@ -21,6 +22,7 @@ def waits(bench: Bench) -> None:
     bench.write("one/1.in", "YYYYY\nSYSYS\nYYYYY\nYSYYS\nYYYYY\n")
     row("`--help`", ms(bench.time("tribunal --help", 30)))
     row("`solve`", ms(bench.time("tribunal solve one/1.in", 30)))
+    row("`infer`", ms(bench.time(f"tribunal infer {STATEMENT}", 30)))
     for source in SOLUTIONS:
         row(f"`validate` of an unchanged `{source}`, one case", ms(bench.time(f"tribunal validate {source} -c one", 9)))
     one_input = "tribunal stress light.cpp -p princesses --runs 1"
@@ -45,7 +47,6 @@ def edit_to_counterexample(bench: Bench) -> None:
     """A wrong C++ source is saved, and searched beside a Python brute force. The compiler alone is the baseline."""
     bench.run("tribunal precompile cpp")
     original, edits = (bench.folder / "best_run.cpp").read_text(), itertools.count()
-    statement = shlex.quote(str(ROOT / "examples/best-run/statement.md"))
     header("from a save to the shrunk counterexample", "`g++` alone", "counterexample shown", "hints shown")
     for name, (right, wrong) in {
         "wrong on small inputs": ("best = LLONG_MIN", "best = 0"),
@@ -55,7 +56,7 @@ def edit_to_counterexample(bench: Bench) -> None:
         text, times = text.replace("max(best,", "max<long long>(best,"), []
         for seed in range(5):
             bench.write("edited.cpp", f"{text}// {next(edits)}\n")
-            words = f"tribunal stress edited.cpp -r best_run.py --statement {statement} --seed {seed} --save found-{next(edits)}"
+            words = f"tribunal stress edited.cpp -r best_run.py --statement {STATEMENT} --seed {seed} --save found-{next(edits)}"
             compiling = seconds_of(partial(bench.run, f"{JUDGE_CXX} edited.cpp -o edited"))
             times.append((compiling, *bench.time_to_line(words, "Counterexample")))
         row(name, *(ms(statistics.median(column)) for column in zip(*times, strict=True)))
@@ -89,7 +90,6 @@ def every_command(bench: Bench) -> None:
         "explain",
         "check",
         "merge",
-        "infer",
         "export",
         "grade",
     ]
@@ -114,7 +114,6 @@ def every_command(bench: Bench) -> None:
             f"explain {source} {first} -p {task}",
             f"check {task} --generated 0",
             "merge 1.json 2.json",
-            f"infer --cases {task}/cases",
             f"export {task} --out package",
             f"grade class-{task} --problem {task}",
         ]
