@@ -223,6 +223,22 @@ impl Problem {
         }
     }
 
+    /// The description is a guess and every sample has an answer, so an input without one has
+    /// probably broken a promise of the statement.
+    pub fn doubts_empty_answers(&self) -> bool {
+        let has_answer = |case: &Case| match &case.answer {
+            Some(Content::Held(answer)) => !answer.trim_ascii().is_empty(),
+            Some(Content::File(path)) => path.metadata().is_ok_and(|file| file.len() > 1),
+            _ => false,
+        };
+        self.inputs.is_guessed()
+            && self.mode.needs_answers()
+            && self.reference.is_some()
+            && !self.rules.allows_empty_answers
+            && !self.cases.is_empty()
+            && self.cases.iter().all(has_answer)
+    }
+
     /// For a package whose programs make its tests. Some of them take long, so their work is kept.
     fn generating_its_cases(name: String) -> Self {
         let mut problem = Self::new(name);

@@ -155,9 +155,7 @@ impl<'a> FailureShrinker<'a> {
             return Ok(Attempt::Rejected);
         }
         let Ok(test) = judge.answer_one(test)? else { return Ok(Attempt::Rejected) };
-        // Under a guessed description, an input without an answer has probably broken a promise.
-        let is_blank = |test: &Test| test.answer.trim_ascii().is_empty();
-        if self.programs.problem.inputs.is_guessed() && is_blank(&test) && !is_blank(&original.test) {
+        if !test.lacks_answer && test.answer.trim_ascii().is_empty() && self.programs.problem.doubts_empty_answers() {
             return Ok(Attempt::Rejected);
         }
         let judgement = judge.judge_one(self.submission, &test)?;

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use crate::format::{Format, InputPlan, MAX_LEVEL, Vocabulary};
 use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
 use crate::model::{InputKind, Note};
-use crate::problem::{Case, Content, Reference};
+use crate::problem::Reference;
 use crate::run::{Blob, Ending};
 use crate::util::parallel::lock;
 
@@ -64,8 +64,7 @@ pub(super) struct Reach<'a> {
     is_probed: [Mutex<bool>; 2],
     learning: Mutex<()>,
     start_up: OnceLock<Duration>,
-    /// The description is a guess and every sample has an answer, so an input with an empty one is suspect.
-    has_samples_that_print: bool,
+    doubts_empty_answers: bool,
 }
 
 struct Known {
@@ -90,12 +89,6 @@ pub struct Crashes {
 
 impl<'a> Reach<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
-        let problem = programs.problem;
-        let prints = |case: &Case| match &case.answer {
-            Some(Content::Held(answer)) => !answer.trim_ascii().is_empty(),
-            Some(Content::File(path)) => path.metadata().is_ok_and(|file| file.len() > 1),
-            _ => false,
-        };
         let known = Known {
             quick: Levels::ALL,
             ceiling: Levels::ALL,
@@ -112,12 +105,7 @@ impl<'a> Reach<'a> {
             is_probed: Default::default(),
             learning: Mutex::default(),
             start_up: OnceLock::new(),
-            has_samples_that_print: problem.inputs.is_guessed()
-                && problem.mode.needs_answers()
-                && problem.reference.is_some()
-                && !problem.rules.allows_empty_answers
-                && !problem.cases.is_empty()
-                && problem.cases.iter().all(prints),
+            doubts_empty_answers: programs.problem.doubts_empty_answers(),
         }
     }
 
@@ -165,7 +153,7 @@ impl<'a> Reach<'a> {
     /// The test as it is to be run, given what the reference made of it.
     pub fn settle(&self, test: Test, answer: Loaded, levels: Levels) -> Result<Loaded> {
         let mut error = match self.given_time_to_start(&test, answer, levels)? {
-            Ok(answered) if self.has_samples_that_print && answered.answer.trim_ascii().is_empty() => {
+            Ok(answered) if self.doubts_empty_answers && answered.answer.trim_ascii().is_empty() => {
                 self.update(|known| known.probably_invalid += 1);
                 return Ok(Err(JudgeError::skipped()));
             }
