@@ -38,6 +38,10 @@ pub enum Note {
         first: String,
     },
     InputsProbablyInvalid(u64),
+    ReferenceCrashesSkipped {
+        count: u64,
+        first: String,
+    },
     ReferenceIsTooSlow {
         limit: Duration,
     },

@@ -73,6 +73,11 @@ fn words(note: &Note) -> String {
             "the reference failed on {}, which probably break a rule that the description lacks, and were skipped",
             counted(count, "input")
         ),
+        Note::ReferenceCrashesSkipped { count, first } => format!(
+            "the search went on past {} without an answer. On the first, {first}. Mend the reference, or the \
+             description if those inputs are invalid",
+            counted(*count, "input")
+        ),
         Note::ReferenceHangs { count, first } => format!(
             "the reference hangs on {}, although it ends on larger ones, so no answer was compared there. \
              The first: {first}",

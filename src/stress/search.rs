@@ -88,7 +88,7 @@ impl Search<'_> {
         result.notes.extend(self.inputs.notes());
         if let Some(crashes) = self.inputs.crashes_put_off() {
             if found.as_ref().is_some_and(|found| found.finding.failure().is_some()) {
-                result.notes.push(Note::InputsProbablyInvalid(crashes.count));
+                result.notes.push(Note::ReferenceCrashesSkipped { count: crashes.count, first: crashes.first.detail });
             } else {
                 *found = Some(Counterexample::new(crashes.index, Finding::JudgeError(crashes.first)));
             }

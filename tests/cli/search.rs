@@ -145,7 +145,7 @@ fn a_timed_search_goes_on_after_the_reference_crashes_and_is_je_if_nothing_else_
     let search = "-r fragile.c -f ones.fmt -s 1 -j 1";
     let report = desk.json(&format!("stress wrong.c {search} --for 120s"));
     assert_eq!(found(&report), "4\n1 1 1 1\n");
-    assert!(report["notes"].to_string().contains("the reference failed on"), "{report:#}");
+    assert!(report["notes"].to_string().contains("On the first, the reference fragile.c failed"), "{report:#}");
     let report = desk.json(&format!("stress right.c {search} --for 0.3s"));
     assert!(report["verdict"] == "JE" && found(&report) == "1\n1\n", "{report:#}");
 
