@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-use tribunal::format::{Clues, Format, MAX_LEVEL, SourceFamily, Trial, Vocabulary};
+use tribunal::format::{Clues, Format, FormatError, MAX_LEVEL, SourceFamily, Trial, Vocabulary};
 
 /// Descriptions where many draws lead nowhere, or that use the language's corners.
 const AWKWARD: [&str; 12] = [
@@ -20,6 +20,10 @@ const AWKWARD: [&str; 12] = [
     "n: 1..9\na[n]: -2^63..2^63-1 distinct",
     "n: 1..9, m: n-1..n*(n-1)\ngraph(n, m) simple directed connected { w: 1..2, u, v }",
 ];
+
+fn greatest(format: &Format, seed: u64, index: u64) -> Result<Vec<u8>, FormatError> {
+    format.generate_planned(&format.plan_at(seed, index, MAX_LEVEL), &Vocabulary::default())
+}
 
 fn descriptions() -> Vec<(String, Format)> {
     let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")).unwrap();
@@ -59,12 +63,12 @@ fn crossed_hostile_and_listed_inputs_validate() {
     for (description, mut format) in descriptions() {
         // Most descriptions have only some of these names.
         let narrowed = ["n", "m", "q", "t", "h", "w", "s"].map(|name| format.narrow(&format!("{name}=0..64")).is_ok());
-        let is_small = format.generate_at(1, 0, MAX_LEVEL).unwrap().len() < 5000;
+        let is_small = greatest(&format, 1, 0).unwrap().len() < 5000;
         for index in 0..if is_small { 40 } else { 1 } {
             let family = [SourceFamily::Cpp, SourceFamily::Python][index as usize % 2];
             let inputs = [
                 format.hostile(1, index, Clues { family, ..Clues::default() }),
-                format.generate_at(1, index, MAX_LEVEL),
+                greatest(&format, 1, index),
                 format.generate_planned(&format.plan_at(1, index, 4), &vocabulary),
             ];
             for input in inputs {
@@ -114,7 +118,7 @@ fn a_sum_is_reached_by_one_huge_test_and_by_many_tiny_ones() {
     let format = parse("t: 1..1000\nrepeat t {\nn: 1..20000\ns: string(n, \"ab\")\n}\nsum n <= 20000");
     let shapes: HashSet<(usize, usize)> = (0..12)
         .map(|index| {
-            let input = String::from_utf8(format.generate_at(7, index, MAX_LEVEL).unwrap()).unwrap();
+            let input = String::from_utf8(greatest(&format, 7, index).unwrap()).unwrap();
             let lengths: Vec<_> = input.lines().skip(2).step_by(2).map(str::len).collect();
             (lengths.len(), lengths.iter().sum())
         })
@@ -174,7 +178,7 @@ fn rules_that_cannot_be_met_are_errors_with_a_position() {
 fn a_rule_that_only_large_inputs_break_gives_smaller_ones() {
     let line = "x".repeat(2000);
     let format = parse(&format!("n: 1..1e4\nrepeat n {{ \"{line}\" }}\na[n]: 1..50 distinct"));
-    assert_eq!(format.validate(&format.generate_at(1, 0, MAX_LEVEL).unwrap()), Ok(()));
+    assert_eq!(format.validate(&greatest(&format, 1, 0).unwrap()), Ok(()));
 }
 
 #[test]

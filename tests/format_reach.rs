@@ -22,9 +22,13 @@ fn seeded(description: &str, count: u64) -> Vec<String> {
     (0..count).map(|index| text(format.generate(3, index, MAX_LEVEL).unwrap())).collect()
 }
 
+fn at_level(format: &Format, seed: u64, index: u64, level: u32) -> Vec<u8> {
+    format.generate_planned(&format.plan_at(seed, index, level), &Vocabulary::default()).unwrap()
+}
+
 fn greatest(description: &str, count: u64) -> Vec<String> {
     let format = parse(description);
-    (0..count).map(|index| text(format.generate_at(3, index, MAX_LEVEL).unwrap())).collect()
+    (0..count).map(|index| text(at_level(&format, 3, index, MAX_LEVEL))).collect()
 }
 
 fn hostile(description: &str, count: u64, clues: Clues) -> Vec<String> {
@@ -46,7 +50,7 @@ fn the_first_inputs_of_any_seed_span_the_sizes() {
 #[test]
 fn large_inputs_recur_but_are_rare() {
     let format = parse("n: 1..2e5\na[n]: 1..9");
-    let levels = Vec::from_iter((20..5020).map(|index| format.level(7, index, MAX_LEVEL)));
+    let levels = Vec::from_iter((20..5020).map(|index| format.plan(7, index).size_level));
     assert_eq!(levels.iter().filter(|&&level| level == MAX_LEVEL).count(), 20);
     assert!(levels.iter().filter(|&&level| level <= 5).count() > 3900);
 }
@@ -217,7 +221,7 @@ fn a_space_is_counted_without_being_listed() {
 fn a_list_nearly_repeats_an_earlier_one() {
     let format = parse("s: string(12..20, \"a-z\")\nt: string(8..30, \"a-z\")");
     let pairs = Vec::from_iter((0..2000).filter_map(|index| {
-        let input = text(format.generate_at(1, index, 19).unwrap());
+        let input = text(at_level(&format, 1, index, 19));
         let (s, t) = input.trim().split_once('\n')?;
         (HashSet::<u8>::from_iter(s.bytes()).len() > 9).then(|| (s.to_owned(), t.to_owned()))
     }));

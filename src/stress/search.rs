@@ -30,7 +30,7 @@ pub struct Search<'a> {
     pub listener: Listener<'a>,
 }
 
-struct Entrant<'a> {
+struct SearchedSubmission<'a> {
     program: &'a Prepared,
     tally: Mutex<SearchTally>,
 }
@@ -40,7 +40,7 @@ struct SearchJob<'a> {
     search: &'a Search<'a>,
     order: Order<'a>,
     /// Those that have not failed yet.
-    entries: Vec<&'a Entrant<'a>>,
+    submissions: Vec<&'a SearchedSubmission<'a>>,
     seen: &'a SeenInputs,
 }
 
@@ -51,13 +51,13 @@ impl Search<'_> {
         let first = plan.shard.share_of(plan.from);
         let count = plan.shard.share_of(plan.until.unwrap_or(0)).saturating_sub(first);
         (self.listener)(Progress::Began(plan.time.map_or(Stage::Inputs(count), Stage::InputsFor)));
-        let entries: Vec<_> = submissions
+        let submissions: Vec<_> = submissions
             .iter()
-            .map(|&program| Entrant { program, tally: SearchTally::starting_at(first).into() })
+            .map(|&program| SearchedSubmission { program, tally: SearchTally::starting_at(first).into() })
             .collect();
         let job = |order| {
-            let entries = entries.iter().filter(|entry| lock(&entry.tally).found.is_none()).collect();
-            SearchJob { search: self, order, entries, seen: &seen }
+            let submissions = submissions.iter().filter(|one| lock(&one.tally).found.is_none()).collect();
+            SearchJob { search: self, order, submissions, seen: &seen }
         };
 
         let is_timed = plan.time.is_some() && plan.is_whole() && matches!(self.inputs.generator, Generator::Format(_));
@@ -67,20 +67,20 @@ impl Search<'_> {
             && (plan.size.is_some() || job(order).has_time_for(listing)?)
         {
             (order, until) = (Order::Listed(listing), plan.until.or(Some(listing.size())));
-            for entry in job(order).entries {
-                *lock(&entry.tally) = SearchTally::of_listing(listing.size(), first);
+            for one in job(order).submissions {
+                *lock(&one.tally) = SearchTally::of_listing(listing.size(), first);
             }
         }
         job(order).run(until, plan.time.map(|time| time.saturating_sub(began.elapsed())))?;
 
         let elapsed_ms = began.elapsed().as_millis() as u64;
-        let conclude = |entry: &Entrant| {
-            let mut searched = std::mem::take(&mut *lock(&entry.tally)).conclude(self.inputs, plan, &seen);
+        let conclude = |one: &SearchedSubmission| {
+            let mut searched = std::mem::take(&mut *lock(&one.tally)).conclude(self.inputs, plan, &seen);
             searched.result.elapsed_ms = elapsed_ms;
             self.add_remarks(&mut searched);
             searched
         };
-        Ok(entries.iter().map(conclude).collect())
+        Ok(submissions.iter().map(conclude).collect())
     }
 
     /// What the inputs were like, and JE if they could show nothing.
@@ -126,13 +126,13 @@ impl SearchJob<'_> {
     /// Carries on from where the tallies have come, up to the input `until` or for this `time`.
     fn run(&self, until: Option<u64>, time: Option<Duration>) -> Result<()> {
         let Search { inputs, plan, jobs, warm, .. } = *self.search;
-        let tallies = || self.entries.iter().map(|entry| lock(&entry.tally));
+        let tallies = || self.submissions.iter().map(|one| lock(&one.tally));
         let Some(start) = tallies().map(|tally| tally.coverage.next).max().filter(|_| !interrupt::raised()) else {
             return Ok(());
         };
         tallies().for_each(|mut tally| tally.coverage.pass_over_to(start));
         let positions = start..plan.shard.share_of(until.unwrap_or(u64::MAX / 2));
-        let size = JobSize { time, ..JobSize::new(self.entries.len(), positions) };
+        let size = JobSize { time, ..JobSize::new(self.submissions.len(), positions) };
         interrupt::tolerated(Engine { programs: inputs.programs, jobs, warm }.run(self, size))?;
         if matches!(self.order, Order::Timed { .. }) {
             inputs.forget_pending();
@@ -145,14 +145,14 @@ impl SearchJob<'_> {
     fn has_time_for(&self, listing: &ListedInputs) -> Result<bool> {
         let (time, began) = (self.search.plan.time.unwrap_or_default(), Instant::now());
         self.run(None, Some(PACE_TIME.min(time / 10)))?;
-        let tallies = self.entries.iter().map(|entry| lock(&entry.tally)).filter(|tally| tally.found.is_none());
+        let tallies = self.submissions.iter().map(|one| lock(&one.tally)).filter(|tally| tally.found.is_none());
         let done = tallies.map(|tally| tally.coverage.counts.runs + tally.coverage.counts.skipped).min().unwrap_or(0);
         let needed = began.elapsed().as_secs_f64() * listing.size() as f64 / done.max(1) as f64;
         Ok(needed < time.as_secs_f64() * 0.7 && !interrupt::raised())
     }
 
     fn find(&self, submission: usize, position: u64, finding: Finding) {
-        let found = &mut lock(&self.entries[submission].tally).found;
+        let found = &mut lock(&self.submissions[submission].tally).found;
         if found.is_none() {
             (self.search.listener)(Progress::CaseFailed);
         }
@@ -179,7 +179,7 @@ impl Job for SearchJob<'_> {
     }
 
     fn submission(&self, number: usize) -> Submission<'_> {
-        Submission::Ready(self.entries[number].program)
+        Submission::Ready(self.submissions[number].program)
     }
 
     fn number_of(&self, position: u64) -> u64 {
@@ -187,7 +187,7 @@ impl Job for SearchJob<'_> {
     }
 
     fn observe(&self, event: Event) -> Result<()> {
-        let (inputs, tally) = (self.search.inputs, |submission: usize| lock(&self.entries[submission].tally));
+        let (inputs, tally) = (self.search.inputs, |submission: usize| lock(&self.submissions[submission].tally));
         match event {
             Event::Judged { submission, trials: [trial], .. } | Event::Rechecked { submission, trial }
                 if !trial.judgement.passed() =>
@@ -207,7 +207,7 @@ impl Job for SearchJob<'_> {
             }
             Event::Note { submission: Some(submission), note } => tally(submission).note(note),
             Event::Note { submission: None, note } => {
-                (0..self.entries.len()).for_each(|any| tally(any).note(note.clone()))
+                (0..self.submissions.len()).for_each(|any| tally(any).note(note.clone()))
             }
             _ => {}
         }

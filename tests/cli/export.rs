@@ -201,7 +201,7 @@ fn a_description_becomes_a_validator_that_rules_as_it_does() {
     {
         let format = Format::parse(&description).unwrap();
         let valid = (0..count)
-            .map(|index| String::from_utf8(format.generate_at(1, index, 3 + index as u32 % 4).unwrap()).unwrap());
+            .map(|index| String::from_utf8(format.generate(1, 20 + index, 3 + index as u32 % 4).unwrap()).unwrap());
         let inputs = Vec::from_iter(valid.flat_map(|input| with_changes(&input)));
         let desk = Desk::new();
         desk.write("p/problem.toml", "format = 'format.txt'").write("p/format.txt", &description);

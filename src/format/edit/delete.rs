@@ -82,14 +82,14 @@ impl Draft<'_, '_> {
             for length in input.beside(count, list.length) {
                 let elements = input.elements(id, length.row);
                 let names_deleted = |&row: &usize| input.labels(count, Some(id), row).any(|(_, at)| run.contains(&at));
-                let doomed: Vec<usize> = match (offset, &list.graph) {
+                let deleted: Vec<usize> = match (offset, &list.graph) {
                     (Some(offset), None) | (Some(offset @ 0), Some(_)) => {
                         let start = run.start.saturating_add_signed(offset as isize);
-                        let doomed = Vec::from_iter(elements.clone().skip(start).take(run.len()));
+                        let deleted = Vec::from_iter(elements.clone().skip(start).take(run.len()));
                         if let Some(field) = list.sole_field().filter(|_| list.distinct) {
-                            self.close_permutation(count, field, elements, &doomed);
+                            self.close_permutation(count, field, elements, &deleted);
                         }
-                        doomed
+                        deleted
                     }
                     _ if labels == Labels::Drop && list.layout == ListLayout::Lines => {
                         elements.filter(names_deleted).collect()
@@ -105,19 +105,19 @@ impl Draft<'_, '_> {
                     }
                     _ => break,
                 };
-                doomed.iter().for_each(|&row| self.copies[id][row] = 0);
-                if let Some((field, _)) = list.counter.filter(|_| offset.is_none() && !doomed.is_empty()) {
+                deleted.iter().for_each(|&row| self.copies[id][row] = 0);
+                if let Some((field, _)) = list.counter.filter(|_| offset.is_none() && !deleted.is_empty()) {
                     let own_count = input.enclosing(length, field);
-                    self.tree[own_count] = input.tree[own_count].saturating_sub(doomed.len() as i64);
+                    self.tree[own_count] = input.tree[own_count].saturating_sub(deleted.len() as i64);
                 }
             }
         }
     }
 
-    /// Lowers the labels of a distinct list into the gaps that the `doomed` ones leave.
-    fn close_permutation(&mut self, count: ValueId, field: FieldId, elements: Range<usize>, doomed: &[usize]) {
+    /// Lowers the labels of a distinct list into the gaps that the `deleted` ones leave.
+    fn close_permutation(&mut self, count: ValueId, field: FieldId, elements: Range<usize>, deleted: &[usize]) {
         let label = |row| self.original.label(count, ValueId { field, row });
-        let mut gone = Vec::from_iter(doomed.iter().filter_map(|&row| label(row)));
+        let mut gone = Vec::from_iter(deleted.iter().filter_map(|&row| label(row)));
         gone.sort_unstable();
         for (row, index) in elements.filter_map(|row| Some((row, label(row)?))) {
             let place = ValueId { field, row };

@@ -123,7 +123,7 @@ pub(super) fn edges(
             edges.push(edge);
         }
     }
-    disguise(graph, vertices, &mut edges, order, random);
+    scramble(graph, vertices, &mut edges, order, random);
     Ok(edges)
 }
 
@@ -196,7 +196,7 @@ fn extra_edge(last: i64, habit: Option<usize>, random: &mut Random) -> Edge {
 }
 
 /// Hides the order in which the graph was built, as far as `order` asks.
-fn disguise(graph: &Graph, vertices: i64, edges: &mut [Edge], order: EdgeOrder, random: &mut Random) {
+fn scramble(graph: &Graph, vertices: i64, edges: &mut [Edge], order: EdgeOrder, random: &mut Random) {
     let [relabels, reorders, turns] =
         [(); 3].map(|()| order == EdgeOrder::Shuffled || order == EdgeOrder::Any && !random.one_in(4));
     if order == EdgeOrder::Flipped {

@@ -50,11 +50,6 @@ impl Format {
         self.generate_planned(&self.plan(seed, index).capped(ceiling), &Vocabulary::default())
     }
 
-    /// Input number `index` among those of one size level.
-    pub fn generate_at(&self, seed: u64, index: u64, level: u32) -> Result<Vec<u8>> {
-        self.generate_planned(&self.plan_at(seed, index, level), &Vocabulary::default())
-    }
-
     /// The input of a plan, which now and then uses the numbers and words of `vocabulary`.
     pub fn generate_planned(&self, plan: &InputPlan, vocabulary: &Vocabulary) -> Result<Vec<u8>> {
         self.write_input(plan, vocabulary, |random| theme::choose(self, plan, random))

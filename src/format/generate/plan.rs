@@ -48,11 +48,6 @@ impl InputPlan {
 }
 
 impl Format {
-    /// The size level of input number `index`, at most `ceiling`.
-    pub fn level(&self, seed: u64, index: u64, ceiling: u32) -> u32 {
-        self.plan(seed, index).size_level.min(ceiling)
-    }
-
     /// The plan of input number `index` in the seeded order.
     pub fn plan(&self, seed: u64, index: u64) -> InputPlan {
         let mut random = Random::new(seed, index, u64::MAX);

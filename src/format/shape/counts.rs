@@ -17,12 +17,12 @@ pub(in crate::format) struct Occurrences {
 }
 
 /// How often each value occurs, and how often it may.
-struct Census {
+struct ValueCounts {
     counts: HashMap<i64, i64>,
     rules: Vec<(RangeInclusive<i64>, (i64, i64))>,
 }
 
-impl Census {
+impl ValueCounts {
     fn count(&self, value: i64) -> i64 {
         self.counts.get(&value).copied().unwrap_or(0)
     }
@@ -54,32 +54,33 @@ impl Census {
 }
 
 impl InputBuilder<'_> {
-    fn census(&self, values: &[i64], tallies: &[Occurrences]) -> Option<Census> {
+    fn value_counts(&self, values: &[i64], tallies: &[Occurrences]) -> Option<ValueCounts> {
         let rule = |tally: &Occurrences| {
             Some((self.bounds(&tally.values).map(|(low, high)| low..=high)?, self.bounds(&tally.times)?))
         };
-        let mut census = Census { counts: HashMap::default(), rules: tallies.iter().map(rule).collect::<Option<_>>()? };
-        values.iter().for_each(|&value| *census.counts.entry(value).or_default() += 1);
-        Some(census)
+        let mut counted =
+            ValueCounts { counts: HashMap::default(), rules: tallies.iter().map(rule).collect::<Option<_>>()? };
+        values.iter().for_each(|&value| *counted.counts.entry(value).or_default() += 1);
+        Some(counted)
     }
 
     pub(super) fn count_fault(&self, id: FieldId, tallies: &[Occurrences], starts: &ColumnStarts) -> Option<String> {
         let values = self.values(id, starts);
-        let Some(census) = self.census(values, tallies) else {
+        let Some(counted) = self.value_counts(values, tallies) else {
             return Some("has a bound on its counts that cannot be computed".to_owned());
         };
-        let lacking = census.required().find(|&value| census.is_lacking(value));
+        let lacking = counted.required().find(|&value| counted.is_lacking(value));
         let excess = || {
-            census
+            counted
                 .counts
                 .keys()
                 .copied()
-                .chain(census.rules.iter().filter(|(values, _)| !values.is_empty()).map(|(values, _)| *values.start()))
-                .filter(|&value| census.is_excess(value))
+                .chain(counted.rules.iter().filter(|(values, _)| !values.is_empty()).map(|(values, _)| *values.start()))
+                .filter(|&value| counted.is_excess(value))
                 .min()
         };
         let value = lacking.or_else(excess)?;
-        let (wanted, times) = match census.limits(value) {
+        let (wanted, times) = match counted.limits(value) {
             (least, most) if least == most => ("exactly", least),
             (least, _) if lacking.is_some() => ("at least", least),
             (_, most) => ("at most", most),
@@ -88,7 +89,7 @@ impl InputBuilder<'_> {
         Some(format!(
             "must contain {} {wanted} {times}, not {} times",
             self.format.fields[id].spell(value),
-            census.count(value)
+            counted.count(value)
         ))
     }
 
@@ -98,25 +99,25 @@ impl InputBuilder<'_> {
         tallies: &[Occurrences],
         (low, high): (i64, i64),
     ) -> Option<()> {
-        let mut census = self.census(values, tallies)?;
+        let mut counted = self.value_counts(values, tallies)?;
         let places = self.mending.as_mut()?.places(values.len());
         // Values that occur too often give up their places first, and then those that can be spared.
         let mut donors =
             [true, false].into_iter().flat_map(|only_excess| places.iter().map(move |&at| (at, only_excess)));
-        for wanted in census.required() {
-            while census.is_lacking(wanted) {
+        for wanted in counted.required() {
+            while counted.is_lacking(wanted) {
                 let (at, _) = donors.find(|&(at, only_excess)| {
-                    let (least, most) = census.limits(values[at]);
-                    census.count(values[at]) > if only_excess { most.max(least) } else { least }
+                    let (least, most) = counted.limits(values[at]);
+                    counted.count(values[at]) > if only_excess { most.max(least) } else { least }
                 })?;
-                census.replace(&mut values[at], Some(wanted).filter(|wanted| (low..=high).contains(wanted))?);
+                counted.replace(&mut values[at], Some(wanted).filter(|wanted| (low..=high).contains(wanted))?);
             }
         }
         let mut others = (low..=high).take(values.len() + 256).peekable();
         for at in places {
-            if census.is_excess(values[at]) {
-                while others.next_if(|&other| census.count(other) >= census.limits(other).1).is_some() {}
-                census.replace(&mut values[at], *others.peek()?);
+            if counted.is_excess(values[at]) {
+                while others.next_if(|&other| counted.count(other) >= counted.limits(other).1).is_some() {}
+                counted.replace(&mut values[at], *others.peek()?);
             }
         }
         Some(())

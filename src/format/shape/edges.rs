@@ -18,7 +18,7 @@ pub(in crate::format) struct EdgeRules {
 }
 
 /// The edges that have been kept or made so far. Vertices count from 0.
-struct Wiring<'a> {
+struct GraphSoFar<'a> {
     graph: &'a Graph,
     rules: &'a EdgeRules,
     max_degree: i64,
@@ -66,7 +66,7 @@ impl InputBuilder<'_> {
             let turn = |&[u, v]: &Edge| [[u, v], [v, u]].into_iter().find(|&edge| self.allows(graph, rules, edge));
             old.iter().map(turn).collect::<Option<Vec<_>>>()
         });
-        let edges = turned.flatten().or_else(|| self.rewired(graph, rules, &old))?;
+        let edges = turned.flatten().or_else(|| self.with_edges_replaced(graph, rules, &old))?;
         for (side, end) in graph.ends.into_iter().enumerate() {
             let column = &mut self.tree.columns[end];
             column.splice(column.len() - old.len().., edges.iter().map(|edge| edge[side] + graph.first));
@@ -75,7 +75,7 @@ impl InputBuilder<'_> {
     }
 
     /// Keeps the edges that fit, turned if need be, and replaces the others.
-    fn rewired(&mut self, graph: &Graph, rules: &EdgeRules, old: &[Edge]) -> Option<Vec<Edge>> {
+    fn with_edges_replaced(&mut self, graph: &Graph, rules: &EdgeRules, old: &[Edge]) -> Option<Vec<Edge>> {
         // No graph needs many more vertices than it has ends.
         let vertices = self.latest[graph.vertices].min(4 * old.len() as i64 + (1 << 20)) as usize;
         if graph.connected && vertices > old.len() + 1 {
@@ -83,31 +83,31 @@ impl InputBuilder<'_> {
         }
         let max_degree = rules.max_degree.as_ref().map_or(Some(i64::MAX), |most| self.eval(most))?;
         let (degrees, taken, parts) = (vec![0; vertices], HashSet::default(), Partition::new(vertices));
-        let mut wiring = Wiring { graph, rules, max_degree, degrees, taken, parts };
+        let mut made = GraphSoFar { graph, rules, max_degree, degrees, taken, parts };
         let mut edges = vec![None; old.len()];
         if graph.connected {
             // A spanning tree comes first, so that other edges cannot use up its vertices.
             for (edge, &[u, v]) in edges.iter_mut().zip(old) {
-                if wiring.parts.leader(u as usize) != wiring.parts.leader(v as usize) {
-                    *edge = wiring.add(self, [u, v]);
+                if made.parts.leader(u as usize) != made.parts.leader(v as usize) {
+                    *edge = made.add(self, [u, v]);
                 }
             }
-            let joins = wiring.join_parts(self)?;
+            let joins = made.join_parts(self)?;
             edges.iter_mut().filter(|edge| edge.is_none()).zip(joins).for_each(|(edge, join)| *edge = Some(join));
         }
         for (edge, old) in edges.iter_mut().zip(old).filter(|(edge, _)| edge.is_none()) {
-            *edge = wiring.add(self, old.map(|vertex| vertex % vertices as i64));
+            *edge = made.add(self, old.map(|vertex| vertex % vertices as i64));
         }
         let mut open = Vec::from_iter(0..vertices);
         let mut new_edge = |_| {
-            let edge = [wiring.pick(self, &mut open)?, wiring.pick(self, &mut open)?];
-            wiring.add(self, edge)
+            let edge = [made.pick(self, &mut open)?, made.pick(self, &mut open)?];
+            made.add(self, edge)
         };
         edges.into_iter().map(|edge| edge.or_else(|| (0..MAX_TRIES).find_map(&mut new_edge))).collect()
     }
 }
 
-impl Wiring<'_> {
+impl GraphSoFar<'_> {
     /// Adds `edge` or its reverse, if one of them breaks no rule.
     fn add(&mut self, input: &mut InputBuilder, [u, v]: Edge) -> Option<Edge> {
         let has_room = |vertex: i64| self.degrees[vertex as usize] + i64::from(u == v) < self.max_degree;

@@ -25,7 +25,7 @@ impl<'a> ListedInputs<'a> {
         let filled = (slots <= MOST_SIFTED).then(|| (0..slots).filter(|&slot| space.input(slot).is_some()).collect());
         let mut listing = Self { space, filled, stride: 1 };
         let rest = listing.size() - listing.least();
-        listing.stride = (rest * 5 / 13..).find(|&stride| gcd(stride, rest) == 1)?;
+        listing.stride = (rest * 5 / 13..).find(|&stride| num_integer::gcd(stride, rest) == 1)?;
         Some(listing).filter(|listing| listing.size() > 0)
     }
 
@@ -55,10 +55,6 @@ impl<'a> ListedInputs<'a> {
         let level = (f64::from(MAX_LEVEL) * ((rank + 1) as f64).log((self.size() + 1) as f64)).ceil() as u32;
         Drawn { input, levels: Levels { size: level, value: level }, kind: InputKind::Other }
     }
-}
-
-fn gcd(one: u64, other: u64) -> u64 {
-    if other == 0 { one } else { gcd(other, one % other) }
 }
 
 #[cfg(test)]

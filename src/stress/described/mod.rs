@@ -5,6 +5,7 @@ mod finds;
 mod listing;
 mod reach;
 mod seeded;
+mod shares;
 mod spanning;
 mod timed;
 
@@ -23,7 +24,7 @@ use crate::judge::{self, Judge, JudgeError, Loaded, Objection, Prepared, Problem
 use crate::language::Source;
 use crate::model::{InputKind, Note};
 use reach::{Levels, Reach};
-use timed::TimeShares;
+use shares::TimeShares;
 
 /// A batch ends once it holds this much, so that large inputs come one at a time.
 const BATCH_BYTES: usize = 256 << 10;

@@ -43,12 +43,12 @@ struct SetSoFar<'a> {
     /// Each with its candidate.
     cases: Vec<(WrittenCase, usize)>,
     /// Of each target.
-    fates: Vec<Fate>,
+    results: Vec<TargetResult>,
     notes: Vec<Note>,
 }
 
 #[derive(Default)]
-struct Fate {
+struct TargetResult {
     kills: Vec<Kill>,
     /// In each group that it passes.
     survivals: Vec<Survival>,
@@ -84,8 +84,8 @@ impl SetWriter<'_> {
             set.survivors.push(Survivor { name: name.clone(), reason });
         }
 
-        let fates = targets.iter().map(|_| Fate::default()).collect();
-        let mut draft = SetSoFar { candidates: Candidates::new(programs), cases: Vec::new(), fates, notes };
+        let results = targets.iter().map(|_| TargetResult::default()).collect();
+        let mut draft = SetSoFar { candidates: Candidates::new(programs), cases: Vec::new(), results, notes };
         for (number, &group) in groups.iter().enumerate() {
             // What a group with few inputs cannot use goes to the later ones.
             let share = (count - draft.cases.len()) / (groups.len() - number);
@@ -97,7 +97,7 @@ impl SetWriter<'_> {
         }
         self.write_files(&draft)?;
 
-        for (name, Fate { kills, survivals }) in names.into_iter().zip(draft.fates) {
+        for (name, TargetResult { kills, survivals }) in names.into_iter().zip(draft.results) {
             // That it merely passed one group says the least.
             match survivals.into_iter().rev().min_by_key(|survival| matches!(survival, Survival::Passed { .. })) {
                 Some(reason) if kills.is_empty() => set.survivors.push(Survivor { name, reason }),
@@ -172,12 +172,12 @@ impl SetWriter<'_> {
         }
         let programs: Vec<_> = targets.iter().map(|target| target.program).collect();
         let failures = draft.candidates.try_on(&choice.cases, &programs, Until::FirstFailure, self.search.jobs)?;
-        for ((fate, failures), survival) in draft.fates.iter_mut().zip(failures).zip(choice.survivals) {
+        for ((result, failures), survival) in draft.results.iter_mut().zip(failures).zip(choice.survivals) {
             match failures.first_key_value() {
                 Some((&place, &verdict)) => {
-                    fate.kills.push(Kill { case: draft.cases[first + place].0.name.clone(), verdict })
+                    result.kills.push(Kill { case: draft.cases[first + place].0.name.clone(), verdict })
                 }
-                None => fate.survivals.push(survival),
+                None => result.survivals.push(survival),
             }
         }
         Ok(())

@@ -194,14 +194,14 @@ impl<'a> TextTable<'a> {
     }
 
     /// The lines of the rows that go with the indices `run`.
-    fn doomed_lines(guess: &Guess, run: &ByteSpan) -> Option<ByteSpan> {
+    fn deleted_lines(guess: &Guess, run: &ByteSpan) -> Option<ByteSpan> {
         let start = run.start.min(guess.rows.len().checked_sub(run.len() + 1)?);
         Some(guess.rows[start]..guess.rows[start + run.len()])
     }
 
     fn deletion(&self, guess: &Guess, run: &ByteSpan) -> Edits {
         let rows =
-            Self::doomed_lines(guess, run).map(|lines| self.lines[lines.start].start..self.lines[lines.end - 1].end);
+            Self::deleted_lines(guess, run).map(|lines| self.lines[lines.start].start..self.lines[lines.end - 1].end);
         let columns = guess.columns.iter().map(|&line| match &self.tokens[line][..] {
             [word] if word.len() == guess.count => word.start + run.start..word.start + run.end,
             tokens => {
@@ -228,7 +228,7 @@ impl<'a> TextTable<'a> {
             u.zip(v)
         };
         let mut parts = Partition::new(vertices);
-        for line in Self::doomed_lines(guess, run)? {
+        for line in Self::deleted_lines(guess, run)? {
             let (u, v) = edge(line)?;
             parts.join(u, v);
         }
