@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use crate::model::results::grades::Remark;
-use crate::model::units::{show_count, show_size};
+use crate::model::units::show_count;
 use crate::util::archive::{Zip, ZipEntry};
 use crate::util::code_page::CodePage;
 use crate::util::{files, regex};
@@ -55,7 +55,7 @@ impl Item {
     }
 
     pub fn read(&self, most: u64) -> Result<Vec<u8>> {
-        self.ensure_within(most)?;
+        files::ensure_within(self.size, most)?;
         // One byte more makes a zip check its checksum, and shows a size that it misstates.
         let bytes = self.start(self.size + 1)?;
         ensure!(bytes.len() as u64 == self.size, "it is not of the size that is stated");
@@ -71,11 +71,6 @@ impl Item {
             Storage::Folder | Storage::Refused(_) => bail!("it is not a file"),
         };
         Ok(bytes)
-    }
-
-    pub fn ensure_within(&self, most: u64) -> Result<()> {
-        ensure!(self.size <= most, "it is larger than the limit of {}", show_size(most));
-        Ok(())
     }
 
     /// What this zip holds, by the paths within it.
@@ -146,10 +141,7 @@ pub fn of_folder(root: &Path, left_out: &[PathBuf]) -> Result<Vec<Item>> {
             Ok((_, file)) if file.is_file() => (file.len(), Storage::Disk(path.clone())),
             Ok((_, file)) if file.is_symlink() => (0, Storage::Refused(Remark::Link)),
             Ok(_) => (0, Storage::Refused(Remark::NoProgram)),
-            Err(error) => {
-                let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-                (0, Storage::Refused(Remark::Unreadable(cause)))
-            }
+            Err(error) => (0, Storage::Refused(Remark::Unreadable(files::cause_of(&error)))),
         };
         found.push((path.strip_prefix(&root)?.to_owned(), size, stored));
     }

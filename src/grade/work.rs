@@ -12,7 +12,7 @@ use crate::language::{Language, Table, is_header};
 use crate::model::MIB;
 use crate::model::results::grades::{Remark, UnmatchedFile};
 use crate::model::units::{show_count, show_size};
-use crate::util::files::{LARGEST_SOURCE, has_ending};
+use crate::util::files::{LARGEST_SOURCE, ensure_within, has_ending};
 
 // The bounds of one student's work.
 const MOST_ZIPS: usize = 50;
@@ -37,7 +37,7 @@ pub struct CodeFile {
     pub kind: CodeKind,
     /// `None` where its name does not say.
     pub language: Option<Arc<Language>>,
-    /// For each part of its path.
+    /// Which copy each part of its path is, and 0 for the first.
     copies: Vec<u32>,
 }
 
@@ -68,9 +68,9 @@ pub struct WorkReader<'a> {
     zip_entries: usize,
 }
 
-/// Where a zip lies, as the start of the paths in it.
+/// Where a file lies. That of a zip is the start of the paths in it.
 #[derive(Clone, Default)]
-struct Above {
+struct PlaceInWork {
     shown: Vec<String>,
     path: Vec<String>,
     copies: Vec<u32>,
@@ -107,7 +107,7 @@ impl<'a> WorkReader<'a> {
     }
 
     pub fn read(mut self, items: Vec<Item>, is_from_canvas: bool) -> StudentWork {
-        self.add_all(items, &Above::default(), is_from_canvas);
+        self.add_all(items, &PlaceInWork::default(), is_from_canvas);
         self.keep_latest_copies();
         self.keep_within_bounds();
         if !self.work.files.is_empty() {
@@ -116,7 +116,7 @@ impl<'a> WorkReader<'a> {
         self.work
     }
 
-    fn add_all(&mut self, mut items: Vec<Item>, above: &Above, is_from_canvas: bool) {
+    fn add_all(&mut self, mut items: Vec<Item>, above: &PlaceInWork, is_from_canvas: bool) {
         items.sort_by(|one, other| one.parts.cmp(&other.parts));
         for mut item in items.into_iter().filter(|item| !item.is_folder()) {
             let mut own = above.clone();
@@ -161,7 +161,7 @@ impl<'a> WorkReader<'a> {
         (format!("{guard}{stem}{ending}"), copy)
     }
 
-    fn add_zip(&mut self, zip: &Item, own: Above) -> Result<(), Remark> {
+    fn add_zip(&mut self, zip: &Item, own: PlaceInWork) -> Result<(), Remark> {
         let mut open = || {
             ensure!(own.zips < DEEPEST_ZIP, "it lies inside {DEEPEST_ZIP} other zips");
             ensure!(self.zips < MOST_ZIPS, "a student's work may hold {MOST_ZIPS} zips");
@@ -175,11 +175,11 @@ impl<'a> WorkReader<'a> {
         if items.iter().all(Item::is_folder) {
             return Err(Remark::Empty);
         }
-        self.add_all(items, &Above { shown: zip.parts.clone(), zips: own.zips + 1, ..own }, false);
+        self.add_all(items, &PlaceInWork { shown: zip.parts.clone(), zips: own.zips + 1, ..own }, false);
         Ok(())
     }
 
-    fn add_file(&mut self, item: Item, Above { path, copies, .. }: Above) -> Result<(), Remark> {
+    fn add_file(&mut self, item: Item, PlaceInWork { path, copies, .. }: PlaceInWork) -> Result<(), Remark> {
         if let Storage::Refused(reason) = &item.stored {
             return Err(reason.clone());
         }
@@ -192,9 +192,9 @@ impl<'a> WorkReader<'a> {
             Some(language) if language.is_script() => CodeKind::Script,
             Some(language) if language.is_prebuilt() => CodeKind::Executable,
             Some(_) => CodeKind::Source,
-            None => role_without_language(&item, name)?,
+            None => kind_without_language(&item, name)?,
         };
-        item.ensure_within(LARGEST_SOURCE).map_err(unreadable)?;
+        ensure_within(item.size, LARGEST_SOURCE).map_err(unreadable)?;
         self.work.files.push(CodeFile { item, path, kind, language, copies });
         Ok(())
     }
@@ -232,7 +232,7 @@ impl<'a> WorkReader<'a> {
     }
 }
 
-fn role_without_language(item: &Item, name: &str) -> Result<CodeKind, Remark> {
+fn kind_without_language(item: &Item, name: &str) -> Result<CodeKind, Remark> {
     let path = Path::new(name);
     if is_header(path) || has_ending(path, &["tpp"]) || name == NODE_SETTINGS {
         return Ok(CodeKind::Part);

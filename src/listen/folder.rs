@@ -1,13 +1,11 @@
 //! Writes a problem folder. It adds files, replaces none and follows no link.
 
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::names;
-use super::task::SentProblem;
+use super::sent_problem::SentProblem;
 use crate::model::ReceivedProblem;
 use crate::problem::own;
 use crate::util::files;
@@ -37,7 +35,7 @@ pub fn write(root: &Path, problem: &SentProblem) -> Result<ReceivedProblem> {
     };
     if !received.was_there {
         let settings = problem.settings();
-        add(&folder.join(own::FILE), &settings.text)?;
+        files::write_new(&folder.join(own::FILE), settings.text.as_bytes())?;
         received.left_out = settings.left_out;
     }
     let cases = folder.join(if problem.is_interactive() { DIALOGUES } else { CASES });
@@ -57,7 +55,9 @@ pub fn write(root: &Path, problem: &SentProblem) -> Result<ReceivedProblem> {
             continue;
         }
         files::make_folder(&cases)?;
-        pair.iter().filter(|(path, _)| !is_taken(path)).try_for_each(|(path, text)| add(path, text))?;
+        for (path, text) in pair.iter().filter(|(path, _)| !is_taken(path)) {
+            files::write_new(path, text.as_bytes())?;
+        }
     }
     Ok(received)
 }
@@ -79,15 +79,4 @@ fn make_first_fitting(parent: &Path, name: &str, fits: impl Fn(&Path) -> bool) -
     let folder = folder.with_context(|| format!("every name like {} is taken", parent.join(name).display()))?;
     files::make_folder(&folder)?;
     Ok(folder)
-}
-
-/// Whole or not at all, and never over another file.
-fn add(path: &Path, text: &str) -> Result<()> {
-    let attempt = || {
-        let mut builder = tempfile::Builder::new();
-        let mut draft = builder.permissions(PermissionsExt::from_mode(0o666)).tempfile_in(files::folder_of(path))?;
-        draft.write_all(text.as_bytes())?;
-        draft.persist_noclobber(path).map(drop).map_err(|failed| failed.error)
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -3,7 +3,7 @@
 mod folder;
 mod names;
 mod request;
-mod task;
+mod sent_problem;
 
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -17,7 +17,7 @@ use crate::model::ListenEvent;
 use crate::run::interrupt;
 use crate::util::parallel::{self, lock};
 use request::Refusal;
-use task::SentProblem;
+use sent_problem::SentProblem;
 
 /// The extension sends each problem to all of these. The ports of the most used editors come last.
 pub const EXTENSION_PORTS: [u16; 7] = [1327, 4244, 6174, 10042, 10043, 10045, 27121];

@@ -1,6 +1,7 @@
 //! Folder names. They hold only letters, digits and hyphens, so none can lead elsewhere or look like an option.
 
 use crate::util::regex;
+
 /// At four bytes each, this leaves room for a number within a file system's 255.
 const LONGEST_NAME: usize = 48;
 

@@ -10,7 +10,7 @@ const LARGEST_HEAD: usize = 32 << 10;
 const LARGEST_BODY: usize = 16 << 20;
 const MOST_HEADERS: usize = 64;
 /// For the whole request, however it is spread out.
-const PATIENCE: Duration = Duration::from_secs(5);
+const LONGEST_REQUEST: Duration = Duration::from_secs(5);
 const LOCAL_HOSTS: [&str; 2] = ["localhost", "127.0.0.1"];
 const EXTENSION_SCHEMES: [&str; 3] = ["chrome-extension://", "moz-extension://", "safari-web-extension://"];
 
@@ -19,7 +19,7 @@ pub enum Refusal {
     /// Browsers open connections ahead of need.
     #[error("nothing was sent")]
     Silent,
-    #[error("it was cut short, or took more than {} s", PATIENCE.as_secs())]
+    #[error("it was cut short, or took more than {} s", LONGEST_REQUEST.as_secs())]
     Unfinished,
     #[error("it is larger than the limit of {} MiB", LARGEST_BODY >> 20)]
     TooLarge,
@@ -34,7 +34,7 @@ pub enum Refusal {
 }
 
 pub fn read_body(mut stream: &TcpStream) -> Result<Vec<u8>, Refusal> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + LONGEST_REQUEST;
     let mut read_more = |received: &mut Vec<u8>| {
         let mut chunk = [0; 16 << 10];
         let left = deadline.checked_duration_since(Instant::now());

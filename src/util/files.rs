@@ -8,11 +8,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bstr::ByteSlice;
-use bytesize::ByteSize;
 use encoding_rs::{Encoding, UTF_8};
+use tempfile::NamedTempFile;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::model::MIB;
+use crate::model::units::show_size;
 
 pub const LARGEST_SOURCE: u64 = 16 * MIB;
 pub const LARGEST_BINARY: u64 = 512 * MIB;
@@ -24,7 +25,7 @@ pub fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
     let attempt = || {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        ensure!(size <= most, "it is larger than the limit of {}", ByteSize(most));
+        ensure_within(size, most)?;
         read_stream(file, size, most)
     };
     attempt().with_context(|| format!("cannot read {}", path.display()))
@@ -34,8 +35,13 @@ pub fn read_stream(stream: impl Read, expected: u64, most: u64) -> Result<Vec<u8
     // One spare byte, for a final newline that may be missing.
     let mut bytes = Vec::with_capacity(expected as usize + 1);
     let size = stream.take(most + 1).read_to_end(&mut bytes)? as u64;
-    ensure!(size <= most, "it is larger than the limit of {}", ByteSize(most));
+    ensure_within(size, most)?;
     Ok(bytes)
+}
+
+pub fn ensure_within(size: u64, most: u64) -> Result<()> {
+    ensure!(size <= most, "it is larger than the limit of {}", show_size(most));
+    Ok(())
 }
 
 /// Enough to tell what kind of file it is.
@@ -116,6 +122,11 @@ pub fn walk_error(error: walkdir::Error) -> anyhow::Error {
     }
 }
 
+/// Without the path.
+pub fn cause_of(error: &walkdir::Error) -> String {
+    error.io_error().map_or_else(|| error.to_string(), ToString::to_string)
+}
+
 /// In any letter case.
 pub fn has_ending(path: &Path, endings: &[impl AsRef<str>]) -> bool {
     path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending.as_ref())))
@@ -138,14 +149,26 @@ pub fn make_folder(path: &Path) -> Result<()> {
 /// Readers see the old file or the whole new one, never a part.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || {
-        let mut builder = tempfile::Builder::new();
-        let draft = builder.permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder_of(path))?;
-        let mut writer = BufWriter::new(draft);
-        write(&mut writer)?;
-        writer.into_inner().map_err(io::IntoInnerError::into_error)?.persist(path).map_err(|failed| failed.error)?;
+        draft_for(path, write)?.persist(path).map_err(|failed| failed.error)?;
         anyhow::Ok(())
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// As `write`, but it fails where it would replace something.
+pub fn write_new(path: &Path, content: &[u8]) -> Result<()> {
+    let attempt = || {
+        draft_for(path, |file| Ok(file.write_all(content)?))?.persist_noclobber(path).map_err(|failed| failed.error)?;
+        anyhow::Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn draft_for(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<NamedTempFile> {
+    let draft = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder_of(path))?;
+    let mut writer = BufWriter::new(draft);
+    write(&mut writer)?;
+    Ok(writer.into_inner().map_err(io::IntoInnerError::into_error)?)
 }
 
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {
@@ -180,6 +203,6 @@ mod tests {
     #[test]
     fn an_endless_stream_is_refused() {
         let error = read_stream(io::repeat(1), 0, 1024).unwrap_err();
-        assert!(error.to_string().contains("limit of 1.0 KiB"), "{error}");
+        assert!(error.to_string().contains("limit of 1 KiB"), "{error}");
     }
 }

@@ -58,7 +58,7 @@ fn an_oversized_case_is_refused() {
     let desk = Desk::new();
     desk.c("a.c", "").case("t/1", "", "1");
     File::create(desk.path("t/1.in")).unwrap().set_len(2 << 30).unwrap();
-    desk.assert_refused("validate a.c --cases t", "larger than the limit of 1.0 GiB");
+    desk.assert_refused("validate a.c --cases t", "larger than the limit of 1 GiB");
 }
 
 #[test]
