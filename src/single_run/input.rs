@@ -4,12 +4,11 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use bstr::ByteSlice;
 
-use crate::model::units::show_size;
 use crate::run::interrupt;
-use crate::util::files::LARGEST_CASE;
+use crate::util::files::{self, LARGEST_CASE};
 
 const CHUNK_BYTES: usize = 64 << 10;
 const CHUNKS_AHEAD: usize = 16;
@@ -69,29 +68,34 @@ impl Incoming {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(Arrival::Whole(self.raw)),
             }
-            ensure!(
-                self.raw.len() as u64 <= LARGEST_CASE,
-                "it is larger than the limit of {}",
-                show_size(LARGEST_CASE)
-            );
+            files::ensure_within(self.raw.len() as u64, LARGEST_CASE)?;
         }
         Ok(Arrival::Ongoing(self))
     }
 
-    /// Empty at the end.
-    fn next_clean(&mut self) -> io::Result<Vec<u8>> {
-        let is_first = self.last_byte.is_none();
-        // The next bytes decide what these are.
-        let is_undecided = |raw: &[u8]| matches!(raw, [] | [b'\r']) || (is_first && BYTE_ORDER_MARK.starts_with(raw));
+    /// Until the source ends, at the latest.
+    fn receive_while(&mut self, is_undecided: fn(&[u8]) -> bool) -> io::Result<()> {
         while is_undecided(&self.raw)
             && let Ok(chunk) = self.chunks.recv()
         {
             self.raw.extend(chunk?);
         }
+        Ok(())
+    }
+
+    /// Empty at the end.
+    fn next_clean(&mut self) -> io::Result<Vec<u8>> {
+        if self.last_byte.is_none() {
+            self.receive_while(|raw| BYTE_ORDER_MARK.starts_with(raw))?;
+            if self.raw.starts_with(BYTE_ORDER_MARK) {
+                self.raw.drain(..BYTE_ORDER_MARK.len());
+            }
+        }
+        // A CR waits for the byte after it.
+        self.receive_while(|raw| matches!(raw, [] | [b'\r']))?;
         let held = usize::from(self.raw.len() > 1 && self.raw.ends_with(b"\r"));
         let taken: Vec<_> = self.raw.drain(..self.raw.len() - held).collect();
-        let text = taken.strip_prefix(BYTE_ORDER_MARK).filter(|_| is_first).unwrap_or(&taken);
-        let mut clean = text.replace("\r\n", "\n");
+        let mut clean = taken.replace("\r\n", "\n");
         if clean.is_empty() && self.last_byte.is_some_and(|last| last != b'\n') {
             clean.push(b'\n');
         }
@@ -115,11 +119,11 @@ mod tests {
 
     #[test]
     fn a_stream_is_cleaned_wherever_it_pauses() {
-        let saved = b"\xef\xbb\xbf1 2\r\n\r\n3";
+        let saved = b"\xef\xbb\xbf\r\n1 2\r\n\r\n3";
         for cut in 0..saved.len() {
             let (start, rest) = saved.split_at(cut);
             let clean = io::read_to_string(Incoming::start(start.chain(rest))).unwrap();
-            assert_eq!(clean, "1 2\n\n3\n", "cut at {cut}");
+            assert_eq!(clean, "\n1 2\n\n3\n", "cut at {cut}");
         }
     }
 }
