@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use crate::model::Verdict;
 use crate::model::results::SubmissionResult;
 use crate::model::results::grades::{GradesResult, ProblemGrade, Remark, StudentResult};
 use crate::model::scoring::Score;
 use crate::model::units::{counted, show_count};
-use crate::model::{Shard, Verdict};
-use crate::report::submission::UNFINISHED;
+use crate::report::submission::{UNFINISHED, in_shard};
 
 pub const MISSING: &str = "missing";
 /// Of the files that share a reason.
@@ -58,8 +58,7 @@ impl GradesResult {
 
     pub(super) fn summary(&self) -> String {
         let count = |is_one: fn(&StudentResult) -> bool| self.students.iter().filter(|student| is_one(student)).count();
-        let shard = if self.shard == Shard::WHOLE { String::new() } else { format!(" in shard {}", self.shard) };
-        let mut summary = counted(self.students.len() as u64, "student") + &shard;
+        let mut summary = counted(self.students.len() as u64, "student") + &in_shard(self.shard);
         let totals: Vec<_> = self.students.iter().filter_map(StudentResult::final_total).collect();
         if !totals.is_empty() {
             let mean = Score(totals.iter().copied().sum::<Score>().0 / totals.len() as f64);

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::terminal::PLAIN;
 use super::{Page, Show};
+use crate::util::shell::quote_path;
 
 #[derive(Serialize)]
 pub struct InitReport {
@@ -17,7 +18,6 @@ impl Show for InitReport {
         page.line(&[(PLAIN, "Wrote a small problem to "), (PLAIN, &self.folder)]);
         self.files.iter().for_each(|file| page.line(&[(PLAIN, "  "), (PLAIN, file)]));
         page.gap();
-        let folder = shlex::try_quote(&self.folder).unwrap_or_default();
-        page.line(&[(PLAIN, "Make it yours, then run: tribunal check "), (PLAIN, &folder)]);
+        page.line(&[(PLAIN, "Make it yours, then run: tribunal check "), (PLAIN, &quote_path(&self.folder))]);
     }
 }

@@ -1,12 +1,12 @@
 //! What `listen` has received.
 
-use std::io::Write;
 use std::path::Path;
 
-use super::print_remark;
 use super::terminal::{NOTICE, PLAIN, Page, STRONG};
+use super::{print_remark, print_text};
 use crate::model::units::counted;
 use crate::model::{ListenEvent, ReceivedProblem};
+use crate::util::shell::quote_path;
 
 pub fn print_listen_event(event: ListenEvent) {
     let mut page = Page::for_terminal();
@@ -23,7 +23,7 @@ pub fn print_listen_event(event: ListenEvent) {
         ListenEvent::Refused(cause) => return print_remark(&format!("a request was not taken: {cause}")),
     }
     // Problems are still written when nobody reads this.
-    let _ = anstream::stdout().lock().write_all(page.text().as_bytes());
+    let _ = print_text(page.text());
 }
 
 fn show(problem: &ReceivedProblem, page: &mut Page) {
@@ -42,8 +42,7 @@ fn show(problem: &ReceivedProblem, page: &mut Page) {
         note("this problem is interactive, so its samples are no cases. Run your solution and type the judge's side");
     }
     let command = if problem.is_interactive || problem.samples == 0 { "run" } else { "validate" };
-    let folder = if folder.starts_with('-') { format!("./{folder}") } else { folder };
-    let folder = shlex::try_quote(&folder).unwrap_or_default();
+    let folder = quote_path(&folder);
     page.line(&[(PLAIN, &format!("  Write main.cpp there, then: cd {folder} && tribunal {command} main.cpp --watch"))]);
 }
 

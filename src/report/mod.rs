@@ -64,7 +64,7 @@ fn print_text(text: &str) -> Result<()> {
     quiet_if_closed(anstream::stdout().lock().write_all(text.as_bytes()))
 }
 
-pub fn write_json(report: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+fn write_json(report: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, report)?;
     out.write_all(b"\n")
 }

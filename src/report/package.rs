@@ -6,6 +6,7 @@ use super::terminal::{NOTICE, PLAIN, STRONG};
 use super::{Page, Show};
 use crate::model::results::package::{Addition, Loss, PackageResult};
 use crate::model::units::counted;
+use crate::util::shell::quote_path;
 
 impl Show for PackageResult {
     fn show(&self, page: &mut Page) {
@@ -23,8 +24,7 @@ impl Show for PackageResult {
         let (samples, submissions) = (self.samples as u64, self.submissions as u64);
         let parts = format!("{}, {secret} and {}", counted(samples, "sample"), counted(submissions, "submission"));
         page.paragraph((PLAIN, ""), &format!("Wrote {parts} to {}", self.out));
-        let out = shlex::try_quote(&self.out).unwrap_or_default();
-        page.line(&[(PLAIN, "To test it: "), (STRONG, &format!("tribunal check {out}"))]);
+        page.line(&[(PLAIN, "To test it: "), (STRONG, &format!("tribunal check {}", quote_path(&self.out)))]);
     }
 }
 

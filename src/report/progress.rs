@@ -30,7 +30,7 @@ pub fn with_progress<T>(work: impl FnOnce(Listener) -> T) -> T {
 fn bar_for(stage: Stage) -> ProgressBar {
     const WAITING: &str = "{spinner} {prefix}";
     const COUNTING: &str = "{wide_bar} {human_pos}/{human_len} {prefix}, {rate}/s, {eta} left{msg}";
-    const TIMED: &str = "{spent} {human_pos} {prefix}, {rate}/s, {elapsed}{msg}";
+    const TIMED: &str = "{spent} {human_pos} {prefix}, {rate}/s, {elapsed}";
     let (template, prefix, steps) = match stage {
         Stage::Building => (WAITING, "building", 0),
         Stage::Choosing => (WAITING, "choosing cases", 0),
@@ -46,9 +46,8 @@ fn bar_for(stage: Stage) -> ProgressBar {
         return bar;
     }
     let budget = if let Stage::InputsFor(budget) = stage { budget } else { Duration::MAX };
-    // A bar that cannot be drawn is simply not shown.
     let style = ProgressStyle::with_template(template)
-        .unwrap_or_else(|_| ProgressStyle::default_spinner())
+        .expect("the templates are well formed")
         .with_key("rate", |state: &ProgressState, out: &mut dyn std::fmt::Write| {
             let _ = write!(out, "{}", HumanCount(state.per_sec() as u64));
         })

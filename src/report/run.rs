@@ -100,9 +100,9 @@ fn take_harmless(bytes: &mut Vec<u8>) -> Vec<u8> {
 
 /// Without it, a program that waits for its input would seem to hang.
 pub fn print_typing_prompt() {
-    let mut page = Page::for_terminal();
-    page.line(&[(FAINT, "Type the input; Ctrl-D ends it")]);
     if io::stderr().is_terminal() {
+        let mut page = Page::for_terminal();
+        page.line(&[(FAINT, "Type the input; Ctrl-D ends it")]);
         to_stderr(&page);
     }
 }

@@ -2,12 +2,17 @@
 
 use crate::model::results::{CaseResult, CounterexampleResult, Excerpt, SubmissionResult, TranscriptLine};
 use crate::model::units::counted;
-use crate::model::{Speaker, Verdict};
+use crate::model::{Shard, Speaker, Verdict};
 
 pub const UNFINISHED: &str = "unfinished";
 
 /// How many cases a report names as the most failed.
 const MOST_FAILED_NAMED: usize = 3;
+
+/// To follow a count. Empty for a run that is not in shards.
+pub(super) fn in_shard(shard: Shard) -> String {
+    if shard == Shard::WHOLE { String::new() } else { format!(" in shard {shard}") }
+}
 
 /// How many submissions failed each case.
 pub(super) struct FailureCounts<'a> {
@@ -80,14 +85,14 @@ impl CaseResult {
     /// Those worth showing, each with its label.
     pub(super) fn excerpts(&self) -> Vec<(&'static str, Excerpt)> {
         let Some(evidence) = &self.evidence else { return Vec::new() };
-        // After a crash or a timeout, empty outputs say nothing.
+        // After a crash or a timeout, empty outputs say nothing. What a submission said to an
+        // interactor is in the transcript, even if that was nothing.
         let compared = matches!(self.verdict, Verdict::WA | Verdict::PE)
-            && evidence.expected.as_ref().is_some_and(|text| !text.lines.is_empty());
+            && evidence.expected.as_ref().is_some_and(|text| !text.lines.is_empty())
+            && evidence.transcript.is_none();
         let parts = [&evidence.input, &evidence.expected, &evidence.actual, &evidence.stderr];
         let labelled = ["input", "expected", "actual", "stderr"].into_iter().zip(parts);
         let present = labelled.filter_map(|(label, excerpt)| Some((label, excerpt.as_ref()?)));
-        // What a submission said to an interactor is in the transcript, even if that was nothing.
-        let compared = compared && evidence.transcript.is_none();
         let telling = present.filter(|(_, excerpt)| compared || !excerpt.lines.is_empty());
         let transcript = evidence.transcript.as_deref().map(|lines| ("transcript", as_excerpt(lines)));
         telling.map(|(label, excerpt)| (label, with_blanks_spelled(excerpt))).chain(transcript).collect()

@@ -1,9 +1,10 @@
-//! Files, archives and threads, with no knowledge of judging.
+//! Files, zips, threads and commands to paste, with no knowledge of judging.
 
 pub mod archive;
 pub mod code_page;
 pub mod files;
 pub mod parallel;
+pub mod shell;
 
 /// A regular expression that is compiled when it is first used.
 macro_rules! regex {

@@ -79,8 +79,15 @@ pub fn write_grades(grades: &GradesResult, out: &mut dyn Write) -> Result<()> {
         row.extend(before.iter().map(|_| String::new()));
         row.extend(student.problems.iter().map(|grade| points(grade.is_final().then_some(grade.score))));
         let total = points(student.final_total());
-        let participant = student.id.as_ref().map(|id| format!("Participant {id}")).unwrap_or_default();
-        row.extend([total.clone(), notes_on(student), participant, total].into_iter().take(1 + after.len()));
+        row.push(total.clone());
+        match grades.platform {
+            Some(Platform::Canvas) => {}
+            Some(Platform::Moodle) => {
+                let participant = student.id.as_ref().map(|id| format!("Participant {id}"));
+                row.extend([notes_on(student), participant.unwrap_or_default(), total]);
+            }
+            None => row.push(notes_on(student)),
+        }
         table.add(row)?;
     }
     table.finish()
@@ -114,7 +121,7 @@ impl<'w> Rows<'w> {
 
     fn add(&mut self, mut row: Vec<String>) -> Result<()> {
         row.resize(self.width, String::new());
-        Ok(self.writer.write_record(row.iter().map(|cell| inert(cell)))?)
+        Ok(self.writer.write_record(row.iter().map(|cell| without_formula(cell)))?)
     }
 
     fn finish(mut self) -> Result<()> {
@@ -123,7 +130,7 @@ impl<'w> Rows<'w> {
 }
 
 /// Text that no spreadsheet takes for a formula, even one that splits cells at `;` or at tabs.
-fn inert(text: &str) -> String {
+fn without_formula(text: &str) -> String {
     let guard = |piece: &str| {
         let is_formula =
             piece.trim_start_matches(|first: char| first.is_whitespace() || first == '"').starts_with(FORMULA_STARTS);

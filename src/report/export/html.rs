@@ -11,19 +11,17 @@ use serde::Serialize;
 use super::sheet::Sheet;
 use crate::model::Verdict;
 use crate::model::results::grades::{GradesResult, StudentResult};
-use crate::model::results::{CaseResult, LimitsResult, SubmissionResult};
+use crate::model::results::{LimitsResult, SubmissionResult};
 use crate::model::units::show_size;
 use crate::report::printable;
 use crate::report::submission::{FailureCounts, spell_blanks};
 use crate::report::terminal::blocks::{kibibytes, limits, milliseconds};
 
-/// Plots put the limit at 100, and end here.
-const PLOT_END: f64 = 110.0;
-const PAST_SHARE: &str = "Judge this submission alone to see the input and output of more failures.";
+const EXCERPTS_DROPPED: &str = "Judge this submission alone to see the input and output of more failures.";
 
 #[derive(Template)]
 #[template(path = "report.html", whitespace = "minimize")]
-struct Html<'s> {
+struct SheetPage<'s> {
     sheet: &'s Sheet<'s>,
     nonce: String,
 }
@@ -85,7 +83,7 @@ pub fn nonce(report: &impl Serialize) -> Result<String> {
 }
 
 pub fn write(sheet: &Sheet, nonce: String, out: &mut dyn io::Write) -> Result<()> {
-    render(&Html { sheet, nonce }, out)
+    render(&SheetPage { sheet, nonce }, out)
 }
 
 pub fn write_grades(grades: &GradesResult, nonce: String, out: &mut dyn io::Write) -> Result<()> {
@@ -95,7 +93,10 @@ pub fn write_grades(grades: &GradesResult, nonce: String, out: &mut dyn io::Writ
 pub(super) fn render(template: &impl Template, out: &mut dyn io::Write) -> Result<()> {
     let mut page = Printable { out, failure: None };
     let rendered = template.render_into(&mut page);
-    page.failure.map_or(Ok(rendered), Err)?.map_err(Into::into)
+    match page.failure {
+        Some(error) => Err(error.into()),
+        None => Ok(rendered?),
+    }
 }
 
 // Templates pass arguments by reference.
@@ -111,15 +112,11 @@ fn size(bytes: &usize) -> String {
     show_size(*bytes as u64)
 }
 
-fn spelled(text: &str) -> String {
-    spell_blanks(text)
-}
-
 fn both_limits(own: &LimitsResult) -> String {
     limits(*own)
 }
 
-impl Html<'_> {
+impl SheetPage<'_> {
     /// How many submissions have each verdict.
     fn tally(&self) -> BTreeMap<Verdict, usize> {
         let mut tally = BTreeMap::new();
@@ -137,7 +134,7 @@ impl Html<'_> {
 
     fn details(&self, position: &usize) -> Details<'_> {
         let (result, base) = (&self.sheet.submissions[*position], self.sheet.heading.limits);
-        Details { anchor: format!("s{}", position + 1), result, base, lacking: PAST_SHARE }
+        Details { anchor: format!("s{}", position + 1), result, base, lacking: EXCERPTS_DROPPED }
     }
 }
 
@@ -190,7 +187,7 @@ impl GradesPage<'_> {
     fn details(&self, row: &usize, position: &usize) -> Option<Details<'_>> {
         let result = self.grades.students[*row].problems[*position].result.as_ref()?;
         let base = self.grades.problems[*position].heading.limits;
-        Some(Details { anchor: Self::anchor(*row, *position), result, base, lacking: PAST_SHARE })
+        Some(Details { anchor: Self::anchor(*row, *position), result, base, lacking: EXCERPTS_DROPPED })
     }
 }
 
@@ -214,42 +211,5 @@ impl<'a> Grid<'a> {
 impl SubmissionResult {
     fn lacks_excerpts(&self) -> bool {
         self.cases.iter().any(|case| case.verdict != Verdict::AC && case.evidence.is_none())
-    }
-
-    /// It ran out of time without using it.
-    fn was_idle(&self, case: &CaseResult) -> bool {
-        case.verdict == Verdict::TLE && self.limits.is_some_and(|limits| case.cpu_ms < limits.time_ms)
-    }
-
-    fn has_idle_case(&self) -> bool {
-        self.cases.iter().any(|case| self.was_idle(case))
-    }
-
-    fn time_of(&self, case: &CaseResult) -> String {
-        if self.was_idle(case) { format!("idle for {}", milliseconds(case.wall_ms)) } else { milliseconds(case.cpu_ms) }
-    }
-
-    fn percent_of_limit(&self, case: &CaseResult) -> f64 {
-        let limit = self.limits.map_or(1, |limits| limits.time_ms.max(1));
-        if self.was_idle(case) { PLOT_END } else { (case.cpu_ms as f64 * 100.0 / limit as f64).min(PLOT_END) }
-    }
-
-    fn most_percent(&self) -> f64 {
-        self.cases.iter().map(|case| self.percent_of_limit(case)).fold(0.0, f64::max)
-    }
-
-    /// An SVG path with a tick along the time axis for each passed, or each failed, case.
-    fn ticks(&self, passed: bool) -> String {
-        let cases = self.cases.iter().filter(|case| (case.verdict == Verdict::AC) == passed);
-        let mut ticks: Vec<_> = cases.map(|case| format!("M{:.0} 2v8", self.percent_of_limit(case))).collect();
-        ticks.sort();
-        ticks.dedup();
-        ticks.concat()
-    }
-
-    /// An SVG path with a bar for each passed, or each failed, case.
-    fn bars(&self, passed: bool) -> String {
-        let cases = self.cases.iter().enumerate().filter(|(_, case)| (case.verdict == Verdict::AC) == passed);
-        cases.map(|(at, case)| format!("M{at}.5 {PLOT_END}v-{:.0}", self.percent_of_limit(case).max(2.0))).collect()
     }
 }

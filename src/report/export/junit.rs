@@ -18,12 +18,7 @@ use crate::report::terminal::one_line;
 pub fn write(sheet: &Sheet, out: &mut dyn Write) -> Result<()> {
     let mut report = Report::new(one_line(&sheet.heading.problem));
     report.add_test_suites(sheet.submissions.iter().map(|submission| suite_of(sheet, submission)));
-    let lone = |name: &str, test: &str, status| {
-        let mut suite = TestSuite::new(one_line(name));
-        add(&mut suite, TestCase::new(test, status));
-        suite
-    };
-    report.add_test_suites(sheet.pending.iter().map(|name| lone(name, UNFINISHED, unfinished())));
+    report.add_test_suites(sheet.pending.iter().map(|name| suite_of_one_test(name, UNFINISHED, unfinished())));
     report.add_test_suites(sheet.skipped.iter().map(suite_of_skipped));
     Ok(report.serialize(out)?)
 }
@@ -35,7 +30,7 @@ pub fn write_grades(grades: &GradesResult, out: &mut dyn Write) -> Result<()> {
     Ok(report.serialize(out)?)
 }
 
-fn lone(name: &str, test: &str, status: TestCaseStatus) -> TestSuite {
+fn suite_of_one_test(name: &str, test: &str, status: TestCaseStatus) -> TestSuite {
     let mut suite = TestSuite::new(one_line(name));
     add(&mut suite, TestCase::new(test, status));
     suite
@@ -44,7 +39,7 @@ fn lone(name: &str, test: &str, status: TestCaseStatus) -> TestSuite {
 fn suite_of_skipped(skipped: &Skipped) -> TestSuite {
     let mut status = TestCaseStatus::skipped();
     status.set_message(one_line(&skipped.reason));
-    lone(&skipped.name, "skipped", status)
+    suite_of_one_test(&skipped.name, "skipped", status)
 }
 
 fn suite_of_student(student: &StudentResult) -> TestSuite {

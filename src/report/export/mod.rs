@@ -5,6 +5,7 @@ mod feedback;
 mod html;
 mod junit;
 mod marks;
+mod plots;
 mod sheet;
 
 use std::io::{ErrorKind, Write};
@@ -19,6 +20,7 @@ use crate::util::files;
 pub use feedback::Feedback;
 pub(super) use sheet::Sheet;
 
+/// A result whose report files are made from a `Sheet`.
 pub trait Export: Serialize + Show {
     fn sheet(&self) -> Sheet<'_>;
 }

@@ -68,18 +68,15 @@ impl Export for StressResult {
         let found = self.counterexample.as_ref();
         let has_passed = self.verdict == Verdict::AC && !self.interrupted;
         let pass = has_passed.then(|| CaseResult {
-            credit: None,
             name: SEARCH.into(),
             verdict: Verdict::AC,
             cpu_ms: self.slowest.as_ref().map_or(0, |record| record.cpu_us.div_ceil(1000)),
             wall_ms: self.elapsed_ms,
             memory_kib: self.largest.as_ref().map_or(0, |record| record.memory_kib),
-            detail: String::new(),
-            evidence: None,
+            ..CaseResult::default()
         });
         let failure = found.map(|found| CaseResult { name: SEARCH.into(), ..found.with_whole_input() });
         let submission = SubmissionResult {
-            scored: None,
             name: self.submission.clone(),
             verdict: self.verdict,
             language: self.language.clone(),
@@ -88,16 +85,16 @@ impl Export for StressResult {
             message: self.message.clone(),
             message_cause: self.message_cause.clone(),
             cases: failure.or(pass).into_iter().collect(),
-            digest: String::new(),
             hints: self.hints.clone(),
             case_count: 1,
+            ..SubmissionResult::default()
         };
         let summary = match self.verdict {
             Verdict::AC if self.exhaustive => format!("passed all {} possible inputs", show_count(self.runs)),
             Verdict::AC => format!("passed {}", counted(self.runs, "input")),
             verdict => format!("{} after {}", verdict.meaning(), counted(self.runs, "input")),
         };
-        let fickle = if found.is_some_and(|found| !found.repeats) { ", which does not repeat" } else { "" };
+        let unrepeated = if found.is_some_and(|found| !found.repeats) { ", which does not repeat" } else { "" };
         let facts = [("seed", self.seed.to_string()), ("runs", self.runs.to_string())];
         let shrinking = found.and_then(CounterexampleResult::shrinking_note);
         let replay = found.and_then(|found| found.replay.as_ref()).map(|replay| ("To replay it", replay));
@@ -105,7 +102,7 @@ impl Export for StressResult {
             self.inferred.as_ref().map(|own| format!("Inputs, as inferred from {}:\n{}", own.from, own.text));
         Sheet {
             heading: &self.heading,
-            summary: format!("{}: {summary}{fickle}", self.submission),
+            summary: format!("{}: {summary}{unrepeated}", self.submission),
             facts: facts.into_iter().chain(shard_fact(self.shard)).collect(),
             case_names: vec![SEARCH.into()].into(),
             submissions: vec![submission].into(),

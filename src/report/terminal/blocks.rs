@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::stress::show_command;
 use super::{FAILED, FAINT, NOTICE, PLAIN, Page, STRONG, verdict_style};
 use crate::model::results::{CaseResult, Excerpt, Heading, LimitsResult};
 use crate::model::units::{show_size, show_time};
@@ -36,10 +37,19 @@ impl Page {
         self.gap();
     }
 
-    /// The closing line of a report.
+    /// Closes a report of one submission.
     pub fn verdict(&mut self, verdict: Verdict, text: &str) {
         self.gap();
         self.paragraph((verdict_style(verdict), &format!("{verdict:<4}")), text);
+    }
+
+    /// Closes a report of several submissions. `resume` is the command that carries on.
+    pub fn ending(&mut self, resume: Option<&str>, is_interrupted: bool, summary: &str) {
+        if let Some(resume) = resume {
+            show_command(self, "To carry on from here:", resume);
+        }
+        self.gap();
+        self.paragraph((NOTICE, if is_interrupted { "Interrupted: " } else { "" }), summary);
     }
 
     pub fn failure(&mut self, title: &str, case: &CaseResult) {

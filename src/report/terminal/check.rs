@@ -71,9 +71,8 @@ impl CheckResult {
             ]
         };
         if !self.submissions.is_empty() {
-            let header = ["", "solution", "", "time", "of limit", "memory"].map(|title| (STRONG, title.into()));
-            let rows: Vec<_> = [header.into()].into_iter().chain(self.submissions.iter().map(row)).collect();
-            page.table(&[Left, Left, Left, Right, Right, Right], &rows);
+            let titles = ["", "solution", "", "time", "of limit", "memory"];
+            page.titled_table(&[Left, Left, Left, Right, Right, Right], &titles, self.submissions.iter().map(row));
         }
     }
 }

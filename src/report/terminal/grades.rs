@@ -2,7 +2,6 @@
 
 use super::Align::{Left, Right};
 use super::blocks::limits;
-use super::stress::show_command;
 use super::{FAINT, NOTICE, PLAIN, Page, STRONG, Show, verdict_style};
 use crate::model::results::grades::{GradesResult, ProblemGrade, StudentResult};
 use crate::model::units::counted;
@@ -29,11 +28,7 @@ impl Show for GradesResult {
             }
         }
         page.notes(&self.notes);
-        if let Some(resume) = &self.resume {
-            show_command(page, "To carry on from here:", resume);
-        }
-        page.gap();
-        page.paragraph((NOTICE, if self.interrupted { "Interrupted: " } else { "" }), &self.summary());
+        page.ending(self.resume.as_deref(), self.interrupted, &self.summary());
     }
 }
 
@@ -48,11 +43,11 @@ impl GradesResult {
             let end = [(STRONG, total), (NOTICE, if student.late { "late" } else { "" }.into())];
             [(PLAIN, student.label())].into_iter().chain(student.problems.iter().map(cell)).chain(end).collect()
         };
+        // Padded, to stand above the scores and not the verdicts.
         let problems = self.problems.iter().map(|problem| format!("{:7}", problem.heading.problem));
-        let titles = ["student".into()].into_iter().chain(problems).chain(["total".into()]);
-        let header = titles.map(|title| (STRONG, title)).collect();
-        let rows: Vec<_> = [header].into_iter().chain(self.students.iter().map(row)).collect();
-        page.table(&[&[Left][..], &vec![Right; self.problems.len() + 1], &[Left]].concat(), &rows);
+        let titles: Vec<_> = ["student".into()].into_iter().chain(problems).chain(["total".into()]).collect();
+        let aligns = [vec![Left], vec![Right; self.problems.len() + 1], vec![Left]].concat();
+        page.titled_table(&aligns, &titles, self.students.iter().map(row));
     }
 
     fn show_remarks(&self, page: &mut Page) {

@@ -5,12 +5,15 @@ mod check;
 mod grades;
 mod inferred;
 mod stress;
+mod table;
 mod validation;
 
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
+
+pub use table::Align;
 
 use super::printable;
 use crate::model::Verdict;
@@ -23,7 +26,6 @@ pub const PASSED: Style = AnsiColor::Green.on_default().bold();
 pub const FAILED: Style = AnsiColor::Red.on_default().bold();
 pub const NOTICE: Style = AnsiColor::Yellow.on_default().bold();
 const USUAL_WIDTH: usize = 80;
-const NARROWEST_NAME: usize = 12;
 const WIDEST_PROSE: usize = 100;
 /// Stands for a space where no line may break. `printable` leaves none in a text.
 const GLUE: &str = "\u{ffff}";
@@ -39,12 +41,6 @@ pub struct Page {
 
 /// A piece of a line.
 pub type Span<'t> = (Style, &'t str);
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Align {
-    Left,
-    Right,
-}
 
 pub fn verdict_style(verdict: Verdict) -> Style {
     match verdict {
@@ -99,55 +95,6 @@ impl Page {
             self.line(&[if number == 0 { lead } else { (PLAIN, &indent) }, (PLAIN, &line.replace(GLUE, " "))]);
         }
     }
-
-    /// Aligned columns. What does not fit of the last one moves to a line of its own.
-    pub fn table(&mut self, aligns: &[Align], rows: &[Vec<(Style, String)>]) {
-        let width_of =
-            |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|(_, cell)| one_line(cell).width()).max();
-        let mut widths: Vec<_> = (0..aligns.len()).map(|column| width_of(column).unwrap_or(0)).collect();
-        let last = aligns.len() - 1;
-        // On a narrow terminal the widest column gives way, or every row would wrap.
-        let excess = widths[..last].iter().map(|width| width + 2).sum::<usize>().saturating_sub(self.width);
-        if let Some(widest) = widths[..last].iter_mut().max().filter(|_| self.width < USUAL_WIDTH) {
-            *widest = widest.saturating_sub(excess).max(NARROWEST_NAME.min(*widest));
-        }
-        let room = self.width.saturating_sub(widths[..last].iter().map(|width| width + 2).sum::<usize>() + 2);
-        for row in rows {
-            let shown = row.iter().rposition(|(_, cell)| !cell.is_empty()).map_or(0, |end| end + 1);
-            let overflow =
-                row.get(last).filter(|(_, cell)| aligns[last] == Align::Left && one_line(cell).width() > room);
-            let shown = if overflow.is_some() { last } else { shown };
-            let pad = |(column, (style, cell)): (usize, &(Style, String))| {
-                let cell = shortened(one_line(cell), widths[column]);
-                let blanks = " ".repeat(widths[column].saturating_sub(cell.width()));
-                match aligns[column] {
-                    Align::Right => (*style, format!("{blanks}{cell}")),
-                    Align::Left if column + 1 == shown => (*style, cell),
-                    Align::Left => (*style, format!("{cell}{blanks}")),
-                }
-            };
-            let cells: Vec<_> = row[..shown].iter().enumerate().map(pad).collect();
-            self.line(
-                &cells.iter().flat_map(|(style, cell)| [(PLAIN, "  "), (*style, cell.as_str())]).collect::<Vec<_>>(),
-            );
-            if let Some((_, cell)) = overflow {
-                self.paragraph((PLAIN, "       "), cell);
-            }
-        }
-    }
-}
-
-/// Without its middle, if it is wider than `width`. Names tend to differ at their ends.
-fn shortened(text: String, width: usize) -> String {
-    if text.width() <= width {
-        return text;
-    }
-    let fits = |mut room: usize| {
-        move |letter: &char| room.checked_sub(letter.width().unwrap_or(1)).map(|left| room = left).is_some()
-    };
-    let start: String = text.chars().take_while(fits((width - 1) / 2)).collect();
-    let end: Vec<_> = text.chars().rev().take_while(fits(width / 2)).collect();
-    format!("{start}…{}", end.iter().rev().collect::<String>())
 }
 
 pub fn one_line(text: &str) -> String {
@@ -158,25 +105,10 @@ pub fn one_line(text: &str) -> String {
 mod tests {
     use super::*;
 
-    fn narrow() -> Page {
-        Page { text: String::new(), width: 30 }
-    }
-
     #[test]
     fn a_number_stays_with_its_unit() {
-        let mut page = narrow();
+        let mut page = Page { text: String::new(), width: 30 };
         page.paragraph((PLAIN, ""), "a.cpp passed in at most 128.5 MiB");
         assert_eq!(page.text(), "a.cpp passed in at most\n128.5 MiB\n");
-    }
-
-    #[test]
-    fn a_long_name_gives_way_on_a_narrow_terminal() {
-        let mut page = narrow();
-        let row = |name: &str| ["WA", name, "12 ms", ""].map(|cell| (PLAIN, cell.to_owned())).into();
-        page.table(
-            &[Align::Left, Align::Left, Align::Right, Align::Left],
-            &[row("a"), row("과제/일곱 공주의 풀이.cpp")],
-        );
-        assert_eq!(page.text(), "  WA  a                  12 ms\n  WA  과제/일…풀이.cpp   12 ms\n");
     }
 }

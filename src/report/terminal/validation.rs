@@ -2,12 +2,12 @@
 
 use super::Align::{Left, Right};
 use super::blocks::{kibibytes, milliseconds};
-use super::stress::show_command;
-use super::{FAILED, FAINT, NOTICE, PLAIN, Page, STRONG, Show, verdict_style};
+use super::{FAILED, FAINT, NOTICE, PLAIN, Page, Show, verdict_style};
+use crate::model::Verdict;
 use crate::model::results::{CaseResult, SubmissionResult, ValidationResult};
 use crate::model::scoring::{GroupResult, Scored};
 use crate::model::units::{counted, show_count};
-use crate::model::{Shard, Verdict};
+use crate::report::submission::in_shard;
 
 impl Show for ValidationResult {
     fn show(&self, page: &mut Page) {
@@ -30,19 +30,14 @@ impl ValidationResult {
             return page.verdict(submission.verdict, &format!("{} fails the built-in problem", submission.name));
         }
         let row = |case: &CaseResult| {
+            // The first failure shows how an output differs.
+            let is_plain_difference = case.verdict == Verdict::WA && case.credit.is_none();
             vec![
                 (verdict_style(case.verdict), case.verdict.to_string()),
                 (PLAIN, case.name.clone()),
                 (PLAIN, milliseconds(case.cpu_ms)),
                 (PLAIN, kibibytes(case.memory_kib)),
-                (
-                    FAINT,
-                    if case.verdict == Verdict::WA && case.credit.is_none() {
-                        String::new()
-                    } else {
-                        case.detail.clone()
-                    },
-                ),
+                (FAINT, if is_plain_difference { String::new() } else { case.detail.clone() }),
             ]
         };
         page.table(&[Left, Left, Right, Right, Left], &submission.cases.iter().map(row).collect::<Vec<_>>());
@@ -61,7 +56,10 @@ impl ValidationResult {
         }
         page.hints(&submission.hints);
         page.notes(&self.notes);
+        self.show_verdict(submission, page);
+    }
 
+    fn show_verdict(&self, submission: &SubmissionResult, page: &mut Page) {
         let name = &submission.name;
         let passed = match (submission.passed() as u64, submission.case_count as u64) {
             (1, 1) => format!("{name} passed the only case"),
@@ -69,7 +67,7 @@ impl ValidationResult {
             (passed, all @ 2..) if passed == all => format!("{name} passed all {}", counted(all, "case")),
             (passed, all) => format!("{name} passed {} of {}", show_count(passed), counted(all, "case")),
         };
-        let passed = passed + &self.shard_remark();
+        let passed = passed + &in_shard(self.shard);
         if self.interrupted {
             let rest = show_count((submission.case_count - submission.cases.len()) as u64);
             page.gap();
@@ -86,11 +84,13 @@ impl ValidationResult {
             }
             _ => passed,
         };
-        let score = submission.scored.as_ref().map(|scored| match submission.cases.len() < self.case_names.len() {
-            true if submission.message.is_none() => format!("; score {scored} so far"),
-            _ => format!("; score {scored}"),
-        });
-        page.verdict(submission.verdict, &(text + &score.unwrap_or_default()));
+        let is_partial = submission.message.is_none() && submission.cases.len() < self.case_names.len();
+        let score = match &submission.scored {
+            Some(scored) if is_partial => format!("; score {scored} so far"),
+            Some(scored) => format!("; score {scored}"),
+            None => String::new(),
+        };
+        page.verdict(submission.verdict, &(text + &score));
     }
 
     fn show_stderr(&self, name: &str, case: &CaseResult, page: &mut Page) {
@@ -113,9 +113,8 @@ impl ValidationResult {
                 (FAINT, submission.cause().unwrap_or_default()),
             ]
         };
-        let header = ["", "submission", "passed", "time", "memory"].map(|title| (STRONG, title.to_owned())).into();
-        let rows: Vec<_> = [header].into_iter().chain(self.submissions.iter().map(row)).collect();
-        page.table(&[Left, Left, Right, Right, Right, Left], &rows);
+        let titles = ["", "submission", "passed", "time", "memory"];
+        page.titled_table(&[Left, Left, Right, Right, Right, Left], &titles, self.submissions.iter().map(row));
         for submission in &self.submissions {
             for case in &submission.cases {
                 self.show_stderr(&format!("{} on {}", submission.name, case.name), case, page);
@@ -123,11 +122,7 @@ impl ValidationResult {
         }
         page.skipped(&self.skipped);
         page.notes(&self.notes);
-        if let Some(resume) = &self.resume {
-            show_command(page, "To carry on from here:", resume);
-        }
-        page.gap();
-        page.paragraph((NOTICE, if self.interrupted { "Interrupted: " } else { "" }), &self.summary());
+        page.ending(self.resume.as_deref(), self.interrupted, &self.summary());
     }
 
     pub(in crate::report) fn summary(&self) -> String {
@@ -135,7 +130,7 @@ impl ValidationResult {
         let accepted =
             self.submissions.iter().filter(|submission| submission.verdict == Verdict::AC).count() - unfinished;
         let all = counted(self.submissions.len() as u64, "submission");
-        let mut summary = format!("{} of {all} accepted{}", show_count(accepted as u64), self.shard_remark());
+        let mut summary = format!("{} of {all} accepted{}", show_count(accepted as u64), in_shard(self.shard));
         let others = [
             (self.kept, "kept from the earlier run"),
             (unfinished, "unfinished"),
@@ -148,10 +143,6 @@ impl ValidationResult {
             }
         }
         summary
-    }
-
-    fn shard_remark(&self) -> String {
-        if self.shard == Shard::WHOLE { String::new() } else { format!(" in shard {}", self.shard) }
     }
 }
 
