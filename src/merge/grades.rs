@@ -1,8 +1,7 @@
 //! Puts the shards of `grade` back together.
 
-use super::joint_notes;
+use super::JointHead;
 use crate::model::results::grades::GradesResult;
-use crate::model::results::{Heading, Origin};
 use crate::model::{Note, Shard};
 
 /// Whether it has a result for each student that its shard was dealt, on each problem.
@@ -14,28 +13,17 @@ pub fn is_whole(result: &GradesResult) -> bool {
             .all(|student| student.problems.len() == result.problems.len() && student.is_finished())
 }
 
-/// Each language with the toolchain that it had.
-pub fn toolchains(result: &GradesResult) -> Vec<(&String, &String)> {
-    let judged = result.students.iter().flat_map(|student| &student.problems).flat_map(|grade| &grade.result);
-    judged.filter_map(|one| one.language.as_ref().zip(one.toolchain.as_ref())).collect()
-}
-
 /// The shards are all there, and in order.
-pub fn join(
-    mut shards: Vec<GradesResult>,
-    heading: &Heading,
-    origin: Origin,
-    machine_notes: Vec<Note>,
-) -> GradesResult {
+pub fn join(mut shards: Vec<GradesResult>, head: JointHead) -> GradesResult {
     let mut students = Vec::new();
     for result in &mut shards {
         let shard = result.shard;
         students.extend((0..).map(|position| shard.item(position)).zip(result.students.drain(..)));
     }
     students.sort_by_key(|(position, _)| *position);
-    let notes = joint_notes(shards.iter().flat_map(|result| &result.notes).chain(&machine_notes));
+    let notes = Note::distinct(shards.iter().flat_map(|result| result.notes.clone()).chain(head.notes));
     let mut first = shards.swap_remove(0);
-    first.problems.iter_mut().for_each(|problem| problem.heading.confined = heading.confined);
+    first.problems.iter_mut().for_each(|problem| problem.heading.confined = head.heading.confined);
     let students = students.into_iter().map(|(_, student)| student).collect();
-    GradesResult { origin, shard: Shard::WHOLE, students, kept: 0, notes, ..first }
+    GradesResult { origin: head.origin, shard: Shard::WHOLE, students, kept: 0, notes, ..first }
 }

@@ -21,9 +21,9 @@ pub enum Stored {
     Grades(Box<GradesResult>),
 }
 
-/// Read first, since another version may have another shape.
+/// They say what kind of result it is, and are read first, since another version may have another shape.
 #[derive(Deserialize)]
-struct Cover {
+struct TellingKeys {
     version: u64,
     submissions: Option<IgnoredAny>,
     students: Option<IgnoredAny>,
@@ -32,13 +32,13 @@ struct Cover {
 }
 
 #[derive(Deserialize)]
-struct Several(#[serde(with = "StressReport")] StressReport);
+struct SeveralSearches(#[serde(with = "StressReport")] StressReport);
 
 impl Stored {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, LARGEST_RESULT)?;
         let (text, name) = (files::decode(&bytes), path.display());
-        let Cover { version, submissions, students, seed, compared } = parse(&text, path)?;
+        let TellingKeys { version, submissions, students, seed, compared } = parse(&text, path)?;
         ensure!(
             version == u64::from(JSON_VERSION),
             "{name} is a result of version {version}, and this tribunal reads version {JSON_VERSION}"
@@ -51,7 +51,7 @@ impl Stored {
             }
             (Some(_), None) => Self::Validation(parse(&text, path)?),
             (Some(_), Some(_)) => {
-                let Several(report) = parse(&text, path)?;
+                let SeveralSearches(report) = parse(&text, path)?;
                 ensure!(!report.submissions.is_empty(), "{name} holds no submission");
                 // Each has come to an input of its own, so no other run carries on exactly from there.
                 ensure!(!report.is_interrupted(), "{name} was interrupted, and has several submissions; run it again");
@@ -119,7 +119,13 @@ impl Stored {
             Self::Stress(report) => {
                 report.submissions.iter().filter_map(|one| one.language.as_ref().zip(one.toolchain.as_ref())).collect()
             }
-            Self::Grades(result) => super::grades::toolchains(result),
+            Self::Grades(result) => {
+                let grades = result.students.iter().flat_map(|student| &student.problems);
+                grades
+                    .flat_map(|grade| &grade.result)
+                    .filter_map(|one| one.language.as_ref().zip(one.toolchain.as_ref()))
+                    .collect()
+            }
         }
     }
 

@@ -2,12 +2,23 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::joint_notes;
-use crate::model::results::{InputSize, StressResult};
+use super::JointHead;
+use crate::model::results::{InputSize, StressReport, StressResult};
 use crate::model::{Note, Shard, Verdict};
 
-/// There is at least one part. A shard that was carried on has several.
-pub fn join(parts: &[StressResult]) -> StressResult {
+/// There is at least one part, and all have the same submissions. A shard that was carried on has several.
+pub fn join(parts: &[StressReport], head: &JointHead) -> StressReport {
+    let joint = |number: usize| {
+        let own: Vec<_> = parts.iter().map(|part| part.submissions[number].clone()).collect();
+        let mut result = StressResult { heading: head.heading.clone(), ..join_submission(&own) };
+        result.origin.cpus = head.origin.cpus.clone();
+        result.notes.extend(head.notes.clone());
+        result
+    };
+    StressReport::new((0..parts[0].submissions.len()).map(joint).collect(), parts[0].skipped.clone())
+}
+
+fn join_submission(parts: &[StressResult]) -> StressResult {
     let failed_at = |part: &StressResult| part.counterexample.as_ref().map_or(u64::MAX, |found| found.index);
     let rank = |part: &&StressResult| (part.message.is_none(), failed_at(part), part.interrupted);
     let deciding = parts.iter().min_by_key(rank).unwrap_or(&parts[0]);
@@ -19,6 +30,7 @@ pub fn join(parts: &[StressResult]) -> StressResult {
     };
     let runs = parts.iter().map(runs_of).fold(0, u64::saturating_add);
 
+    // Whether it has its fingerprints, or ran nothing.
     let are_listed = |part: &StressResult| {
         !part.fingerprints.is_empty() || part.next <= part.shard.item(part.shard.share_of(part.from))
     };
@@ -76,7 +88,7 @@ pub fn join(parts: &[StressResult]) -> StressResult {
         next: parts.iter().filter(|part| !part.interrupted).map(|part| part.next).min().unwrap_or(from),
         slowest: slowest.max_by_key(|record| record.cpu_us).cloned(),
         largest: largest.max_by_key(|record| record.memory_kib).cloned(),
-        notes: joint_notes(notes.chain(&repeats)),
+        notes: Note::distinct(notes.cloned().chain(repeats)),
         ..deciding.clone()
     }
 }

@@ -2,25 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use super::joint_notes;
+use super::JointHead;
 use crate::model::results::{SubmissionResult, ValidationResult};
-use crate::model::{Shard, Verdict};
+use crate::model::{Note, Shard, Verdict};
 
 /// A shard's result for a submission, with the positions of the cases that it was dealt.
 type Share = (Vec<usize>, SubmissionResult);
 
 /// Whether it has a result for all that its shard was dealt.
 pub fn is_whole(report: &ValidationResult) -> bool {
-    let mut dealt = report.dealt().into_iter();
-    let is_covered = |(result, (_, cases)): (&SubmissionResult, (usize, Vec<usize>))| {
+    let dealt = report.dealt();
+    let is_covered = |(result, (_, cases)): (&SubmissionResult, &(usize, Vec<usize>))| {
         result.cases.len() == cases.len() || (result.verdict != Verdict::AC && result.cases.len() < cases.len())
     };
-    report.submissions.iter().all(|result| dealt.next().is_some_and(|next| is_covered((result, next))))
-        && dealt.next().is_none()
+    report.submissions.len() == dealt.len() && report.submissions.iter().zip(&dealt).all(is_covered)
 }
 
 /// There is at least one shard.
-pub fn join(mut shards: Vec<ValidationResult>) -> ValidationResult {
+pub fn join(mut shards: Vec<ValidationResult>, head: JointHead) -> ValidationResult {
     let mut shares = BTreeMap::<usize, Vec<Share>>::new();
     for report in &mut shards {
         let dealt = report.dealt().into_iter();
@@ -28,10 +27,11 @@ pub fn join(mut shards: Vec<ValidationResult>) -> ValidationResult {
             shares.entry(position).or_default().push((cases, result));
         }
     }
-    let notes = joint_notes(shards.iter().flat_map(|report| &report.notes));
+    let notes = Note::distinct(shards.iter().flat_map(|report| report.notes.clone()).chain(head.notes));
     let first = shards.swap_remove(0);
     let submissions = shares.into_values().map(|shares| join_shares(shares, &first)).collect();
-    ValidationResult { shard: Shard::WHOLE, submissions, kept: 0, notes, scoring: None, ..first }
+    let JointHead { heading, origin, .. } = head;
+    ValidationResult { heading, origin, shard: Shard::WHOLE, submissions, kept: 0, notes, scoring: None, ..first }
 }
 
 fn join_shares(mut shares: Vec<Share>, run: &ValidationResult) -> SubmissionResult {
