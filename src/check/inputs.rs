@@ -8,16 +8,12 @@ use super::needs::CaseNeeds;
 use crate::judge::{
     self, Judge, JudgeError, JudgeErrorKind, Loaded, Objection, ProblemPrograms, Spelling, Test, validate_input,
 };
-use crate::model::Verdict;
-use crate::model::results::{CheckFault, CheckResult, FaultId};
+use crate::model::results::{CheckResult, FaultId};
 use crate::model::units::counted;
-use crate::problem::Content;
-use crate::problem::expectations::Probe;
+use crate::problem::Case;
 use crate::run::{Blob, interrupt};
 use crate::stress::{GeneratedInputs, Order};
-use crate::util::files::{self, LARGEST_CASE};
-
-const NO_REFERENCE: &str = "the problem has no reference solution to give one";
+use crate::util::files;
 
 /// Numbered: the stored cases, then the generated inputs of seed 0.
 pub struct CheckInputs<'a> {
@@ -95,34 +91,39 @@ impl<'a> CheckInputs<'a> {
 
     /// `raw` becomes the input as it is stored or printed, which is what a judge would get.
     fn try_load(&self, position: usize, raw: &mut Option<Blob>) -> Result<Loaded> {
-        let (programs, problem) = (self.programs, self.programs.problem);
-        let (case, index) = (problem.cases.get(position), position.saturating_sub(problem.cases.len()) as u64);
-        let generated = self.generated.as_ref().filter(|_| case.is_none());
-        let read = match (case, generated) {
-            (Some(case), _) => judge::read_content(programs, &case.input)?.map(Blob::from),
-            (_, Some(generated)) if !problem.inputs.generators.is_empty() => {
-                generated.printed(&mut Judge::cold(programs), &[index])?.remove(0)
-            }
-            (_, generated) => {
-                let generated = generated.context("there is no such input")?;
-                let test = generated.tests(&mut Judge::cold(generated.programs), &[index], Order::Answered)?.remove(0);
-                *raw = test.as_ref().map_or_else(|error| error.input.clone(), |test| Some(test.input.clone()));
-                return Ok(test);
-            }
+        let cases = &self.programs.problem.cases;
+        match cases.get(position) {
+            Some(case) => self.load_stored(case, raw),
+            None => self.load_generated((position - cases.len()) as u64, raw),
+        }
+    }
+
+    fn load_stored(&self, case: &Case, raw: &mut Option<Blob>) -> Result<Loaded> {
+        let input = match judge::read_content(self.programs, &case.input)? {
+            Ok(input) => raw.insert(input.into()),
+            Err(error) => return Ok(Err(error)),
         };
-        let input = match read {
+        if case.answer.is_none() && !self.programs.problem.can_answer() {
+            return Ok(Err(unanswerable(input)));
+        }
+        judge::load_with_input(self.programs, case, input.to_vec())
+    }
+
+    fn load_generated(&self, index: u64, raw: &mut Option<Blob>) -> Result<Loaded> {
+        let (programs, generated) = (self.programs, self.generated.as_ref().context("there is no such input")?);
+        if programs.problem.inputs.generators.is_empty() {
+            let test = generated.tests(&mut Judge::cold(generated.programs), &[index], Order::Answered)?.remove(0);
+            *raw = test.as_ref().map_or_else(|error| error.input.clone(), |test| Some(test.input.clone()));
+            return Ok(test);
+        }
+        let input = match generated.printed(&mut Judge::cold(programs), &[index])?.remove(0) {
             Ok(input) => raw.insert(input),
             Err(error) => return Ok(Err(error)),
         };
-        match (case, generated) {
-            (Some(case), _) if case.answer.is_some() || problem.can_answer() => {
-                judge::load_with_input(programs, case, input.to_vec())
-            }
-            (_, Some(generated)) if problem.can_answer() => {
-                generated.vetted(Judge::cold(programs).answer_one(Test::of(files::clean_input(input.to_vec()).into()))?)
-            }
-            _ => Ok(Err(JudgeError::new(NO_REFERENCE.into(), Some(input.clone())))),
+        if !programs.problem.can_answer() {
+            return Ok(Err(unanswerable(input)));
         }
+        generated.vetted(Judge::cold(programs).answer_one(Test::of(files::clean_input(input.to_vec()).into()))?)
     }
 
     /// One fault for each kind among the stored inputs, and one among the generated.
@@ -149,14 +150,19 @@ impl<'a> CheckInputs<'a> {
     }
 }
 
+fn unanswerable(input: &Blob) -> JudgeError {
+    JudgeError::new("the problem has no reference solution to give one".into(), Some(input.clone()))
+}
+
 /// The fault's id, and what to say after the input's name.
-fn describe(objection: Objection) -> (FaultId, String) {
+pub fn describe(objection: Objection) -> (FaultId, String) {
     match objection {
         Objection::Invalid(cause) => (FaultId::InvalidInput, format!("is invalid: {cause}")),
         Objection::ValidatorFailed(cause) => (FaultId::JudgeError, format!("could not be validated: {cause}")),
     }
 }
 
+/// A further line, for the inputs that have the same fault.
 pub fn likewise(names: &[&str]) -> String {
     const NAMED: usize = 5;
     match names.len() {
@@ -164,40 +170,4 @@ pub fn likewise(names: &[&str]) -> String {
         1..=NAMED => format!("\nlikewise {}", names.join(", ")),
         count => format!("\nlikewise {} and {}", names[..NAMED].join(", "), counted((count - NAMED) as u64, "other")),
     }
-}
-
-/// The files are taken as they are stored, since their layout may be the point.
-pub fn probe(programs: &ProblemPrograms, probe: &Probe) -> Result<Option<CheckFault>> {
-    let judge = &mut Judge::cold(programs);
-    let raw = |content: Option<&Content>| match content {
-        Some(Content::File(path)) => files::read(path, LARGEST_CASE).map(Into::into),
-        _ => Ok(Default::default()),
-    };
-    let (name, options) = (&probe.case.name, probe.case.options.clone());
-    let test = Test {
-        input: raw(Some(&probe.case.input))?,
-        answer: raw(probe.case.answer.as_ref())?,
-        options,
-        ..Test::default()
-    };
-    let Some(output) = &probe.output else {
-        return Ok(match (validate_input(judge, &test, Spelling::Strict)?, probe.is_valid) {
-            (Some(objection), true) => {
-                let (id, text) = describe(objection);
-                Some(id.saying(format!("the input {name} {text}")))
-            }
-            (None, false) if !programs.problem.inputs.validators.is_empty() => {
-                Some(FaultId::LaxValidator.saying(format!("no validator rejects the input {name}")))
-            }
-            _ => None,
-        });
-    };
-    let ruling = judge.judge_output(&test, files::read(output, LARGEST_CASE)?.into())?;
-    let shown = output.display();
-    Ok(match (ruling.verdict, probe.is_valid) {
-        (Verdict::AC, true) | (Verdict::WA | Verdict::PE, false) => None,
-        (Verdict::AC, false) => Some(FaultId::LaxChecker.saying(format!("the checker accepts {shown}"))),
-        (Verdict::JE, _) => Some(FaultId::JudgeError.saying(format!("on {shown}, {}", ruling.detail))),
-        _ => Some(FaultId::RejectedAnswer.saying(format!("the checker rejects {shown}: {}", ruling.detail))),
-    })
 }

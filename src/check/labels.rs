@@ -19,7 +19,7 @@ pub fn report(
     solution: &Solution,
     inputs: &CheckInputs,
     is_every_input_judged: bool,
-    report: &mut CheckResult,
+    result: &mut CheckResult,
 ) -> Result<()> {
     let (labelled, expected) = (solution.labelled, &inputs.programs.problem.expectations);
     let runs = solution.runs(inputs);
@@ -27,7 +27,7 @@ pub fn report(
     let lacks_evidence = fault.as_ref().map_or(runs.is_empty(), |fault| fault.id == FaultId::Uncaught);
     if !is_every_input_judged && lacks_evidence {
         let reason = "an input that could not be judged may be the one that catches it".into();
-        report.skipped.push(Skipped { name: labelled.name.clone(), reason });
+        result.skipped.push(Skipped { name: labelled.name.clone(), reason });
         return Ok(());
     }
     let mut submission = result_of_build(&labelled.name, Ok(&solution.prepared));
@@ -52,17 +52,17 @@ pub fn report(
         if let Some(timing) = &expected.timing {
             match labelled.expectations.iter().find_map(|rule| missed_margin(solution, rule, timing, &runs)) {
                 Some(missed) if timing.is_strict => fault = Some(FaultId::TimeMargin.saying(missed.to_string())),
-                missed => report.notes.extend(missed),
+                missed => result.notes.extend(missed),
             }
         } else if let Some(percent @ CLOSE_PERCENT..) = time_percent
             && labelled.must_pass()
         {
-            report.notes.push(Note::NearLimit { solution: labelled.name.clone(), percent });
+            result.notes.push(Note::NearLimit { solution: labelled.name.clone(), percent });
         }
     }
     let label = labelled.label.to_string();
-    report.submissions.push(LabelResult { label, as_labelled: fault.is_none(), time_percent, submission });
-    report.faults.extend(fault);
+    result.submissions.push(LabelResult { label, as_labelled: fault.is_none(), time_percent, submission });
+    result.faults.extend(fault);
     Ok(())
 }
 
@@ -90,12 +90,12 @@ fn covered_by<'r>(rule: &Expectation, runs: &'r [SolutionRun]) -> Vec<&'r Soluti
 }
 
 fn broken_rule(
-    solution: &Labelled,
+    labelled: &Labelled,
     rule: &Expectation,
     inputs: &CheckInputs,
     runs: &[&SolutionRun],
 ) -> Option<CheckFault> {
-    let Labelled { name, label, .. } = solution;
+    let Labelled { name, label, .. } = labelled;
     if let Some(permitted) = &rule.permitted
         && let Some(run) = runs.iter().find(|run| !permitted.contains(&run.case.verdict))
     {

@@ -4,6 +4,7 @@ mod inputs;
 mod labels;
 mod missing_cases;
 mod needs;
+mod probes;
 mod runs;
 mod scores;
 mod timing;
@@ -77,7 +78,8 @@ impl ProblemCheck<'_> {
         let inspections = runs::run(&inputs, &solutions, Purpose::Everything, self.jobs, self.listener)?;
         inputs.report(&inspections, &mut result);
         result.faults.extend(scores::group_faults(&programs, self.jobs)?);
-        let probed = parallel::map(&problem.expectations.probes, self.jobs, |probe| inputs::probe(&programs, probe))?;
+        let probed =
+            parallel::map(&problem.expectations.probes, self.jobs, |probe| probes::fault_of(&programs, probe))?;
         result.faults.extend(probed.into_iter().flatten());
         let is_every_input_usable = inspections.iter().all(|inspection| inspection.is_usable);
         let mut judged = Vec::new();

@@ -16,14 +16,13 @@ pub struct CaseNeeds {
 
 impl CaseNeeds {
     pub fn new(problem: &Problem) -> Self {
-        let positions: HashMap<_, _> = problem.cases.iter().map(|case| case.name.as_str()).zip(0..).collect();
+        let positions: HashMap<_, usize> = problem.cases.iter().map(|case| case.name.as_str()).zip(0..).collect();
         let all_groups = problem.scoring.as_ref().map(|scoring| scoring.root.with_subgroups()).unwrap_or_default();
         let mut groups = vec![Vec::new(); problem.cases.len()];
         for (number, group) in all_groups.iter().enumerate() {
-            group
-                .own_cases()
-                .filter_map(|(name, _)| positions.get(name))
-                .for_each(|&at: &usize| groups[at].push(number));
+            for &position in group.own_cases().filter_map(|(name, _)| positions.get(name)) {
+                groups[position].push(number);
+            }
         }
         let mut alike = HashMap::<_, Vec<usize>>::new();
         for (position, case) in problem.cases.iter().enumerate() {

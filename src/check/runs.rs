@@ -78,15 +78,14 @@ impl<'a> Solution<'a> {
 
     /// Those that were needed, given the ones before them. What else ran depends on timing.
     pub fn runs(&self, inputs: &CheckInputs) -> Vec<SolutionRun> {
-        let mut so_far = RunsSoFar::default();
-        let is_needed = |run: &&SolutionRun| {
-            let is_needed = self.needs(inputs, run.position, &so_far);
-            if is_needed {
+        let (mut needed, mut so_far) = (Vec::new(), RunsSoFar::default());
+        for run in lock(&self.runs).values() {
+            if self.needs(inputs, run.position, &so_far) {
                 so_far.add(run);
+                needed.push(run.clone());
             }
-            is_needed
-        };
-        lock(&self.runs).values().filter(is_needed).cloned().collect()
+        }
+        needed
     }
 
     /// Whether a run can still say something of the label or the score.
