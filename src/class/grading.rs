@@ -69,17 +69,17 @@ struct GradingJob<'a> {
     grader: &'a Grader<'a>,
     assignments: &'a [&'a Assignment<'a>],
     journal: Option<&'a Journal<'a>>,
-    keeps_stderr: bool,
 }
 
-pub fn run(grader: &Grader, assignments: &[&Assignment], journal: Option<&Journal>, keeps_stderr: bool) -> Result<()> {
+pub fn run(grader: &Grader, assignments: &[&Assignment], journal: Option<&Journal>) -> Result<()> {
     let runs = assignments.iter().map(|assignment| assignment.cases.len() as u64).sum();
     (grader.listener)(Progress::Began(Stage::Cases(runs)));
     let size = JobSize::new(assignments.len(), 0..grader.programs.problem.cases.len() as u64);
-    let job = GradingJob { grader, assignments, journal, keeps_stderr };
+    let job = GradingJob { grader, assignments, journal };
     let ended = Engine::cold(grader.programs, grader.jobs).run(&job, size);
     // What an interrupt left of a lone submission is still worth showing.
-    if let ([alone], false) = (assignments, grader.roster.is_class())
+    if !grader.roster.is_class()
+        && let [alone] = assignments
         && let Some(cut_short) = alone.result_up_to(None)
     {
         alone.result.get_or_init(|| cut_short);
@@ -101,7 +101,7 @@ impl Job for GradingJob<'_> {
     }
 
     fn stops(&self, _: usize, verdict: Verdict) -> bool {
-        self.grader.fail_fast && verdict != Verdict::AC
+        self.grader.options.fail_fast && verdict != Verdict::AC
     }
 
     fn observe(&self, event: Event) -> Result<()> {
@@ -167,7 +167,7 @@ impl GradingJob<'_> {
 
     fn case_result(&self, trial: &JudgedTest, judgement: &Judgement, program: &Prepared) -> CaseResult {
         let mut case = judgement.result(self.name_of(trial.position), &trial.test, program);
-        if self.keeps_stderr && !judgement.outcome.stderr.is_empty() {
+        if self.grader.options.shows_stderr && !judgement.outcome.stderr.is_empty() {
             let stderr = program.built.restore_names(&judgement.outcome.stderr);
             case.evidence.get_or_insert_default().stderr = Some(Excerpt::whole(&stderr));
         }

@@ -4,11 +4,12 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::Result;
 
+use super::Grader;
 use crate::language::{Cache, Key};
 use crate::model::results::{SubmissionResult, ValidationResult};
 use crate::util::files;
@@ -21,18 +22,12 @@ pub struct Journal<'a> {
 }
 
 impl<'a> Journal<'a> {
-    /// Names the submissions by the `place` that holds them all, so that a late one changes nothing.
-    pub fn new(cache: &'a Cache, place: &Path, run: &ValidationResult) -> Self {
-        let run = (
-            place,
-            run.heading.limits,
-            run.heading.confined,
-            run.fail_fast,
-            run.shard,
-            &run.origin.digests,
-            run.shows_stderr,
-        );
-        Self { cache, key: Key::new("journal").with(format!("{run:?}")), error: OnceLock::new() }
+    /// Names the submissions by the place that holds them all, so that a late one changes nothing.
+    pub fn new(grader: &Grader<'a>, run: &ValidationResult) -> Self {
+        let Grader { programs, roster, .. } = *grader;
+        let options = (run.heading.limits, run.heading.confined, run.fail_fast, run.shard, run.shows_stderr);
+        let key = Key::new("journal").with(format!("{:?}", (&roster.place, options, &run.origin.digests)));
+        Self { cache: &programs.workspace.cache, key, error: OnceLock::new() }
     }
 
     /// Gives what kept it from being written, if anything did.
@@ -53,7 +48,7 @@ impl<'a> Journal<'a> {
         files::write_atomically(&self.path()?, |out| {
             let mut kept =
                 self.entries().enumerate().filter(|(position, (stamp, _))| latest.get(stamp) == Some(position));
-            kept.try_for_each(|(_, (stamp, report))| Ok(out.write_all(&line_of(&stamp, &report)?)?))
+            kept.try_for_each(|(_, (stamp, result))| Ok(out.write_all(&line_of(&stamp, &result)?)?))
         })
     }
 
@@ -73,9 +68,9 @@ impl<'a> Journal<'a> {
     }
 }
 
-fn line_of(stamp: &str, report: &SubmissionResult) -> Result<Vec<u8>> {
+fn line_of(stamp: &str, result: &SubmissionResult) -> Result<Vec<u8>> {
     // The newline comes first, to close a line that was cut short.
     let mut line = vec![b'\n'];
-    serde_json::to_writer(&mut line, &(stamp, report))?;
+    serde_json::to_writer(&mut line, &(stamp, result))?;
     Ok(line)
 }

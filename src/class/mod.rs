@@ -1,5 +1,6 @@
 //! Grades a roster of submissions, or one shard of it, and keeps what is finished.
 
+mod finder;
 mod grading;
 mod journal;
 mod roster;
@@ -8,7 +9,8 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-pub use roster::{Member, Roster, SubmissionFinder};
+pub use finder::SubmissionFinder;
+pub use roster::{Member, Roster};
 
 use crate::diagnosis::Effort;
 use crate::judge::ProblemPrograms;
@@ -23,42 +25,41 @@ use journal::Journal;
 pub struct Grader<'a> {
     pub programs: &'a ProblemPrograms<'a>,
     pub roster: &'a Roster,
-    pub shard: Shard,
-    pub resume: bool,
-    pub fail_fast: bool,
-    /// Reading every case twice, for their digest, is of use only to a result that is stored.
-    pub is_stored: bool,
+    pub options: GradingOptions,
     pub effort: Effort,
     pub jobs: usize,
     pub listener: Listener<'a>,
 }
 
+#[derive(Default)]
+pub struct GradingOptions {
+    pub shard: Shard,
+    pub resume: bool,
+    pub fail_fast: bool,
+    /// Every case keeps all that was captured of its stderr.
+    pub shows_stderr: bool,
+    /// Reading every case twice, for their digest, is of use only to a result that is stored.
+    pub is_stored: bool,
+}
+
 impl Grader<'_> {
     /// An interrupt ends it with what is finished.
     pub fn run(&self) -> Result<ValidationResult> {
-        self.fill(self.empty_result()?)
-    }
-
-    /// As `run`, and every case keeps all that was captured of its stderr.
-    pub fn run_keeping_stderr(&self) -> Result<ValidationResult> {
-        self.fill(ValidationResult { shows_stderr: true, ..self.empty_result()? })
-    }
-
-    fn fill(&self, mut result: ValidationResult) -> Result<ValidationResult> {
-        let journal =
-            self.roster.is_class().then(|| Journal::new(&self.programs.workspace.cache, &self.roster.place, &result));
+        let mut result = self.empty_result()?;
+        let journal = self.roster.is_class().then(|| Journal::new(self, &result));
+        // After the journal has its key, which a late submission must not change.
         let digests = self.roster.members.iter().map(|member| &member.digest);
         result.origin.digests.insert("submissions".into(), Key::new("submissions").with_all(digests).name());
 
         let dealt = result.dealt().into_iter();
         let mut assignments: Vec<_> =
             dealt.map(|(position, cases)| Assignment::new(&self.roster.members[position], cases)).collect();
-        if let Some(journal) = journal.as_ref().filter(|_| self.resume) {
+        if let Some(journal) = journal.as_ref().filter(|_| self.options.resume) {
             self.recall(journal, &mut assignments);
         }
         let open: Vec<_> = assignments.iter().filter(|assignment| assignment.result.get().is_none()).collect();
         result.kept = assignments.len() - open.len();
-        interrupt::tolerated(grading::run(self, &open, journal.as_ref(), result.shows_stderr))?;
+        interrupt::tolerated(grading::run(self, &open, journal.as_ref()))?;
         result.notes.extend(journal.and_then(Journal::close).map(|error| Note::ProgressNotSaved(format!("{error:#}"))));
         result.interrupted = interrupt::raised();
         for assignment in assignments {
@@ -72,18 +73,20 @@ impl Grader<'_> {
 
     fn empty_result(&self) -> Result<ValidationResult> {
         let (problem, mut origin) = (self.programs.problem, self.programs.origin());
+        let GradingOptions { shard, fail_fast, shows_stderr, .. } = self.options;
         problem.scoring.as_ref().map_or(Ok(()), Scoring::ensure_filled)?;
-        if self.roster.is_class() || self.is_stored {
+        if self.roster.is_class() || self.options.is_stored {
             origin.digests.insert("cases".into(), self.programs.digest_of_cases(self.jobs)?);
         }
         let unused: Vec<_> = problem.case_files.unused.iter().map(|file| file.name.clone()).collect();
         Ok(ValidationResult {
             heading: self.programs.heading(),
             origin,
-            fail_fast: self.fail_fast,
-            shard: self.shard,
+            fail_fast,
+            shows_stderr,
+            shard,
             case_names: problem.cases.iter().map(|case| case.name.clone()).collect(),
-            scoring: problem.scoring.clone().filter(|_| self.shard != Shard::WHOLE),
+            scoring: problem.scoring.clone().filter(|_| shard != Shard::WHOLE),
             submission_count: self.roster.members.len(),
             skipped: self.roster.skipped.clone(),
             unused_files: problem.case_files.unused.clone(),

@@ -4,8 +4,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Status;
+use super::limit_args::LimitArgs;
 use super::machine_args::MachineArgs;
-use super::problem_args::LimitArgs;
 use crate::check::{ProblemCheck, SearchOptions};
 use crate::model::units::parse_time;
 use crate::problem::Problem;

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::Status;
-use super::machine_args::{MachineArgs, SubmissionArgs};
+use super::machine_args::MachineArgs;
 use super::problem_args::{ProblemArgs, StoredCases};
-use crate::class::{Grader, Roster};
+use super::submission_args::SubmissionArgs;
+use crate::class::{Grader, GradingOptions, Roster};
 use crate::judge::ProblemPrograms;
-use crate::model::{Depth, Shard};
+use crate::model::Depth;
 use crate::report::{self, ExplanationReport};
 use crate::run::interrupt;
 
@@ -36,27 +37,15 @@ impl ExplainArgs {
         let input = self.input.metadata().with_context(|| format!("cannot read {}", self.input.display()))?;
         ensure!(input.is_file(), "{} is not a file; explain takes one input", self.input.display());
         let stored = StoredCases { paths: std::slice::from_ref(&self.input), submissions: &[] };
-        let problem = self.problem.load_for_judging(Some(stored), &self.machine)?;
+        let problem = self.problem.load_for_judging(stored, &self.machine)?;
         ensure!(problem.cases.len() == 1, "{} holds several cases; explain takes one input", self.input.display());
         problem.ensure_answers()?;
         let result = self.machine.with_workspace(|workspace| {
             let programs = &ProblemPrograms::new(&problem, workspace);
             let roster = &Roster::of_one(self.submission.source(&self.path, programs));
             let (effort, jobs) = (self.submission.effort(Depth::Full), self.machine.jobs());
-            report::with_progress(|listener| {
-                Grader {
-                    programs,
-                    roster,
-                    effort,
-                    jobs,
-                    listener,
-                    shard: Shard::WHOLE,
-                    resume: false,
-                    fail_fast: false,
-                    is_stored: false,
-                }
-                .run()
-            })
+            let options = GradingOptions::default();
+            report::with_progress(|listener| Grader { programs, roster, options, effort, jobs, listener }.run())
         })?;
         interrupt::check()?;
         let judged = result.submissions.into_iter().next().context("the submission gave no result")?;

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Status;
+use super::limit_args::LimitArgs;
 use super::machine_args::MachineArgs;
-use super::problem_args::LimitArgs;
 use crate::export::PackageExport;
 use crate::problem::Problem;
 use crate::report;

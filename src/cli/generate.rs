@@ -3,11 +3,11 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::machine_args::{MachineArgs, SubmissionArgs};
+use super::machine_args::MachineArgs;
 use super::problem_args::{ProblemArgs, StoredCases};
 use super::stress::MOST_RUNS;
+use super::submission_args::SubmissionArgs;
 use super::{Status, seed_or_random};
-use crate::class::SubmissionFinder;
 use crate::judge::ProblemPrograms;
 use crate::model::results::{Skipped, Survival};
 use crate::model::units::parse_time;
@@ -128,9 +128,8 @@ impl GenerateArgs {
             ensure!(!labelled.is_empty(), "this problem labels no solution as wrong; name some after --kill");
             return Ok(labelled);
         }
-        let unlisted = self.cases.iter().chain([&self.out]).map(PathBuf::as_path).collect();
-        let roster =
-            SubmissionFinder { programs, pattern: self.submission.source("", programs), unlisted }.find(paths)?;
+        let unlisted = self.cases.iter().chain([&self.out]).map(PathBuf::as_path);
+        let roster = self.submission.find(paths, programs, unlisted)?;
         *skipped = roster.skipped;
         Ok(roster
             .members

@@ -3,11 +3,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use globset::Glob;
 
-use super::machine_args::{MachineArgs, SubmissionArgs};
-use super::problem_args::{LimitArgs, ProblemArgs};
+use super::limit_args::LimitArgs;
+use super::machine_args::MachineArgs;
+use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
+use super::submission_args::SubmissionArgs;
 use super::{Status, replay};
-use crate::grade::{ClassGrader, SetProblem};
+use crate::grade::{AssignedProblem, ClassGrader};
 use crate::judge::ProblemPrograms;
 use crate::language::Workspace;
 use crate::model::results::grades::GradesResult;
@@ -53,7 +55,7 @@ impl GradeArgs {
             self.feedback.as_deref().map(|folder| Feedback::new(folder, &self.show_cases, cases)).transpose()?;
         let mut result = self.machine.with_workspace(|workspace| self.grade(&problems, workspace))?;
         if result.interrupted {
-            result.resume = Some(replay::command("grade", &[]) + if self.resume { "" } else { " --resume" });
+            result.resume = Some(replay::resumed("grade", self.resume));
         }
         // Neither's failure costs the other.
         let handed_back = feedback.map_or(Ok(()), |feedback| feedback.write(&result));
@@ -62,7 +64,8 @@ impl GradeArgs {
     }
 
     fn load(&self, path: &Path) -> Result<Problem> {
-        let mut problem = ProblemArgs::of_named(path, &self.limits).load_for_judging(None, &self.machine)?;
+        let mut problem =
+            ProblemArgs::of_named(path, &self.limits).load_for_judging(StoredCases::default(), &self.machine)?;
         ensure!(!problem.cases.is_empty(), "{} has no cases", path.display());
         problem.ensure_answers().with_context(|| path.display().to_string())?;
         match &problem.scoring {
@@ -75,12 +78,12 @@ impl GradeArgs {
     }
 
     fn grade(&self, problems: &[Problem], workspace: &Workspace) -> Result<GradesResult> {
-        let set = |(problem, path)| {
+        let assigned = |(problem, path)| {
             let programs = ProblemPrograms::new(problem, workspace);
-            SetProblem { pattern: self.submission.source("", &programs), programs, path }
+            AssignedProblem { template: self.submission.source("", &programs), programs, path }
         };
-        let problems: Vec<_> = problems.iter().zip(self.problem.iter().map(PathBuf::as_path)).map(set).collect();
-        self.reports.check(problems.iter().flat_map(|set| set.programs.files()))?;
+        let problems: Vec<_> = problems.iter().zip(self.problem.iter().map(PathBuf::as_path)).map(assigned).collect();
+        self.reports.check(problems.iter().flat_map(|assigned| assigned.programs.files()))?;
         report::with_progress(|listener| {
             let grader = ClassGrader {
                 export: &self.export,

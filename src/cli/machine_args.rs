@@ -1,4 +1,4 @@
-//! Options for how programs are built and run.
+//! Options for the machine: its cores, confinement, toolchains and cache.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,10 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 
 use super::precompile;
-use crate::diagnosis::Effort;
-use crate::judge::ProblemPrograms;
-use crate::language::{Define, Settings, Source, Table, Workspace};
-use crate::model::Depth;
+use crate::language::{Settings, Table, Workspace};
 use crate::model::units::{parse_size, parse_time};
 use crate::run::{Confinement, interrupt};
 
@@ -107,39 +104,4 @@ fn include_path() -> Vec<PathBuf> {
         folders.extend(std::env::split_paths(&list).filter(|folder| !folder.as_os_str().is_empty()));
     }
     folders
-}
-
-/// Options for how a submission is built and run.
-#[derive(clap::Args)]
-pub struct SubmissionArgs {
-    /// The submission's language, such as cpp20 or pypy [default: by its file name]
-    #[arg(short, long, value_name = "ID")]
-    language: Option<String>,
-    /// Define a macro, JVM property, Rust cfg or environment variable for the submission; may be repeated
-    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
-    defines: Vec<Define>,
-    /// Build C and C++ with sanitizers and debug containers, to find undefined behaviour
-    #[arg(long)]
-    pub sanitize: bool,
-    /// Start a fresh process for every run, also to search, shrink and diagnose
-    #[arg(long)]
-    pub cold: bool,
-}
-
-impl SubmissionArgs {
-    pub fn effort(&self, depth: Depth) -> Effort {
-        Effort { depth, warm: !self.cold }
-    }
-
-    pub fn source(&self, path: impl Into<PathBuf>, programs: &ProblemPrograms) -> Source {
-        let off_limits = programs.paths().into();
-        Source {
-            off_limits,
-            language: self.language.clone(),
-            sanitize: self.sanitize,
-            defines: self.defines.clone(),
-            judge: programs.problem.rules.judge,
-            ..Source::new(path)
-        }
-    }
 }

@@ -8,6 +8,7 @@ mod generate;
 mod grade;
 mod infer;
 mod init;
+mod limit_args;
 mod listen;
 mod machine_args;
 mod manual;
@@ -19,6 +20,7 @@ mod report_args;
 mod run;
 mod solve;
 mod stress;
+mod submission_args;
 mod validate;
 mod watch_args;
 

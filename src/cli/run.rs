@@ -2,18 +2,16 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::{CommandFactory, FromArgMatches};
 
-use super::machine_args::{MachineArgs, SubmissionArgs};
-use super::problem_args::{LimitArgs, ProblemArgs, StoredCases};
+use super::Status;
+use super::machine_args::MachineArgs;
+use super::problem_args::ProblemArgs;
+use super::submission_args::SubmissionArgs;
 use super::watch_args::{self, WatchArgs};
-use super::{Cli, Status};
 use crate::diagnosis;
 use crate::judge::{ProblemPrograms, result_of_build};
 use crate::language::BuildError;
 use crate::model::{Depth, Progress, Stage};
-use crate::problem::cases::nearby;
-use crate::problem::{Problem, Reference};
 use crate::report::{self, PassThrough};
 use crate::run::interrupt;
 use crate::single_run::{self, GivenInput, SingleRun};
@@ -44,7 +42,7 @@ impl RunArgs {
         if self.watch.watch {
             return self.repeat();
         }
-        let problem = single_run::without_judging(self.load_problem()?);
+        let problem = single_run::without_judging(self.problem.load_for_run(&self.path, &self.machine)?);
         let input = match self.input_file() {
             Some(path) => GivenInput::Whole(files::read(path, LARGEST_CASE)?),
             None => GivenInput::Stdin,
@@ -54,25 +52,6 @@ impl RunArgs {
 
     fn input_file(&self) -> Option<&Path> {
         self.input.as_deref().filter(|path| path.as_os_str() != "-")
-    }
-
-    /// Nothing is compared, so the built-in problem applies only when it is named.
-    fn load_problem(&self) -> Result<Problem> {
-        let beside = StoredCases { paths: &[], submissions: std::slice::from_ref(&self.path) };
-        let problem = match self.problem.load_for_run(beside, &self.machine) {
-            // Cases beside the source may bring limits, but it runs whatever is wrong with them.
-            Err(_) if nearby::problem_folder(beside.submissions)?.is_none() => self.problem.load(None)?,
-            loaded => loaded?,
-        };
-        let matches = Cli::command().get_matches();
-        let (_, given) = matches.subcommand().context("no command was given")?;
-        if given.contains_id("problem") || !matches!(problem.reference, Some(Reference::Function(_))) {
-            return Ok(problem);
-        }
-        let mut plain = Problem { mode: problem.mode, ..Problem::new("") };
-        LimitArgs::from_arg_matches(given)?.apply(&mut plain);
-        plain.follow_judge(&self.machine.table()?);
-        Ok(plain)
     }
 
     fn build_and_run(&self, programs: &ProblemPrograms, input: GivenInput) -> Result<Status> {
@@ -96,7 +75,7 @@ impl RunArgs {
             report::print_typing_prompt();
         }
         let ended = run.carry_out(input, is_conversation, Box::new(stdout), Box::new(PassThrough::stderr()));
-        // That of an output file.
+        // Where the problem has an output file, this is its content.
         let written = ended.as_ref().map_or(Ok(()), |ended| PassThrough::stdout().write_all(&ended.outcome.output));
         report::end_passed_output();
         written.context("cannot write to stdout")?;

@@ -25,7 +25,7 @@ pub struct SolveArgs {
 
 impl SolveArgs {
     pub fn run(self) -> Result<Status> {
-        let problem = self.problem.load(None)?;
+        let problem = self.problem.load()?;
         let most = if problem.needs_no_program() { LARGEST_FUNCTION_INPUT } else { LARGEST_CASE };
         let (origin, input) = match self.file.filter(|file| file.as_os_str() != "-") {
             Some(file) => (file.display().to_string(), files::read(&file, most)?),

@@ -3,24 +3,25 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::machine_args::{MachineArgs, SubmissionArgs};
+use super::machine_args::MachineArgs;
 use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
+use super::submission_args::SubmissionArgs;
 use super::watch_args::{self, WatchArgs};
 use super::{Status, replay, seed_or_random};
-use crate::class::{Member, Roster, SubmissionFinder};
+use crate::class::{Member, Roster};
 use crate::diagnosis;
 use crate::judge::ProblemPrograms;
 use crate::language::Source;
 use crate::model::results::{StressReport, StressResult};
 use crate::model::units::parse_time;
-use crate::model::{Depth, Hint, Listener, Note, Progress, Shard, Stage, Verdict};
+use crate::model::{Hint, Listener, Note, Progress, Shard, Stage, Verdict};
 use crate::problem::Problem;
 use crate::problem::cases::regressions::{self, USUAL_FOLDER};
 use crate::report::{self, ReportStart};
 use crate::run::interrupt;
 use crate::stress::{Budget, Conclusion, GeneratedInputs, Plan, Stress};
-use crate::util::parallel;
+use crate::util::{parallel, shell};
 
 pub const MOST_RUNS: u64 = 1 << 53;
 
@@ -111,8 +112,7 @@ impl StressArgs {
             return Ok(Roster::of_one(self.submission.source(only, programs)));
         }
         let unlisted = self.reports.paths().chain(self.cases.iter().map(PathBuf::as_path)).chain([self.save_folder()]);
-        SubmissionFinder { programs, pattern: self.submission.source("", programs), unlisted: unlisted.collect() }
-            .find(&self.submissions)
+        self.submission.find(&self.submissions, programs, unlisted)
     }
 
     /// A generator whose inputs are not those of the assumed problem brings another.
@@ -162,7 +162,7 @@ impl StressArgs {
     ) -> Result<Vec<StressResult>> {
         let (problem, jobs) = (programs.problem, self.machine.jobs());
         listener(Progress::Began(Stage::Diagnosing));
-        let effort = self.submission.effort(if roster.is_class() { Depth::Brief } else { Depth::Short });
+        let effort = self.submission.effort_for(roster);
         let hints = parallel::map(&searches, jobs, |one| Ok(diagnosis::of_search(programs, &one.source, one, effort)))?;
         let each = searches.into_iter().zip(&roster.members).zip(hints);
         Ok(each.map(|((search, member), hints)| self.finish(problem, member, search, hints)).collect())
@@ -194,7 +194,7 @@ impl StressArgs {
         let description = result.inferred.as_ref().and_then(|inferred| inferred.saved.clone());
         let mut changes: Vec<_> = description.into_iter().map(|path| ("format", path)).collect();
         found.replay = Some(if found.lacks_answer || problem.lacks_checker() {
-            format!("{}{sanitize} {}", replay::command_for("run", Some(source), &changes), replay::quote(&saved))
+            format!("{}{sanitize} {}", replay::command_for("run", Some(source), &changes), shell::quote_path(&saved))
         } else {
             changes.push(("cases", saved));
             replay::command_for("validate", Some(source), &changes) + sanitize

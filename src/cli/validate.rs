@@ -2,15 +2,16 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::machine_args::{MachineArgs, SubmissionArgs};
+use super::machine_args::MachineArgs;
 use super::problem_args::{ProblemArgs, StoredCases};
 use super::report_args::ReportArgs;
+use super::submission_args::SubmissionArgs;
 use super::watch_args::{self, WatchArgs};
 use super::{Status, replay};
-use crate::class::{Grader, SubmissionFinder};
+use crate::class::{Grader, GradingOptions};
 use crate::judge::ProblemPrograms;
+use crate::model::Shard;
 use crate::model::results::ValidationResult;
-use crate::model::{Depth, Shard};
 use crate::report;
 
 #[derive(clap::Args)]
@@ -51,37 +52,31 @@ impl ValidateArgs {
             return watch_args::repeat(&watch_args::current_command());
         }
         let stored = StoredCases { paths: &self.cases, submissions: &self.submissions };
-        let problem = self.problem.load_for_judging(Some(stored), &self.machine)?;
+        let problem = self.problem.load_for_judging(stored, &self.machine)?;
         ensure!(!problem.cases.is_empty(), "this problem has no cases; pass --cases");
         problem.ensure_answers()?;
         let mut result =
             self.machine.with_workspace(|workspace| self.grade(&ProblemPrograms::new(&problem, workspace)))?;
         if result.interrupted && result.submission_count > 1 {
-            result.resume = Some(replay::command("validate", &[]) + if self.resume { "" } else { " --resume" });
+            result.resume = Some(replay::resumed("validate", self.resume));
         }
         self.reports.publish(&result)?;
         Ok(Status::from(&result))
     }
 
     fn grade(&self, programs: &ProblemPrograms) -> Result<ValidationResult> {
-        let unlisted = self.reports.paths().chain(self.cases.iter().map(PathBuf::as_path)).collect();
-        let finder = SubmissionFinder { programs, pattern: self.submission.source("", programs), unlisted };
-        let roster = &finder.find(&self.submissions)?;
+        let unlisted = self.reports.paths().chain(self.cases.iter().map(PathBuf::as_path));
+        let roster = &self.submission.find(&self.submissions, programs, unlisted)?;
         self.reports.check(programs.files())?;
-        report::with_progress(|listener| {
-            let grader = Grader {
-                programs,
-                roster,
-                shard: self.shard.unwrap_or_default(),
-                resume: self.resume,
-                fail_fast: self.fail_fast,
-                is_stored: self.reports.are_stored(),
-                effort: self.submission.effort(if roster.is_class() { Depth::Brief } else { Depth::Short }),
-                jobs: self.machine.jobs(),
-                listener,
-            };
-            if self.show_stderr { grader.run_keeping_stderr() } else { grader.run() }
-        })
+        let options = GradingOptions {
+            shard: self.shard.unwrap_or_default(),
+            resume: self.resume,
+            fail_fast: self.fail_fast,
+            shows_stderr: self.show_stderr,
+            is_stored: self.reports.are_stored(),
+        };
+        let (effort, jobs) = (self.submission.effort_for(roster), self.machine.jobs());
+        report::with_progress(|listener| Grader { programs, roster, options, effort, jobs, listener }.run())
     }
 }
 

@@ -15,7 +15,7 @@ use crate::problem::cases::natural_order;
 /// A larger source is generated, and is taken for a program of one file.
 const LARGEST_OUTLINED: u64 = MIB;
 /// In a path, these mark what was not meant to be graded.
-const SIDELINE_WORDS: [&str; 15] = [
+const NOT_MEANT_WORDS: [&str; 15] = [
     "old",
     "bak",
     "backup",
@@ -63,32 +63,7 @@ impl ProgramChooser<'_> {
         let outlines = self.outlines(work);
         let meant = self.which_are_meant(&work.files);
         let (programs, helpers) = self.programs_among(&work.files, &outlines, &meant);
-        let mut claims = Vec::new();
-        for (position, program) in programs.iter().enumerate() {
-            let (file, has_main) = (&work.files[program.main], outlines[program.main].has_main);
-            let is_meant = meant[program.main];
-            for (problem, fit) in self.fits(program, &work.files, &outlines).into_iter().enumerate() {
-                let is_only_problem = self.problems.len() == 1 && !self.names.has_patterns();
-                if is_only_problem || fit.is_some_and(|fit| is_meant || !fit.best.is_guess()) {
-                    claims.push(Claim {
-                        kind: file.kind,
-                        is_meant,
-                        is_named: fit.is_some_and(|fit| !fit.best.is_guess()),
-                        has_main,
-                        fit,
-                        is_no_helper: !helpers.contains(&program.main),
-                        has_main_name: MAIN_NAMES
-                            .contains(&stem_of(file.name()).trim_matches('_').to_lowercase().as_str()),
-                        depth: Reverse(file.path.len()),
-                        order: natural_order(&file.path.join("/")),
-                        problem: Reverse(problem),
-                        program: position,
-                    });
-                }
-            }
-        }
-        claims.sort_by(|one, other| other.cmp(one));
-
+        let claims = self.claims(&work.files, &outlines, &meant, &programs, &helpers);
         let mut granted: Vec<Option<&Claim>> = vec![None; self.problems.len()];
         for claim in &claims {
             if granted[claim.problem.0].is_none()
@@ -122,6 +97,43 @@ impl ProgramChooser<'_> {
         }
         let mut programs: Vec<_> = programs.into_iter().map(Some).collect();
         granted.into_iter().map(|claim| programs[claim?.program].take()).collect()
+    }
+
+    /// The greatest first.
+    fn claims(
+        &self,
+        files: &[CodeFile],
+        outlines: &[SourceOutline],
+        meant: &[bool],
+        programs: &[StudentProgram],
+        helpers: &HashSet<usize>,
+    ) -> Vec<Claim> {
+        let is_only_problem = self.problems.len() == 1 && !self.names.has_patterns();
+        let mut claims = Vec::new();
+        for (position, program) in programs.iter().enumerate() {
+            let (file, has_main) = (&files[program.main], outlines[program.main].has_main);
+            let is_meant = meant[program.main];
+            for (problem, fit) in self.fits(program, files, outlines).into_iter().enumerate() {
+                if is_only_problem || fit.is_some_and(|fit| is_meant || !fit.best.is_guess()) {
+                    claims.push(Claim {
+                        kind: file.kind,
+                        is_meant,
+                        is_named: fit.is_some_and(|fit| !fit.best.is_guess()),
+                        has_main,
+                        fit,
+                        is_no_helper: !helpers.contains(&program.main),
+                        has_main_name: MAIN_NAMES
+                            .contains(&stem_of(file.name()).trim_matches('_').to_lowercase().as_str()),
+                        depth: Reverse(file.path.len()),
+                        order: natural_order(&file.path.join("/")),
+                        problem: Reverse(problem),
+                        program: position,
+                    });
+                }
+            }
+        }
+        claims.sort_by(|one, other| other.cmp(one));
+        claims
     }
 
     /// A file that cannot be read leaves the work.
@@ -171,7 +183,7 @@ impl ProgramChooser<'_> {
         let shared = first.folder().iter().zip(last.folder()).take_while(|(one, other)| one == other).count();
         let is_meant = |file: &CodeFile| {
             let mut words = file.path[shared..].iter().flat_map(|part| words_of(part));
-            !words.any(|word| SIDELINE_WORDS.contains(&word.text.as_str()) && !self.names.uses_word(&word.text))
+            !words.any(|word| NOT_MEANT_WORDS.contains(&word.text.as_str()) && !self.names.uses_word(&word.text))
         };
         files.iter().map(is_meant).collect()
     }

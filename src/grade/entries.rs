@@ -22,6 +22,7 @@ pub struct TopEntry {
 }
 
 impl TopEntry {
+    /// One folder that holds them all.
     pub fn around(entries: Vec<Self>, name: &str) -> Self {
         let mut items: Vec<_> = entries.into_iter().flat_map(|entry| entry.items).collect();
         items.iter_mut().for_each(|item| item.parts.insert(0, name.into()));
@@ -50,6 +51,7 @@ impl TopEntry {
         self.name == ".." || self.name.starts_with("../")
     }
 
+    /// A grade sheet, a handout or the like.
     pub fn is_teachers(&self) -> bool {
         let name = Path::new(&self.name);
         self.name.to_lowercase().starts_with("readme")
@@ -58,7 +60,7 @@ impl TopEntry {
             || files::has_ending(name, &["csv", "xlsx", "xls", "json", "xml", "html", "md", "toml", "in", "out", "ans"])
     }
 
-    pub fn is_named(&self) -> bool {
+    pub fn has_platform_name(&self) -> bool {
         PlatformName::fits(&self.name)
     }
 
@@ -73,12 +75,16 @@ impl TopEntry {
         top_entries(items).into_iter().map(|entry| Self { problem_folder: problem_folder.clone(), ..entry }).collect()
     }
 
-    /// Its items, with `name` or nothing in place of its own.
+    /// Its items below any problem folder, with `name` in place of its own. With an empty one, a folder
+    /// loses its name and a file keeps it.
     pub fn renamed(mut self, name: &str) -> Vec<Item> {
-        let start = self.problem_folder.into_iter().chain((!name.is_empty()).then(|| name.to_owned()));
         for item in &mut self.items {
-            let is_lone_file = item.parts.len() == 1 && !item.is_folder();
-            item.parts.splice(..usize::from(!is_lone_file || !name.is_empty()), start.clone());
+            if !name.is_empty() {
+                item.parts[0] = name.into();
+            } else if item.is_folder() || item.parts.len() > 1 {
+                item.parts.remove(0);
+            }
+            item.parts.splice(..0, self.problem_folder.clone());
         }
         self.items.retain(|item| !item.parts.is_empty());
         self.items
@@ -89,7 +95,7 @@ impl TopEntry {
 pub fn lone_zip(items: &[Item], depth: usize) -> Option<Vec<Item>> {
     let [zip] = items.iter().filter(|item| item.parts.len() > depth).collect::<Vec<_>>()[..] else { return None };
     let is_openable = zip.parts.len() == depth + 1 && zip.is_zip() && zip.size <= LARGEST_INNER_EXPORT;
-    is_openable.then(|| zip.open_zip(MOST_ENTRIES).ok())?
+    if is_openable { zip.open_zip(MOST_ENTRIES).ok() } else { None }
 }
 
 /// Each with whether it is a folder.

@@ -20,8 +20,8 @@ const BAD_NAME: [ErrorKind; 5] = [
     ErrorKind::IsADirectory,
 ];
 
-/// `pattern` says how it is built. The inner error is the student's, and the outer one the machine's.
-pub fn lay_out(program: &StudentProgram, work: &[CodeFile], folder: &Path, pattern: Source) -> Result<Result<Source>> {
+/// `template` says how it is built. The inner error is the student's, and the outer one the machine's.
+pub fn lay_out(program: &StudentProgram, work: &[CodeFile], folder: &Path, template: Source) -> Result<Result<Source>> {
     let paths = || program.files.values().chain(program.forwarded.keys());
     let main = &program.files[&program.main];
     let is_shared = |at: usize| paths().all(|path| at + 1 < path.len() && path[at] == main[at]);
@@ -47,6 +47,6 @@ pub fn lay_out(program: &StudentProgram, work: &[CodeFile], folder: &Path, patte
         path: folder.join(name_of(&program.main)),
         project: (program.files.len() > 1).then(|| folder.into()),
         linked: program.linked.iter().map(name_of).collect(),
-        ..pattern
+        ..template
     }))
 }

@@ -10,12 +10,13 @@ mod platforms;
 mod program;
 mod students;
 mod work;
+mod wrappers;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::class::{Grader, Member, Roster};
+use crate::class::{Grader, GradingOptions, Member, Roster};
 use crate::diagnosis::Effort;
 use crate::judge::ProblemPrograms;
 use crate::language::{Builder, Key, Source};
@@ -33,19 +34,19 @@ use work::{StudentWork, WorkReader};
 /// For each student.
 const MOST_UNMATCHED: usize = 100;
 
-pub struct SetProblem<'a> {
+pub struct AssignedProblem<'a> {
     /// Its problem has scores.
     pub programs: ProblemPrograms<'a>,
     /// What it was loaded from.
     pub path: &'a Path,
-    /// How each student's program is built.
-    pub pattern: Source,
+    /// How each student's program is built. Its path is not used.
+    pub template: Source,
 }
 
 pub struct ClassGrader<'a> {
     pub export: &'a Path,
     /// At least one.
-    pub problems: &'a [SetProblem<'a>],
+    pub problems: &'a [AssignedProblem<'a>],
     /// What the command writes, which the export's folder may hold.
     pub outputs: Vec<&'a Path>,
     /// Students are dealt whole, in turn.
@@ -60,9 +61,10 @@ impl ClassGrader<'_> {
     /// An interrupt of the judging ends it with what is finished.
     pub fn run(&self) -> Result<GradesResult> {
         (self.listener)(Progress::Began(Stage::Building));
-        let names = &ProblemNames::new(self.problems.iter().map(|set| (set.programs.problem, set.path)))?;
+        let names =
+            &ProblemNames::new(self.problems.iter().map(|assigned| (assigned.programs.problem, assigned.path)))?;
         let table = &self.builder().table;
-        let own_files = self.problems.iter().map(|set| set.path).chain(self.outputs.iter().copied());
+        let own_files = self.problems.iter().map(|assigned| assigned.path).chain(self.outputs.iter().copied());
         let left_out: Vec<_> = own_files.filter_map(|path| path.canonicalize().ok()).collect();
         let class = StudentFinder { names, table }.find(self.export, &left_out)?;
         let mut result = GradesResult {
@@ -77,7 +79,7 @@ impl ClassGrader<'_> {
         result.origin.digests.insert("students".into(), digest);
 
         let scratch = tempfile::Builder::new().prefix("tribunal-class-").tempdir().context("cannot unpack the work")?;
-        let problems = self.problems.iter().map(|set| set.programs.problem.name.as_str()).collect();
+        let problems = self.problems.iter().map(|assigned| assigned.programs.problem.name.as_str()).collect();
         let chooser = ProgramChooser { names, problems, table };
         let mut members: Vec<Vec<Member>> = self.problems.iter().map(|_| Vec::new()).collect();
         let own = class.students.into_iter().skip(self.shard.index as usize - 1).step_by(self.shard.count as usize);
@@ -112,14 +114,14 @@ impl ClassGrader<'_> {
     ) -> Result<StudentResult> {
         let mut work = WorkReader::new(chooser.names, chooser.table).read(items, platform == Some(Platform::Canvas));
         let mut problems = Vec::new();
-        for (position, (program, set)) in chooser.choose(&mut work).into_iter().zip(self.problems).enumerate() {
-            let mut grade = ProblemGrade { problem: set.programs.problem.name.clone(), ..ProblemGrade::default() };
+        for (position, (program, assigned)) in chooser.choose(&mut work).into_iter().zip(self.problems).enumerate() {
+            let mut grade = ProblemGrade { problem: assigned.programs.problem.name.clone(), ..ProblemGrade::default() };
             if let Some(program) = program {
                 let others = program.files.keys().filter(|&&file| file != program.main);
                 let files = [&program.main].into_iter().chain(others).map(|&file| work.files[file].item.path());
                 let files: Vec<_> = files.collect();
                 let name = format!("{key}/{}", files[0]);
-                match self.member(name, &program, &work, set, &folder.join(position.to_string()))? {
+                match self.member(name, &program, &work, assigned, &folder.join(position.to_string()))? {
                     Ok(member) => {
                         members[position].push(member);
                         (grade.files, grade.pending) = (files, true);
@@ -156,15 +158,15 @@ impl ClassGrader<'_> {
         name: String,
         program: &StudentProgram,
         work: &StudentWork,
-        set: &SetProblem,
+        assigned: &AssignedProblem,
         folder: &Path,
     ) -> Result<Result<Member, Remark>> {
         let builder = self.builder();
-        let chosen = set.pattern.language.as_deref().map(|id| builder.table.by_id(id)).transpose()?;
+        let chosen = assigned.template.language.as_deref().map(|id| builder.table.by_id(id)).transpose()?;
         // `--language pypy` is meant for the Python files alone.
         let chosen = chosen.filter(|language| language.takes(work.files[program.main].name().as_ref()));
-        let pattern = Source { language: chosen.map(|language| language.id.clone()), ..set.pattern.clone() };
-        let laid_out = layout::lay_out(program, &work.files, folder, pattern)?;
+        let template = Source { language: chosen.map(|language| language.id.clone()), ..assigned.template.clone() };
+        let laid_out = layout::lay_out(program, &work.files, folder, template)?;
         let hide_folder = |error: anyhow::Error| {
             Remark::Unreadable(format!("{error:#}").replace(&format!("{}/", folder.display()), ""))
         };
@@ -181,18 +183,9 @@ impl ClassGrader<'_> {
         let place: PathBuf =
             [self.export.canonicalize()?, problem.name.clone().into(), self.shard.to_string().into()].iter().collect();
         let roster = &Roster::of_students(members, place, result.student_count * self.problems.len());
-        let (resume, effort, jobs, listener) = (self.resume, self.effort, self.jobs, self.listener);
-        let grader = Grader {
-            programs,
-            roster,
-            shard: Shard::WHOLE,
-            resume,
-            fail_fast: false,
-            is_stored: true,
-            effort,
-            jobs,
-            listener,
-        };
+        let options = GradingOptions { resume: self.resume, is_stored: true, ..GradingOptions::default() };
+        let grader =
+            Grader { programs, roster, options, effort: self.effort, jobs: self.jobs, listener: self.listener };
         let ValidationResult { heading, origin, case_names, submissions, kept, notes, .. } =
             grader.run().with_context(|| problem.name.clone())?;
 
@@ -200,8 +193,10 @@ impl ClassGrader<'_> {
         let with_program = result.students.iter_mut().filter(|student| student.problems[position].pending);
         for (student, name) in with_program.zip(names) {
             let Some(judged) = judged.next_if(|judged| judged.name == name) else { continue };
-            let (grade, score) = (&mut student.problems[position], judged.scored.as_ref().map(|scored| scored.score));
-            (grade.verdict, grade.score, grade.pending) = (Some(judged.verdict), score.unwrap_or_default(), false);
+            let grade = &mut student.problems[position];
+            grade.pending = false;
+            grade.verdict = Some(judged.verdict);
+            grade.score = judged.scored.as_ref().map(|scored| scored.score).unwrap_or_default();
             grade.result = Some(SubmissionResult { name: grade.files[0].clone(), ..judged });
         }
 
@@ -214,8 +209,7 @@ impl ClassGrader<'_> {
             .extend(digests.into_iter().map(|(what, digest)| (format!("{what} of {}", problem.name), digest)));
         (result.origin.tribunal, result.origin.cpus) = (origin.tribunal, origin.cpus);
         let samples = case_names.iter().filter(|name| problem.is_sample(name)).cloned().collect();
-        let max_score =
-            problem.scoring.as_ref().and_then(|scoring| scoring.score(&SubmissionResult::default()).max_score);
+        let max_score = problem.scoring.as_ref().and_then(|scoring| scoring.root.points);
         result.problems.push(GradedProblem { heading, max_score, case_names, samples });
         result.kept += kept;
         result.notes.extend(notes);

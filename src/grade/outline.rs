@@ -83,15 +83,15 @@ impl SourceOutline {
         let calls = tokens.windows(2).filter(|pair| pair[1] == "(");
         outline.uses = calls.map(|pair| SourceSymbol::Function(pair[0].into())).collect();
         outline.has_main = outline.uses.contains(&SourceSymbol::Function("main".into()));
-        // A namespace's braces hide nothing.
-        let (mut hiding, mut statement) = (Vec::new(), Vec::new());
+        // For each open brace, whether it hides what is declared in it. A namespace's does not.
+        let (mut scopes, mut statement) = (Vec::new(), Vec::new());
         for token in tokens {
             match token {
-                "}" => drop(hiding.pop()),
-                "{" if statement.contains(&"namespace") || statement == ["extern"] => hiding.push(false),
+                "}" => drop(scopes.pop()),
+                "{" if statement.contains(&"namespace") || statement == ["extern"] => scopes.push(false),
                 "{" | ";" => {
-                    outline.add_c_statement(&statement, token == "{", hiding.contains(&true));
-                    hiding.extend((token == "{").then_some(true));
+                    outline.add_c_statement(&statement, token == "{", scopes.contains(&true));
+                    scopes.extend((token == "{").then_some(true));
                 }
                 _ => {
                     statement.push(token);

@@ -150,10 +150,13 @@ impl<'a> Linker<'a> {
     fn imported_by(&self, file: usize, program: &mut StudentProgram) -> Vec<(usize, Vec<String>)> {
         let (folder, outline) = (self.files[file].folder(), &self.outlines[file]);
         let first_of = |paths: &[String]| paths.iter().find_map(|path| self.at(&joined(folder, path)?));
-        let mut found = Vec::new();
+        let (mut found, mut modules) = (Vec::new(), Vec::new());
         for name in &outline.imports {
             found.extend(match outline.linkage {
-                Linkage::Python => continue,
+                Linkage::Python => {
+                    modules.extend(self.modules(name, &program.files[&file], program.main));
+                    continue;
+                }
                 Linkage::C => self.header(file, name, program),
                 Linkage::Rust => {
                     let stem = stem_of(self.files[file].name());
@@ -167,9 +170,6 @@ impl<'a> Linker<'a> {
             // It says whether `.js` files are ES modules.
             found.extend(first_of(&Vec::from_iter((0..=folder.len()).map(|up| "../".repeat(up) + NODE_SETTINGS))));
         }
-        let modules = outline.imports.iter().filter(|_| outline.linkage == Linkage::Python);
-        let modules: Vec<_> =
-            modules.flat_map(|name| self.modules(name, &program.files[&file], program.main)).collect();
         found.into_iter().map(|one| (one, self.files[one].path.clone())).chain(modules).collect()
     }
 

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::entries::{TopEntry, lone_zip, names_at, top_entries};
+use super::entries::TopEntry;
 use super::listing::{self, Item, MOST_ENTRIES};
-use super::naming::{Fit, ProblemNames, join_trimmed, stem_of, without_copy_mark};
+use super::naming::{ProblemNames, join_trimmed, without_copy_mark};
 use super::platforms::{PlatformName, feedback_file, platform_of};
 use super::work::is_program_name;
 use crate::language::Table;
@@ -16,9 +16,6 @@ use crate::model::results::Skipped;
 use crate::model::results::grades::Platform;
 use crate::problem::cases::natural_order;
 use crate::util::{files, regex};
-
-/// Folders and zips around a whole export.
-const MOST_WRAPPERS: usize = 4;
 
 pub struct Class {
     pub platform: Option<Platform>,
@@ -63,66 +60,7 @@ impl StudentFinder<'_> {
         Ok(class)
     }
 
-    /// The entries that stand for students, below the folders that hold them all.
-    fn unwrapped(&self, items: Vec<Item>, own_name: &str, mut is_zipped: bool) -> Vec<TopEntry> {
-        let mut entries = top_entries(items);
-        for _ in 0..MOST_WRAPPERS {
-            let holders: Vec<_> = entries.iter().filter(|entry| self.may_hold_work(entry)).collect();
-            let is_by_problem = holders.iter().all(|entry| self.is_problem(entry));
-            if holders.is_empty() || holders.len() > 1 && !is_by_problem || holders.iter().any(|one| one.is_named()) {
-                break;
-            }
-            let was_zipped = is_zipped || holders.iter().any(|holder| holder.is_zip());
-            if !holders
-                .iter()
-                .any(|holder| self.holds_students(&holder.items, 0, was_zipped || is_by_problem, MOST_WRAPPERS))
-            {
-                return if is_by_problem { vec![TopEntry::around(entries, own_name)] } else { entries };
-            }
-            is_zipped = was_zipped;
-            entries = entries.into_iter().flat_map(|entry| entry.opened(is_by_problem)).collect();
-            if is_by_problem {
-                break;
-            }
-        }
-        let is_section = |entry: &TopEntry| {
-            entry.is_folder()
-                && !entry.is_named()
-                && names_at(&entry.items, 1).keys().any(|name| PlatformName::read(name, Platform::Moodle).is_some())
-        };
-        entries
-            .into_iter()
-            .flat_map(|entry| if is_section(&entry) { entry.opened(false) } else { vec![entry] })
-            .collect()
-    }
-
-    /// Whether the one folder or zip that `items` have at `depth` holds several students' work, and not
-    /// one student's files. It looks through as many as `wrappers` further ones.
-    fn holds_students(&self, items: &[Item], depth: usize, files_are_likely: bool, wrappers: usize) -> bool {
-        let zipped = lone_zip(items, depth);
-        let (items, depth) = zipped.as_ref().map_or((items, depth + 1), |zipped| (zipped, 0));
-        let inner = names_at(items, depth);
-        let is_own_part = |name: &str| {
-            let stem = stem_of(name).to_lowercase();
-            ["main", "src"].contains(&&*stem) || self.names.best_fit(&stem) == Some(Fit::WholeName)
-        };
-        let others = || inner.iter().filter(|(name, _)| !is_own_part(name));
-        let own_parts = inner.len() - others().count();
-        let containers =
-            others().filter(|(name, is_folder)| **is_folder || files::has_ending(name.as_ref(), &["zip"])).count();
-        let programs = others().filter(|(name, _)| is_program_name(name, self.table)).count();
-        let is_wrapper = inner.len() == 1 && containers == 1 && wrappers > 0;
-        inner.keys().any(|name| PlatformName::fits(name))
-            || containers > own_parts.max(1)
-            || own_parts == 0 && files_are_likely && programs + containers > 1
-            || is_wrapper && self.holds_students(items, depth, false, wrappers - 1)
-    }
-
-    fn is_problem(&self, entry: &TopEntry) -> bool {
-        self.names.best_fit(entry.stem()) == Some(Fit::WholeName)
-    }
-
-    fn may_hold_work(&self, entry: &TopEntry) -> bool {
+    pub(super) fn may_hold_work(&self, entry: &TopEntry) -> bool {
         entry.is_folder() || entry.is_zip() || is_program_name(&entry.name, self.table)
     }
 
@@ -176,11 +114,12 @@ impl StudentFinder<'_> {
 
         let most_are_files = holders.iter().filter(|entry| entry.is_folder()).count() * 2 <= holders.len();
         let (mut students, mut skipped) = (BTreeMap::<String, Student>::new(), Vec::new());
-        let holder_count = holders.len();
-        for (position, entry) in holders.into_iter().chain(documents).enumerate() {
+        // A document comes last, to join the student whose name it has.
+        for entry in holders.into_iter().chain(documents) {
             let key = key_of(&entry);
             let is_handed_in = entry.is_packed_or_refused() || most_are_files && !has_platform && !entry.is_teachers();
-            if position >= holder_count && !is_handed_in && !students.contains_key(&key) || entry.leads_out() {
+            let is_a_students = is_holder(&entry) || is_handed_in || students.contains_key(&key);
+            if !is_a_students || entry.leads_out() {
                 skipped.push(Skipped { reason: format!("{} is no student's work", entry.name), name: entry.name });
                 continue;
             }

@@ -160,7 +160,7 @@ pub fn example(name: &str) -> String {
     repository(&format!("examples/princesses/{name}"))
 }
 
-/// The processes whose current folder is among the desk's temporary ones: wardens and their runs.
+/// The processes whose current folder is among the desk's temporary ones: supervisors and their runs.
 pub fn processes_of(desk: &Desk) -> Vec<PathBuf> {
     let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
     processes

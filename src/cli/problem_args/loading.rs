@@ -1,96 +1,24 @@
-//! Options that choose the problem, or make one up on the spot.
+//! Makes the problem from the options, and from what lies beside the submissions.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::machine_args::MachineArgs;
+use super::ProblemArgs;
 use crate::check::ProblemCheck;
+use crate::cli::machine_args::MachineArgs;
 use crate::format::Format;
-use crate::language::{OnlineJudge, Source, Table};
-use crate::model::units::{parse_memory, parse_size, parse_time};
+use crate::language::{Source, Table};
 use crate::problem::cases::nearby::{self, Nearby};
 use crate::problem::cases::regressions::Regressions;
 use crate::problem::cases::{self, Found};
 use crate::problem::own::ProgramCall;
 use crate::problem::statement::{self, StatementFile};
-use crate::problem::{Checker, Convention, Helper, InputRules, IoFiles, Mode, Parts, Problem, Reference, own};
+use crate::problem::{Checker, Helper, InputRules, IoFiles, Mode, Parts, Problem, Reference, own};
 use crate::report;
 use crate::util::files;
 
 const UNNAMED: &str = "custom";
-
-#[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Problem")]
-pub struct ProblemArgs {
-    /// `princesses`, or a problem folder or zip [default: what lies beside the submission, else princesses]
-    #[arg(short, long, value_name = "NAME|DIR")]
-    problem: Option<PathBuf>,
-    /// A program whose answers are trusted
-    #[arg(short, long, value_name = "PROGRAM")]
-    reference: Option<PathBuf>,
-    /// A program that prints an input, with any arguments, as in "gen.py 20"; a seed follows them
-    #[arg(short, long, value_name = "PROGRAM")]
-    generator: Vec<String>,
-    /// A description of the input, which generates, validates and shrinks
-    #[arg(short, long, value_name = "FILE")]
-    format: Option<PathBuf>,
-    /// The problem's statement, for its samples and limits; `stress` and `generate` also infer a description from it
-    #[arg(long, value_name = "FILE")]
-    statement: Option<PathBuf>,
-    /// Narrow a variable of the description, as in n=1..8
-    #[arg(long, value_name = "NAME=RANGE")]
-    range: Vec<String>,
-    /// lines, tokens, exact, ignore-case, float[:TOLERANCE], or a program [default: the judge's; lines on boj]
-    #[arg(long, value_name = "NAME|PROGRAM")]
-    checker: Option<PathBuf>,
-    /// A program that accepts only valid inputs
-    #[arg(long, value_name = "PROGRAM")]
-    validator: Option<PathBuf>,
-    /// A program that the submission talks to
-    #[arg(long, value_name = "PROGRAM")]
-    interactor: Option<PathBuf>,
-    /// How the checker, validator and interactor given here are called
-    #[arg(long, value_enum, default_value_t, value_name = "NAME")]
-    convention: Convention,
-    /// The file that solutions read in place of stdin
-    #[arg(long, value_name = "NAME", value_parser = own::parse_file_name, conflicts_with = "interactor")]
-    input_file: Option<String>,
-    /// The file that solutions write in place of stdout
-    #[arg(long, value_name = "NAME", value_parser = own::parse_file_name, conflicts_with = "interactor")]
-    output_file: Option<String>,
-    /// Printing nothing may be right on every input
-    #[arg(long)]
-    empty_answers: bool,
-    #[command(flatten)]
-    limits: LimitArgs,
-    #[arg(skip)]
-    is_another_problem: bool,
-}
-
-#[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Limits")]
-pub struct LimitArgs {
-    /// CPU time per run, such as 2s or 500ms
-    #[arg(short, long, value_name = "TIME", value_parser = parse_time, allow_hyphen_values = true)]
-    pub time_limit: Option<Duration>,
-    /// Peak resident memory, such as 256MiB
-    #[arg(short, long, value_name = "SIZE", value_parser = parse_memory, allow_hyphen_values = true)]
-    memory_limit: Option<u64>,
-    /// Output per run [default: 256MiB; 8MiB for princesses]
-    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    output_limit: Option<u64>,
-    /// Whose flags, allowances and comparison apply [default: by the problem's URL, else boj]
-    #[arg(long, value_enum, value_name = "NAME", ignore_case = true)]
-    judge: Option<OnlineJudge>,
-    /// Give slower languages no extra time or memory
-    #[arg(long)]
-    no_allowance: bool,
-    /// CPU time per run of the reference
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    reference_time_limit: Option<Duration>,
-}
 
 /// The cases that a command was given.
 #[derive(Clone, Copy, Default)]
@@ -111,48 +39,37 @@ enum CaseUse {
     Running,
 }
 
-impl LimitArgs {
-    pub fn apply(&self, problem: &mut Problem) {
-        if let Some(judge) = self.judge {
-            problem.set_judge(judge);
-        }
-        let limits = &mut problem.limits;
-        limits.time = self.time_limit.unwrap_or(limits.time);
-        limits.memory = self.memory_limit.unwrap_or(limits.memory);
-        limits.output = self.output_limit.unwrap_or(limits.output);
-        problem.expectations.timing.take_if(|_| self.time_limit.is_some());
-        problem.rules.allowance &= !self.no_allowance;
-        problem.rules.reference_time = self.reference_time_limit.or(problem.rules.reference_time);
-    }
-}
-
 impl ProblemArgs {
-    /// As if only `--problem` and the limits were given.
-    pub fn of_named(problem: &Path, limits: &LimitArgs) -> Self {
-        Self { problem: Some(problem.into()), limits: limits.clone(), ..Self::default() }
+    /// With the problem's own cases, and without running any program.
+    pub fn load(&self) -> Result<Problem> {
+        self.load_with(StoredCases::default(), CaseUse::Judging, Table::built_in(), |_| Ok(()))
     }
 
-    /// The same options, where the built-in problem is known not to be meant.
-    pub fn of_another_problem(&self) -> Self {
-        Self { is_another_problem: true, ..self.clone() }
+    /// The `stored` cases replace the problem's own. A time limit that a package leaves open is measured.
+    pub fn load_for_judging(&self, stored: StoredCases, machine: &MachineArgs) -> Result<Problem> {
+        self.load_measured(stored, CaseUse::Judging, machine)
     }
 
-    /// With `stored`, those cases replace the problem's own.
-    pub fn load(&self, stored: Option<StoredCases>) -> Result<Problem> {
-        self.load_with(stored.unwrap_or_default(), CaseUse::Judging, Table::built_in(), |_| Ok(()))
+    /// For one run of `source`. Nothing is compared, so the built-in problem applies only when it is named.
+    pub fn load_for_run(&self, source: &PathBuf, machine: &MachineArgs) -> Result<Problem> {
+        let beside = StoredCases { paths: &[], submissions: std::slice::from_ref(source) };
+        let problem = match self.load_measured(beside, CaseUse::Running, machine) {
+            // Cases beside the source may bring limits, but it runs whatever is wrong with them.
+            Err(_) if nearby::problem_folder(beside.submissions)?.is_none() => self.load()?,
+            loaded => loaded?,
+        };
+        let is_built_in = matches!(problem.reference, Some(Reference::Function(_)));
+        if !is_built_in || self.problem.is_some() {
+            return Ok(problem);
+        }
+        let mut plain = Problem { mode: problem.mode, ..Problem::new("") };
+        self.limits.apply(&mut plain);
+        plain.follow_judge(&machine.table()?);
+        Ok(plain)
     }
 
-    /// As `load`, with the time limit of a package that leaves it to be measured.
-    pub fn load_for_judging(&self, stored: Option<StoredCases>, machine: &MachineArgs) -> Result<Problem> {
-        self.load_measured(stored.unwrap_or_default(), CaseUse::Judging, machine)
-    }
-
-    /// As `load_for_judging`, but saved counterexamples are no part of its cases.
-    pub fn load_for_run(&self, stored: StoredCases, machine: &MachineArgs) -> Result<Problem> {
-        self.load_measured(stored, CaseUse::Running, machine)
-    }
-
-    /// As `load_for_run`. A problem with no way to make inputs gets a description by inference.
+    /// As `load_for_judging`, but saved counterexamples are no part of its cases, and a problem with no
+    /// way to make inputs gets a description by inference.
     pub fn load_for_search(&self, stored: StoredCases, machine: &MachineArgs) -> Result<Problem> {
         self.load_measured(stored, CaseUse::Searching, machine)
     }
@@ -192,9 +109,9 @@ impl ProblemArgs {
         measure: impl FnOnce(&mut Problem) -> Result<()>,
     ) -> Result<Problem> {
         let folder = if self.problem.is_some() { None } else { nearby::problem_folder(stored.submissions)? };
-        let is_open = self.problem.is_none() && stored.paths.is_empty();
+        let names_no_cases = self.problem.is_none() && stored.paths.is_empty();
         let saved = match stored.submissions {
-            [source] if is_open && purpose == CaseUse::Judging => Regressions::of(source),
+            [source] if names_no_cases && purpose == CaseUse::Judging => Regressions::of(source),
             _ => Regressions::default(),
         };
         let saved_alone = Some(saved.standing_alone()).filter(|cases| !cases.is_empty());
@@ -202,7 +119,7 @@ impl ProblemArgs {
             let mut found = cases::discover(stored.paths, stored.submissions)?;
             found.add_settings_beside(stored.submissions);
             Some(found)
-        } else if is_open && folder.is_none() {
+        } else if names_no_cases && folder.is_none() {
             self.cases_beside(stored.submissions, purpose, saved_alone.is_some())?
         } else {
             None
@@ -232,7 +149,7 @@ impl ProblemArgs {
             measure(&mut problem)?;
         }
         if let Some(found) = found {
-            if is_open && problem.name != UNNAMED {
+            if names_no_cases && problem.name != UNNAMED {
                 problem.mention(&found.place);
             }
             found.give_to(&mut problem);
@@ -258,7 +175,7 @@ impl ProblemArgs {
             problem.name_checker(checker);
         }
         self.limits.apply(&mut problem);
-        self.apply(&mut problem)?;
+        self.apply_programs_and_files(&mut problem)?;
         problem.follow_judge(table);
         saved.add_to(&mut problem);
         Ok(problem)
@@ -281,7 +198,7 @@ impl ProblemArgs {
         // Cases that nobody named may be hand-made ones that break the statement's rules.
         let is_enough = statement.is_some_and(StatementFile::has_samples) && stored.paths.is_empty();
         let inferred = statement::describe(statement, if is_enough { &[] } else { &problem.cases });
-        problem.adopt(inferred.map_err(|error| anyhow::anyhow!("{error:#}; pass --generator or --format"))?)
+        problem.adopt(inferred.map_err(|error| anyhow!("{error:#}; pass --generator or --format"))?)
     }
 
     fn cases_beside(&self, submissions: &[PathBuf], purpose: CaseUse, has_saved_cases: bool) -> Result<Option<Found>> {
@@ -315,7 +232,7 @@ impl ProblemArgs {
         problem
     }
 
-    fn apply(&self, problem: &mut Problem) -> Result<()> {
+    fn apply_programs_and_files(&self, problem: &mut Problem) -> Result<()> {
         let helper = |path: &PathBuf| Helper { source: Source::of_problem(path), convention: self.convention };
         if let Some(path) = &self.reference {
             problem.reference = Some(Reference::Program(Source::of_problem(path)));
@@ -333,7 +250,10 @@ impl ProblemArgs {
         problem.mode.set_files(IoFiles { input: self.input_file.clone(), output: self.output_file.clone() })?;
         problem.rules.allows_empty_answers |= self.empty_answers;
         problem.inputs.validators.extend(self.validator.iter().map(helper));
-        self.interactor.iter().try_for_each(|path| problem.mode.set_interactor(helper(path)))
+        if let Some(path) = &self.interactor {
+            problem.mode.set_interactor(helper(path))?;
+        }
+        Ok(())
     }
 }
 
