@@ -26,7 +26,10 @@ impl<'a> Journal<'a> {
     pub fn new(grader: &Grader<'a>, run: &ValidationResult) -> Self {
         let Grader { programs, roster, .. } = *grader;
         let options = (run.heading.limits, run.heading.confined, run.fail_fast, run.shard, run.shows_stderr);
-        let key = Key::new("journal").with(format!("{:?}", (&roster.place, options, &run.origin.digests)));
+        // They decide which failure a student's hints are about, and so whether the student may read them.
+        let samples = run.case_names.iter().filter(|name| roster.has_students() && programs.problem.is_sample(name));
+        let key =
+            Key::new("journal").with(format!("{:?}", (&roster.place, options, &run.origin.digests))).with_all(samples);
         Self { cache: &programs.workspace.cache, key, error: OnceLock::new() }
     }
 

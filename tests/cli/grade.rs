@@ -12,6 +12,7 @@ use zip::write::SimpleFileOptions;
 
 use crate::class::{GATE_OPTIONS, gated, start_until_gate};
 use crate::reports::{ALL, MARKUP, NOISY, junit, rows};
+use crate::shards::without_timings;
 use crate::support::{Desk, json_of, signal};
 
 pub const BOTH: &str = "--problem p1 p2";
@@ -22,16 +23,10 @@ const SECRET: &str = "7331";
 /// `p1` doubles a number and `p2` squares it. Doubling 2 also squares it.
 pub fn course() -> Desk {
     let desk = Desk::new();
-    desk.write("p1/problem.toml", "").case("p1/cases/sample", "2\n", "4\n").case(
-        "p1/cases/hidden",
-        "7331\n",
-        "14662\n",
-    );
-    desk.write("p2/problem.toml", "").case("p2/cases/sample", "2\n", "4\n").case(
-        "p2/cases/hidden",
-        "7331\n",
-        "53743561\n",
-    );
+    for (problem, answer) in [("p1", "14662\n"), ("p2", "53743561\n")] {
+        desk.write(&format!("{problem}/problem.toml"), "").case(&format!("{problem}/cases/sample"), "2\n", "4\n");
+        desk.case(&format!("{problem}/cases/hidden"), &format!("{SECRET}\n"), answer);
+    }
     desk
 }
 
@@ -280,6 +275,16 @@ fn feedback_shows_the_samples_and_the_cause_of_a_crash() {
 }
 
 #[test]
+fn other_samples_are_not_resumed_since_the_kept_hints_may_be_about_a_hidden_case() {
+    let desk = course();
+    desk.write("c/ann/p1.py", "print(input())");
+    let kept = || desk.json("grade c --problem p1 --resume")["kept"].clone();
+    assert_eq!([kept(), kept()], [0, 1]);
+    desk.write("p1/problem.toml", "samples = ['hidden']");
+    assert_eq!([kept(), kept()], [0, 1]);
+}
+
+#[test]
 fn names_and_output_stay_text() {
     let desk = course();
     for name in [MARKUP, "=cmd|x", "a\x1b[31m\n\u{202e}b", "A", "a"] {
@@ -370,28 +375,17 @@ fn a_judge_error_is_no_zero() {
 
 #[test]
 fn shards_merge_to_the_unsharded_result() {
-    fn without_usage(value: &mut Value) {
-        match value {
-            Value::Object(fields) => {
-                fields.retain(|name, _| !["cpu_ms", "wall_ms", "memory_kib"].contains(&name.as_str()));
-                fields.values_mut().for_each(without_usage);
-            }
-            Value::Array(items) => items.iter_mut().for_each(without_usage),
-            _ => {}
-        }
-    }
     let desk = course();
     desk.write("c/Ann/p1.py", DOUBLE).write("c/ann/p2.py", DOUBLE).write("c/ann/x.py", SQUARE).write("c/bo.rar", "");
     desk.write("c/cy/p1.py", "print(").write("c/cy/p2 (1).py", SQUARE).write("c/cy/p2.py", "1").write("c/notes.md", "");
-    let mut whole = desk.json(&format!("grade c {BOTH} --feedback whole --report whole.csv"));
+    let whole = without_timings(desk.json(&format!("grade c {BOTH} --feedback whole --report whole.csv")));
     for count in [3, 5] {
         for index in 1..=count {
             desk.run(&format!("grade c {BOTH} --shard {index}/{count} --report {index}.json --feedback parts"));
         }
         let parts: Vec<_> = (1..=count).rev().map(|index| format!("{index}.json")).collect();
-        let mut merged = desk.json(&format!("merge {} --report merged.csv", parts.join(" ")));
-        [&mut whole, &mut merged].into_iter().for_each(without_usage);
-        assert_eq!(merged, whole);
+        let merged = desk.json(&format!("merge {} --report merged.csv", parts.join(" ")));
+        assert_eq!(without_timings(merged), whole);
         assert_eq!((desk.read("merged.csv"), desk.list("parts")), (desk.read("whole.csv"), desk.list("whole")));
     }
     desk.run("merge 1.json 2.json 4.json 5.json").code(2).stderr(contains("missing: shard 3/5"));

@@ -29,7 +29,7 @@ fn run_shards(desk: &Desk, words: &str, count: u32) -> String {
     (1..=count).rev().map(run).collect()
 }
 
-fn without_timings(mut value: Value) -> Value {
+pub fn without_timings(mut value: Value) -> Value {
     match &mut value {
         Value::Array(items) => items.iter_mut().for_each(|item| *item = without_timings(item.take())),
         Value::Object(fields) => {
