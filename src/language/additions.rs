@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
-use super::table::{Language, Table};
+use super::{Language, Table};
 use crate::model::units::show_size;
 use crate::util::files::{self, LARGEST_SOURCE};
 

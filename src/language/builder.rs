@@ -11,10 +11,10 @@ use bstr::ByteSlice;
 use super::built::Built;
 use super::cache::Cache;
 use super::compile::{Compiler, Recipe};
+use super::definition::EntryKind;
 use super::products::Products;
-use super::source::Sources;
-use super::table::{EntryKind, Language, Table};
-use super::{BuildError, CompileError, Source, Toolchain, jvm};
+use super::source_files::SourceFiles;
+use super::{BuildError, CompileError, Language, Source, Table, Toolchain, jvm};
 use crate::util::parallel::lock;
 
 const ENTRY_FILE: &str = ".entry";
@@ -61,8 +61,8 @@ impl Builder {
         }
     }
 
-    fn read(&self, source: &Source) -> Result<Sources> {
-        Sources::read(source, &self.table, &self.compiler.settings, self.compiler.machine.is_confined())
+    pub(super) fn read(&self, source: &Source) -> Result<SourceFiles> {
+        SourceFiles::read(source, &self.table, &self.compiler.settings, self.compiler.machine.is_confined())
     }
 
     /// Of a program's files and of how it would be built and run, and so the same on every machine.
@@ -77,7 +77,8 @@ impl Builder {
 
     /// Builds the language's `self_test`, which only a broken toolchain cannot.
     pub fn build_self_test(&self, language: &Arc<Language>, sanitize: bool) -> Result<Built> {
-        let sources = Sources::self_test(language).with_context(|| format!("{} has no self-test", language.name))?;
+        let sources =
+            SourceFiles::self_test(language).with_context(|| format!("{} has no self-test", language.name))?;
         match self.build_sources(sources, &Source { sanitize, ..Source::default() }) {
             Err(BuildError::Compile(cause)) => {
                 bail!("the {} toolchain cannot build even a trivial program: {}", language.name, cause.message.trim())
@@ -86,7 +87,7 @@ impl Builder {
         }
     }
 
-    pub(super) fn build_sources(&self, mut sources: Sources, source: &Source) -> Result<Built, BuildError> {
+    pub(super) fn build_sources(&self, mut sources: SourceFiles, source: &Source) -> Result<Built, BuildError> {
         for (name, text) in &sources.language.files {
             sources.files.entry(name.clone()).or_insert_with(|| text.clone().into_bytes());
         }
@@ -118,7 +119,7 @@ impl Builder {
         })
     }
 
-    fn make(&self, recipe: &Recipe, sources: &Sources) -> Result<Products, BuildError> {
+    fn make(&self, recipe: &Recipe, sources: &SourceFiles) -> Result<Products, BuildError> {
         let mut products = Products::default();
         if recipe.language.build.is_empty() {
             for (name, content) in &sources.files {
@@ -152,7 +153,7 @@ impl Builder {
         Ok(found)
     }
 
-    fn toolchains_of(&self, sources: &Sources) -> Result<Vec<Toolchain>> {
+    fn toolchains_of(&self, sources: &SourceFiles) -> Result<Vec<Toolchain>> {
         let mut toolchains = self.toolchains(&sources.language)?;
         if sources.language.is_script() {
             // A script also gets the toolchains that it mentions.

@@ -7,9 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::cache::Entry;
-use super::defines;
-use super::table::Language;
-use super::toolchain::{self, Toolchain};
+use super::{Language, Toolchain, template};
 use crate::model::{Limits, MIB};
 use crate::run::{Command, NamedFile, Program};
 
@@ -52,45 +50,9 @@ pub(super) fn restore_names(text: &[u8], folder: &Path, main: &str, real_name: &
     text.replace(&format!("./{main}"), main).replace(main, real_name)
 }
 
-/// Fills in a command of the language table. A list stands for a whole word.
-pub(super) fn expand(
-    template: &[String],
-    lists: &[(&str, &[String])],
-    values: &[(&str, &str)],
-    language: &Language,
-) -> Vec<String> {
-    let listed = template.iter().flat_map(|word| {
-        let list = lists.iter().find(|(name, _)| word == name).map(|(_, list)| *list);
-        list.unwrap_or(std::slice::from_ref(word))
-    });
-    // A define is the user's text, in which braces mean nothing.
-    let words = |word: &String| {
-        if word == defines::PLACEHOLDER { language.define_words() } else { vec![fill_in(word, values)] }
-    };
-    listed.flat_map(words).collect()
-}
-
-fn fill_in(word: &str, values: &[(&str, &str)]) -> String {
-    values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value))
-}
-
-/// `words` with its first word resolved, and with access to the toolchains.
-pub(super) fn command(words: Vec<String>, toolchains: &[Toolchain]) -> Command {
-    let first = toolchains.iter().find(|toolchain| toolchain.is_named(&words[0]));
-    let mut argv: Vec<OsString> = words.into_iter().map(Into::into).collect();
-    if let Some(toolchain) = first {
-        argv[0] = toolchain.executable.clone().into();
-    }
-    let needed = toolchains.iter().flat_map(|toolchain| &toolchain.env);
-    let mut env: Vec<_> = needed.map(|(name, value)| (name.clone(), value.into())).collect();
-    env.push(("PATH".into(), toolchain::search_path(toolchains)));
-    let readable = toolchains.iter().flat_map(|toolchain| toolchain.readable.clone()).collect();
-    Command { argv, env, readable, inspects_itself: false, stack: None }
-}
-
 impl Built {
     pub fn program(&self, limits: Limits) -> Program {
-        let mut program = Program::new(self.command(&self.language.run, limits), limits);
+        let mut program = Program::new(self.command(limits), limits);
         program.files = self.files.clone();
         program
     }
@@ -110,14 +72,16 @@ impl Built {
         self.folder.ensure_unchanged().with_context(|| format!("the build of {} is lost", self.real_name))
     }
 
-    pub(super) fn command(&self, template: &[String], limits: Limits) -> Command {
+    pub(super) fn command(&self, limits: Limits) -> Command {
         let memory_mib = (limits.memory.saturating_sub(self.language.runtime_memory()) / MIB).to_string();
         let (folder, main) = (self.folder.path.to_string_lossy(), self.main_file().display().to_string());
         let values = [("{memory_mib}", &*memory_mib), ("{dir}", &folder), ("{main}", &main), ("{entry}", &self.entry)];
         let language = &self.language;
-        let mut command =
-            command(expand(template, &[("{flags}", &language.flags)], &values, language), &self.toolchains);
-        command.env.extend(language.env.iter().map(|(name, value)| (name.clone(), fill_in(value, &values).into())));
+        let words = template::expand(&language.run, &[("{flags}", &language.flags)], &values, language);
+        let mut command = template::command(words, &self.toolchains);
+        for (name, value) in &language.env {
+            command.env.push((name.clone(), template::fill_in(value, &values).into()));
+        }
         for define in language.defines().iter().filter(|_| language.define.is_none()) {
             command.env.retain(|(name, _)| *name != define.name);
             command.env.push((define.name.clone(), define.value_or_one().into()));

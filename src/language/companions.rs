@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
-use super::headers::Place;
-use super::source::{Sources, is_executable};
-use super::table::CompanionKind;
+use super::definition::CompanionKind;
+use super::directives::Place;
+use super::source::is_executable;
+use super::source_files::SourceFiles;
 use super::{Settings, Source};
 use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE, has_ending};
 use crate::util::regex;
@@ -30,7 +31,7 @@ pub(super) type Companion = (String, PathBuf);
 
 impl Companions<'_> {
     /// Gives the names that it added.
-    pub fn add_to(&self, sources: &mut Sources) -> Result<BTreeSet<String>> {
+    pub fn add_to(&self, sources: &mut SourceFiles) -> Result<BTreeSet<String>> {
         let mut added = BTreeSet::new();
         let Some(kind) = sources.language.companions else { return Ok(added) };
         let mut unread: Vec<String> = sources.files.keys().cloned().collect();

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::products::Products;
-use super::source::Sources;
-use super::{BuildError, Cache, CompileError, Key, Language, Settings, Toolchain, built, defines};
+use super::source_files::SourceFiles;
+use super::{BuildError, Cache, CompileError, Key, Language, Settings, Toolchain, built, defines, template};
 use crate::model::units::{show_size, show_time};
 use crate::model::{Limits, MIB};
 use crate::run::{Blob, Call, Command, Ending, Machine, Program, signal_name};
@@ -35,18 +35,18 @@ impl Recipe {
         if has_place { self.language.define_words() } else { Vec::new() }
     }
 
-    pub fn command(&self, sources: &Sources) -> Command {
+    pub fn command(&self, sources: &SourceFiles) -> Command {
         let language = &self.language;
         let as_path = |name: &str| if name.starts_with(['-', '@']) { format!("./{name}") } else { name.to_owned() };
         let units: Vec<_> = sources.units.iter().map(|unit| as_path(unit)).collect();
         let flags = if self.sanitized { &language.sanitizer_flags } else { &language.flags };
         let lists = [("{flags}", &flags[..]), ("{sources}", &units)];
         let values = [("{standard}", language.standard.as_str()), ("{main}", &as_path(&sources.main))];
-        let mut words = built::expand(&language.build, &lists, &values, language);
+        let mut words = template::expand(&language.build, &lists, &values, language);
         if let Some(compiler) = self.toolchains.iter().find(|toolchain| toolchain.is_named(&words[0])) {
             words.splice(1..1, compiler.flags.iter().cloned());
         }
-        built::command(words, &self.toolchains)
+        template::command(words, &self.toolchains)
     }
 }
 
@@ -83,7 +83,7 @@ impl Compiler {
     }
 
     /// Links dynamically where the compiler has no static libraries.
-    pub(super) fn compile(&self, recipe: &Recipe, sources: &Sources) -> Result<Products, BuildError> {
+    pub(super) fn compile(&self, recipe: &Recipe, sources: &SourceFiles) -> Result<Products, BuildError> {
         let command = recipe.command(sources);
         let Some(dynamic) = without_static_linking(&command) else {
             return self.compile_with_header(recipe, command, sources);
@@ -104,7 +104,7 @@ impl Compiler {
 
     /// Not cached, since the libraries come and go apart from the compiler.
     fn links_statically(&self, recipe: &Recipe) -> Result<bool, BuildError> {
-        let Some(sources) = Sources::self_test(&recipe.language) else { return Ok(true) };
+        let Some(sources) = SourceFiles::self_test(&recipe.language) else { return Ok(true) };
         if lock(&self.static_recipes).contains(&recipe.key.name()) {
             return Ok(true);
         }
@@ -119,7 +119,7 @@ impl Compiler {
     }
 
     /// Gives all that the compiler leaves in its private folder.
-    pub(super) fn run_compiler(&self, command: Command, sources: &Sources) -> Result<Products, BuildError> {
+    pub(super) fn run_compiler(&self, command: Command, sources: &SourceFiles) -> Result<Products, BuildError> {
         let usual = Duration::from_secs(sources.language.build_seconds.unwrap_or(BUILD_SECONDS).into());
         let limits =
             Limits { time: self.settings.build_time.unwrap_or(usual), memory: BUILD_MEMORY, output: BUILD_OUTPUT };

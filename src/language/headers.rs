@@ -1,13 +1,13 @@
 //! Finds the files that C and C++ sources include, and keeps answers and others' programs from them.
 
-use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 
 use super::companions::{Companion, Companions, file_within};
-use super::source::Sources;
+use super::directives::{Directive, Place};
+use super::source_files::SourceFiles;
 use crate::util::files::{self, LARGEST_SOURCE, has_ending};
 use crate::util::regex;
 
@@ -17,105 +17,14 @@ const SOURCE_ENDINGS: [&str; 6] = ["c", "cpp", "cc", "cxx", "c++", "tpp"];
 const PROBLEM_FILES: [&str; 5] = ["problem.toml", "problem.yaml", "metadata.yaml", "problem.xml", "info.toml"];
 const SYSTEM_HEADERS: [&str; 2] = ["/usr/include", "/usr/local/include"];
 const TESTLIB: &str = "testlib.h";
-/// A build's folder has nothing above it, so `../../a.h` is copied to `above-2^/a.h`.
-const ABOVE: (&str, &str) = ("above-", "^");
 
 pub fn is_header(path: &Path) -> bool {
     has_ending(path, &HEADER_ENDINGS)
 }
 
-/// A path from the source's folder, without dots.
-#[derive(Clone)]
-pub(super) struct Place {
-    levels_up: usize,
-    below: Vec<String>,
-}
-
-impl Place {
-    const HERE: Self = Self { levels_up: 0, below: Vec::new() };
-
-    /// The folder of the file that has this name in the build.
-    fn folder_of(name: &str) -> Self {
-        let mut below: Vec<String> = name.split('/').map(Into::into).collect();
-        below.pop();
-        let levels_up =
-            below.first().and_then(|first| first.strip_prefix(ABOVE.0)?.strip_suffix(ABOVE.1)?.parse().ok());
-        if levels_up.is_some() {
-            below.remove(0);
-        }
-        Self { levels_up: levels_up.unwrap_or(0), below }
-    }
-
-    /// A relative path without dots, unless it leaves the source's folder.
-    pub fn inside(path: &str) -> Option<String> {
-        Self::HERE.join(path).filter(|place| place.levels_up == 0).map(|place| place.name_in_build())
-    }
-
-    /// `None` for an absolute path.
-    fn join(mut self, path: &str) -> Option<Self> {
-        for component in Path::new(path).components() {
-            match component {
-                Component::Normal(part) => self.below.push(part.to_str()?.into()),
-                Component::ParentDir => self.levels_up += usize::from(self.below.pop().is_none()),
-                Component::CurDir => {}
-                Component::RootDir | Component::Prefix(_) => return None,
-            }
-        }
-        Some(self)
-    }
-
-    fn name_in_build(&self) -> String {
-        match self.levels_up {
-            0 => self.below.join("/"),
-            levels => format!("{}{levels}{}/{}", ABOVE.0, ABOVE.1, self.below.join("/")),
-        }
-    }
-}
-
-/// An `#include`, or a `#define` that may name a header.
-struct Directive<'t> {
-    text: &'t str,
-    /// All before the opening quote or bracket.
-    start: &'t str,
-    name: &'t str,
-    is_quoted: bool,
-}
-
-impl<'t> Directive<'t> {
-    fn all_in(text: &'t str) -> impl Iterator<Item = Self> {
-        let directive = regex!(r#"^(\s*#\s*(?:include|define\s+\w+)\s*)([<"])([^>"]+)[>"]"#);
-        let may_name_one = |line: &&str| line.trim_start().starts_with('#') && line.contains(['<', '"']);
-        text.lines().filter(may_name_one).filter_map(|line| directive.captures(line)).map(|found| {
-            let (text, [start, opening, name]) = found.extract();
-            Self { text, start, name, is_quoted: opening == "\"" }
-        })
-    }
-
-    /// Where the compiler looks for it.
-    fn places(&self, includer: &str) -> Vec<Place> {
-        let starts = self.is_quoted.then(|| Place::folder_of(includer)).into_iter().chain([Place::HERE]);
-        starts.filter_map(|start| start.join(self.name)).collect()
-    }
-
-    fn pointed_at(&self, name: &str) -> String {
-        format!("{}\"{name}\"", self.start)
-    }
-}
-
-/// Points each directive that names a file of the build at that file's new name.
-pub(super) fn follow_renaming(includer: &str, content: &mut Vec<u8>, new_names: &BTreeMap<String, String>) {
-    let follow = |line: &[u8]| {
-        let text = line.to_str_lossy();
-        let include = Directive::all_in(&text).next()?;
-        let new = include.places(includer).iter().find_map(|place| new_names.get(&place.name_in_build()))?;
-        Some(line.replacen(include.text, include.pointed_at(new), 1))
-    };
-    *content = bstr::concat(content.lines_with_terminator().map(|line| follow(line).unwrap_or_else(|| line.into())));
-}
-
 impl Companions<'_> {
     /// The files that `includer` needs. Its lines that name one above the source are pointed at the copy.
-    pub(super) fn headers(&self, includer: &str, sources: &mut Sources) -> Result<Vec<Companion>> {
+    pub(super) fn headers(&self, includer: &str, sources: &mut SourceFiles) -> Result<Vec<Companion>> {
         let mut found = Vec::from_iter((includer == sources.main).then(|| self.fit_to_library(sources)).flatten());
         let text = sources.files[includer].to_str_lossy().into_owned();
         for include in Directive::all_in(&text) {
@@ -162,7 +71,7 @@ impl Companions<'_> {
     }
 
     /// Gives the driver, if the program has one.
-    fn fit_to_library(&self, sources: &mut Sources) -> Option<Companion> {
+    fn fit_to_library(&self, sources: &mut SourceFiles) -> Option<Companion> {
         let library = &self.source.library;
         if library.is_for_windows {
             sources.files.entry(sources.main.clone()).and_modify(|text| *text = text.replace("%I64", "%ll"));

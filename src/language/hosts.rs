@@ -5,9 +5,9 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use super::cache::{Entry, Key};
+use super::definition::HostKind;
 use super::products::Products;
-use super::source::Sources;
-use super::table::HostKind;
+use super::source_files::SourceFiles;
 use super::{Builder, Built, Source};
 use crate::model::Limits;
 use crate::run::{Command, Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST};
@@ -36,7 +36,7 @@ impl Builder {
     /// There are none for a program that always runs cold.
     pub fn hosts(&self, built: &Built, limits: Limits) -> Result<Hosts> {
         let mut hosts = Hosts::default();
-        let mut command = built.command(&built.language.run, limits);
+        let mut command = built.command(limits);
         let words = command.argv.len();
         // A host or its script takes the place of the last words of the command.
         match built.language.warm {
@@ -108,7 +108,7 @@ impl Builder {
         let java = JAVA_HOST_SOURCES.files().filter(|file| has_ending(file.path(), &["java"]));
         let files = java.map(|file| (file.path().display().to_string(), file.contents().to_vec())).collect();
         let main = format!("{JAVA_HOST_CLASS}.java");
-        let sources = Sources::of_files(self.table.by_id("java")?, files, Some(&main), main.as_ref())?;
+        let sources = SourceFiles::of_files(self.table.by_id("java")?, files, Some(&main), main.as_ref())?;
         let built = self.build_sources(sources, &Source::default());
         crate::run::interrupt::check()?;
         Ok(built.ok().map(|built| built.folder))

@@ -8,7 +8,7 @@ use cafebabe::{MethodAccessFlags, ParseOptions};
 use zip::ZipArchive;
 
 use super::products::Products;
-use super::source::Sources;
+use super::source_files::SourceFiles;
 use super::{BuildError, CompileError};
 use crate::util::files::{self, LARGEST_SOURCE};
 use crate::util::regex;
@@ -34,7 +34,7 @@ pub(super) fn public_class(source: &str) -> Option<String> {
 }
 
 /// `None` if no class has a `main` method.
-pub(super) fn entry_among_classes(products: &Products, sources: &Sources) -> Option<String> {
+pub(super) fn entry_among_classes(products: &Products, sources: &SourceFiles) -> Option<String> {
     let classes = products.files.iter().filter(|(name, _)| name.extension().is_some_and(|ending| ending == "class"));
     let stem = Path::new(&sources.main).file_stem()?.to_str()?;
     let names = if sources.main_is_certain { [stem, "Main"] } else { ["Main", stem] };

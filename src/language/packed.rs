@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::additions::Files;
-use super::built::expand;
-use super::source::Sources;
-use super::table::{CompanionKind, SCRIPTED};
-use super::{Builder, Language, Source, headers};
+use super::definition::{CompanionKind, SCRIPTED};
+use super::source_files::SourceFiles;
+use super::template::expand;
+use super::{Builder, Language, Source, directives};
 
 /// Stands in a command for the folder of the program's files.
 pub const PROGRAM_FOLDER: &str = "{dir}";
@@ -27,8 +27,7 @@ impl Builder {
     /// What the problem lays over it is left out. C and C++ need no subfolder and no `-I`.
     pub fn pack(&self, source: &Source) -> Result<Packed> {
         let alone = Source { included: Arc::default(), ..source.clone() };
-        let Sources { language, files, main, units, .. } =
-            Sources::read(&alone, &self.table, &self.compiler.settings, self.compiler.machine.is_confined())?;
+        let SourceFiles { language, files, main, units, .. } = self.read(&alone)?;
         let mut packed = Packed { language, files, main, units };
         if packed.has_headers() {
             packed.flatten();
@@ -91,7 +90,7 @@ impl Packed {
             names.insert(old.clone(), new);
         }
         for (includer, text) in &mut self.files {
-            headers::follow_renaming(includer, text, &names);
+            directives::follow_renaming(includer, text, &names);
         }
         self.rename(&names);
     }

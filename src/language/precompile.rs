@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 
 use super::compile::{Compiler, Recipe};
 use super::products::Products;
-use super::source::Sources;
+use super::source_files::SourceFiles;
 use super::{BuildError, Key, Language, Toolchain};
 use crate::run::{self, Command};
 use crate::util::parallel::lock;
@@ -19,7 +19,7 @@ use crate::util::regex;
 const COMMENTS: &str = r"(?s)^(?:\s|//[^\n]*\n|/\*.*?\*/)*";
 
 /// Only when the header comes first: an earlier macro or pragma would change its meaning.
-fn starts_with_header(sources: &Sources) -> Option<bool> {
+fn starts_with_header(sources: &SourceFiles) -> Option<bool> {
     let header = sources.language.precompile.as_ref().filter(|_| sources.units.len() == 1)?;
     let text = sources.files[&sources.main].to_str_lossy();
     let code = &text[regex!(COMMENTS).find(&text)?.end()..];
@@ -37,7 +37,7 @@ impl Compiler {
         &self,
         recipe: &Recipe,
         command: Command,
-        sources: &Sources,
+        sources: &SourceFiles,
     ) -> Result<Products, BuildError> {
         if !recipe.sanitized && starts_with_header(sources) == Some(true) {
             let key = header_key(recipe);
@@ -78,7 +78,7 @@ impl Compiler {
         }
         let recipe = self.recipe(language, toolchains, false)?;
         self.cache.get_or_make(&header_key(&recipe), || {
-            let mut sources = Sources::of_file(language, "all.hpp".into(), format!("#include <{header}>\n").into());
+            let mut sources = SourceFiles::of_file(language, "all.hpp".into(), format!("#include <{header}>\n").into());
             sources.real_name = header.clone();
             let mut command = recipe.command(&sources);
             command.argv.push("-c".into());

@@ -3,22 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::defines::DefineSyntax;
-use super::judges::Setup;
-use super::{JudgeSettings, OnlineJudge, Source};
-use crate::model::{Limits, MIB};
+use super::definition::BASH;
+use super::toolchain::Tool;
+use super::{JudgeSettings, Language, OnlineJudge, Source};
 use crate::util::files;
 
-/// The language of a problem's program that brings its own `build` or `run` script.
-pub(super) const SCRIPTED: &str = "scripted";
-/// The language of a `.sh` file, unless a shebang names another.
-pub(super) const BASH: &str = "bash";
 /// Keys that say which files are this language, and so are not taken from the one it is like.
 const OWN_KEYS: [&str; 3] = ["aliases", "extensions", "interpreters"];
 
@@ -28,157 +22,6 @@ pub struct Table {
     judges: BTreeMap<OnlineJudge, JudgeSettings>,
     languages: BTreeMap<String, Arc<Language>>,
     pub(super) tools: BTreeMap<String, Tool>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Language {
-    pub id: String,
-    pub name: String,
-    /// The language whose keys fill in the ones not given here.
-    pub like: Option<String>,
-    pub aliases: Vec<String>,
-    pub extensions: Vec<String>,
-    pub(super) interpreters: Vec<String>,
-    /// The extension to save a source under when its own is not one of this language's.
-    pub(super) usual_extensions: Vec<String>,
-    pub(super) utf8: bool,
-    pub standard: String,
-    pub(super) build: Vec<String>,
-    pub(super) build_seconds: Option<u32>,
-    pub(super) run: Vec<String>,
-    pub(super) flags: Vec<String>,
-    pub sanitizer_flags: Vec<String>,
-    pub(super) define: Option<DefineSyntax>,
-    /// Laid beside the sources, unless they bring their own.
-    pub(super) files: BTreeMap<String, String>,
-    /// Environment variables of a run.
-    pub(super) env: BTreeMap<String, String>,
-    /// The memory that its runtime needs for itself, which is not counted against a program.
-    runtime_mib: u32,
-    pub(super) entry: Option<EntryKind>,
-    pub(super) companions: Option<CompanionKind>,
-    pub(super) precompile: Option<String>,
-    pub(super) warm: Option<HostKind>,
-    pub allowance: Allowance,
-    /// A program that prints `ok`.
-    pub self_test: Option<String>,
-    /// Only once it is set up for a source.
-    #[serde(skip)]
-    pub(super) setup: Option<Setup>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum EntryKind {
-    Classes,
-    Jar,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum CompanionKind {
-    Headers,
-    Modules,
-    Programs,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum HostKind {
-    Native,
-    Go,
-    Jvm,
-    Node,
-    Python,
-    None,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Allowance {
-    time_factor: f64,
-    extra_seconds: f64,
-    memory_factor: f64,
-    extra_mib: f64,
-}
-
-impl Language {
-    /// Whether the file's extension is this language's, or that of one that it is like.
-    pub fn takes(&self, path: &Path) -> bool {
-        files::has_ending(path, &self.usual_extensions)
-    }
-
-    /// The program that builds it, or else the one that runs it.
-    pub fn tool(&self) -> &str {
-        self.build.first().unwrap_or(&self.run[0])
-    }
-
-    /// Whether its programs start other programs.
-    pub fn is_script(&self) -> bool {
-        self.companions == Some(CompanionKind::Programs) || self.id == SCRIPTED
-    }
-
-    pub fn runtime_memory(&self) -> u64 {
-        u64::from(self.runtime_mib) * MIB
-    }
-
-    /// The limits of the whole process, for a program that has these to itself.
-    pub fn with_runtime(&self, limits: Limits) -> Limits {
-        Limits { memory: limits.memory + self.runtime_memory(), ..limits }
-    }
-}
-
-impl Default for Allowance {
-    fn default() -> Self {
-        Self { time_factor: 1.0, extra_seconds: 0.0, memory_factor: 1.0, extra_mib: 0.0 }
-    }
-}
-
-impl Allowance {
-    pub fn added_to(&self, base: Limits) -> Limits {
-        Limits {
-            time: base.time.mul_f64(self.time_factor) + Duration::from_secs_f64(self.extra_seconds),
-            memory: (base.memory as f64 * self.memory_factor + self.extra_mib * MIB as f64) as u64,
-            ..base
-        }
-    }
-
-    fn is_sane(&self) -> bool {
-        [self.time_factor, self.memory_factor].iter().all(|factor| (0.01..=100.0).contains(factor))
-            && [self.extra_seconds, self.extra_mib].iter().all(|extra| (0.0..=1e6).contains(extra))
-    }
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct Tool {
-    /// Its Debian package.
-    pub install: Option<String>,
-    pub version: Option<Vec<String>>,
-    /// How to ask it where it really lives, past any version manager's shim.
-    pub home: Option<HomeQuestion>,
-    /// What it reads in its home, besides the usual folders.
-    pub reads: Vec<String>,
-    /// Arguments that make it print what else it needs: on each line a path to read, or `NAME=VALUE`.
-    pub needs: Option<Vec<String>>,
-    pub optional: Option<OptionalFlags>,
-}
-
-/// Flags that only some versions of a compiler know.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct OptionalFlags {
-    pub flags: Vec<String>,
-    /// A flag is used if the compiler takes it after these arguments, and says nothing about it.
-    pub test: Vec<String>,
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct HomeQuestion {
-    pub args: Vec<String>,
-    pub pattern: Option<String>,
 }
 
 impl Table {
@@ -292,7 +135,10 @@ fn resolve(id: &str, written: &toml::Table, depth_left: usize) -> Result<toml::T
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
+    use crate::model::{Limits, MIB};
 
     const BASE: Limits = Limits { time: Duration::from_secs(2), memory: 256 * MIB, output: MIB };
 

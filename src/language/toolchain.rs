@@ -10,7 +10,6 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key, stamp};
-use super::table::Tool;
 
 /// Only these parts of a toolchain's home are opened up: the home may be `/usr` or `~/.local`.
 const USUAL_PARTS: [&str; 6] = ["bin", "lib", "lib64", "libexec", "include", "ssl/openssl.cnf"];
@@ -19,6 +18,38 @@ const CONDA_RECORDS: &str = "conda-meta";
 /// Where version managers keep their global choice, from a shim's folder or from the user's home.
 const CHOICE_FILES: [&str; 5] =
     ["../version", "../settings.toml", ".rustup/settings.toml", ".tool-versions", ".config/mise/config.toml"];
+
+/// What the language table says of a command's first word.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Tool {
+    /// Its Debian package.
+    install: Option<String>,
+    version: Option<Vec<String>>,
+    /// How to ask it where it really lives, past any version manager's shim.
+    home: Option<HomeQuestion>,
+    /// What it reads in its home, besides the usual folders.
+    reads: Vec<String>,
+    /// Arguments that make it print what else it needs: on each line a path to read, or `NAME=VALUE`.
+    needs: Option<Vec<String>>,
+    optional: Option<OptionalFlags>,
+}
+
+/// Flags that only some versions of a compiler know.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct OptionalFlags {
+    flags: Vec<String>,
+    /// A flag is used if the compiler takes it after these arguments, and says nothing about it.
+    test: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct HomeQuestion {
+    args: Vec<String>,
+    pattern: Option<String>,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Toolchain {

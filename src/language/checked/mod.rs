@@ -1,6 +1,6 @@
 //! Builds that report each line where an integer overflows, once, and carry on.
 
-use super::table::{HostKind, Language};
+use super::definition::{HostKind, Language};
 
 const STOPS_AT_FIRST_FAULT: &str = "-fno-sanitize-recover=all";
 const CARRIES_ON: &str = "-fsanitize-recover=signed-integer-overflow,shift";
