@@ -1,5 +1,7 @@
 //! How testlib, Kattis and CMS helpers are called, and what their exit statuses mean.
 
+use std::path::Path;
+
 use anyhow::Result;
 use bstr::ByteSlice;
 
@@ -21,12 +23,14 @@ pub(super) const UNCAUGHT: [&str; 4] =
 /// With which testlib finds fault with the answer file.
 pub(super) const TESTLIB_FAILURE: i32 = 3;
 const TESTLIB_POINTS: i32 = 7;
+const KATTIS_ACCEPTED: i32 = 42;
+const KATTIS_REJECTED: i32 = 43;
 
 impl Convention {
     pub(super) fn accepting_status(self) -> i32 {
         match self {
             Self::Testlib | Self::Cms => 0,
-            Self::Kattis => 42,
+            Self::Kattis => KATTIS_ACCEPTED,
         }
     }
 
@@ -71,15 +75,14 @@ impl Convention {
 
     /// Such a checker or interactor must run cold, since a warm run keeps neither its stderr nor its files.
     pub(super) fn may_hide_credit(self, checker: &Prepared, problem: &Problem) -> bool {
-        if self != Self::Testlib {
-            return self == Self::Kattis && problem.scoring.is_some();
-        }
-        let own = walkdir::WalkDir::new(checker.built.folder()).into_iter().flatten().map(|entry| entry.into_path());
-        let main = checker.built.main_file();
+        const SIGNS: [&str; 7] = ["_pc", "_partially", "quitp", "_points", "\"points", "'points", credit::PARTIAL];
         // The header, and so every product of it, has these words whether or not they are used.
-        let written = own.filter(|path| *path == main || (path.extension().is_some() && !path.ends_with("testlib.h")));
-        let signs = ["_pc", "_partially", "quitp", "_points", "\"points", "'points", credit::PARTIAL];
-        written.filter_map(|path| std::fs::read(path).ok()).any(|text| signs.iter().any(|sign| text.contains_str(sign)))
+        let is_own = |path: &Path| path.extension().is_some() && !path.ends_with("testlib.h");
+        match self {
+            Self::Testlib => checker.built.sources(is_own).any(|text| SIGNS.iter().any(|sign| text.contains_str(sign))),
+            Self::Kattis => problem.scoring.is_some(),
+            Self::Cms => false,
+        }
     }
 }
 
@@ -98,12 +101,14 @@ impl OwnProgram<'_> {
             _ if !kept_limits => return Ok(failed(complaint(helper, outcome))),
             (Testlib, Ending::Exited(status)) if status == TESTLIB_POINTS || is_partial(outcome) => Verdict::AC,
             (Testlib, Ending::Exited(0)) => return Ok(Ruling::ACCEPTED),
-            (Kattis, Ending::Exited(42)) if programs.problem.scoring.is_none() => return Ok(Ruling::ACCEPTED),
-            (Kattis, Ending::Exited(42)) | (Cms, Ending::Exited(0)) => Verdict::AC,
+            (Kattis, Ending::Exited(KATTIS_ACCEPTED)) if programs.problem.scoring.is_none() => {
+                return Ok(Ruling::ACCEPTED);
+            }
+            (Kattis, Ending::Exited(KATTIS_ACCEPTED)) | (Cms, Ending::Exited(0)) => Verdict::AC,
             (Testlib, Ending::Exited(1)) if !crashed => Verdict::WA,
             (Testlib, Ending::Exited(2 | 4 | 8)) if !crashed => Verdict::PE,
-            (Kattis, Ending::Exited(43)) => Verdict::WA,
-            (Testlib | Cms, Ending::Exited(42 | 43)) => {
+            (Kattis, Ending::Exited(KATTIS_REJECTED)) => Verdict::WA,
+            (Testlib | Cms, Ending::Exited(KATTIS_ACCEPTED | KATTIS_REJECTED)) => {
                 return Ok(failed(complaint(helper, outcome) + "; it seems to follow the kattis convention"));
             }
             _ => return Ok(failed(complaint(helper, outcome))),

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use walkdir::{DirEntry, WalkDir};
 
 use super::cache::Entry;
 use super::{Language, Toolchain, template};
 use crate::model::{Limits, MIB};
 use crate::run::{Command, NamedFile, Program};
+use crate::util::files::{self, LARGEST_BINARY};
 
 const SANITIZER_OPTIONS: [(&str, &str); 2] = [
     // Leaks are no fault in a contest, and finding them needs ptrace.
@@ -101,6 +103,14 @@ impl Built {
     /// Holds the program, and a copy of each of its sources.
     pub fn folder(&self) -> &Path {
         &self.folder.path
+    }
+
+    /// The content of the main file, and of each other file of the build that is wanted.
+    pub fn sources(&self, is_wanted: impl Fn(&Path) -> bool) -> impl Iterator<Item = Vec<u8>> {
+        let main = self.main_file();
+        let paths = WalkDir::new(self.folder()).into_iter().flatten().map(DirEntry::into_path);
+        let wanted = paths.filter(move |path| *path == main || is_wanted(path));
+        wanted.filter_map(|path| files::read(&path, LARGEST_BINARY).ok())
     }
 
     /// The versions of its compiler and runtime.

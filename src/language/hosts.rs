@@ -121,9 +121,7 @@ fn starts_threads(built: &Built) -> bool {
         Some(HostKind::Go) => regex!(r"\bgo\s+[\w.]+\s*[(\[]"),
         _ => regex!(r"threading|_thread|concurrent"),
     };
-    let files = walkdir::WalkDir::new(built.folder()).into_iter().flatten().map(|entry| entry.into_path());
-    let sources = files.filter(|path| *path == built.main_file() || path.extension() == built.main_file().extension());
-    sources.filter_map(|path| std::fs::read(path).ok()).any(|text| sign.is_match(&String::from_utf8_lossy(&text)))
+    built.sources(|path| built.language.takes(path)).any(|text| sign.is_match(&String::from_utf8_lossy(&text)))
 }
 
 fn java_stack_flags(cold: &[OsString], limits: Limits) -> [OsString; 3] {

@@ -86,6 +86,8 @@ class Program:
         self.needs_teardown = not IS_CPYTHON or any(word in source for word in NEEDS_TEARDOWN)
         sys.path.insert(0, folder)
         # The limit is shared by all threads, and only the main one has host frames.
+        # This test is wider than the one that keeps a threaded program from the native
+        # host, since a false alarm there costs speed, and here only three frames.
         if IS_CPYTHON and b"thread" not in source.lower():
             hide_host_frames()
         if IS_CPYTHON and not self.needs_teardown:
