@@ -3,7 +3,7 @@
 use regex_lite::{Captures, Regex};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Define, Language, Source, Table};
+use super::{Define, Language, Source, Table, branches};
 use crate::model::{Figure, Hint, MIB};
 use crate::util::{files, regex};
 
@@ -51,7 +51,7 @@ impl Code {
         });
         code.live = bare.lines().map(Into::into).collect();
         if code.is("c") {
-            blank_disabled_branches(&mut code.live, defines);
+            branches::blank_disabled(&mut code.live, defines);
         }
         code
     }
@@ -103,37 +103,6 @@ pub fn quote(lines: &[(&str, usize, &str)]) -> Figure {
     Figure { caption: caption.into(), panels: vec![lines.iter().filter_map(row).collect()] }
 }
 
-/// Follows `#if` as far as it only asks whether one macro is defined. Any other keeps both branches.
-fn blank_disabled_branches(lines: &mut [String], defines: &[Define]) {
-    let one_macro = regex!(r"^(!)?\s*(?:defined)?[\s(]*(\w+)[\s)]*$");
-    let mut defined: Vec<String> = defines.iter().map(|define| define.name.clone()).collect();
-    let is_zero = |name: &str| defines.iter().any(|define| define.name == name && define.value_or_one() == "0");
-    let mut open: Vec<Option<bool>> = Vec::new();
-    for line in lines {
-        let is_live = !open.contains(&Some(false));
-        if let Some(directive) = regex!(r"^\s*#\s*(\w+)\s*(.*?)\s*$").captures(line) {
-            let holds = one_macro.captures(&directive[2]).and_then(|test| {
-                let name = &test[2];
-                let asks_value = &directive[1] == "if" && !directive[2].contains("defined");
-                let is_set = name == "1" || defined.iter().any(|known| known == name) && !(asks_value && is_zero(name));
-                // The compiler has macros of its own.
-                (!name.starts_with("__")).then_some(is_set != test.get(1).is_some())
-            });
-            match &directive[1] {
-                "if" | "ifdef" => open.push(holds),
-                "ifndef" => open.push(holds.map(|holds| !holds)),
-                "else" | "elif" if let Some(Some(taken)) = open.last_mut() => *taken = !*taken,
-                "endif" => drop(open.pop()),
-                "define" if is_live => defined.extend(directive[2].split_whitespace().next().map(Into::into)),
-                _ => {}
-            }
-        }
-        if !is_live {
-            line.clear();
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -160,6 +129,14 @@ mod tests {
             ("c", "#if TRACE\n@\n#endif", false),
             ("c", "#ifdef TRACE\n@\n#endif", true),
             ("c", "#if 0\n@\n#endif", false),
+            ("c", "#if 2\n@\n#endif", true),
+            ("c", "#ifdef BOJ\n#elif defined(LOCAL)\n#else\n@\n#endif", false),
+            ("c", "#ifdef LOCAL\n#elif defined(HOME)\n@\n#endif", false),
+            ("c", "#ifdef LOCAL\n#elif defined(HOME)\n#else\n@\n#endif", true),
+            ("c", "#ifdef LOCAL\n#elif A > 1\n#else\n@\n#endif", true),
+            ("c", "#define DEBUG 0\n#if DEBUG\n@\n#endif", false),
+            ("c", "#define DEBUG 0\n#if !DEBUG\n@\n#endif", true),
+            ("c", "#undef BOJ\n#ifndef BOJ\n@\n#endif", true),
             ("c", "#ifdef __linux__\n@\n#endif", true),
             ("python", "a = 1 # @", false),
             ("python", "'''\n@\n'''", false),

@@ -1,6 +1,7 @@
 //! Source → runnable program.
 
 mod additions;
+mod branches;
 mod build_error;
 mod builder;
 mod built;
