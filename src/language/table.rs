@@ -74,10 +74,11 @@ impl Table {
     }
 
     pub fn by_id(&self, id: &str) -> Result<&Arc<Language>> {
-        let id = id.to_lowercase();
-        let by_alias = || self.languages().find(|language| language.aliases.contains(&id));
+        let is_it = |name: &String| name.eq_ignore_ascii_case(id);
+        let in_any_case = || self.languages().find(|language| is_it(&language.id));
+        let by_alias = || self.languages().find(|language| language.aliases.iter().any(is_it));
         let known = || self.languages.keys().cloned().collect::<Vec<_>>().join(", ");
-        let found = self.languages.get(&id).or_else(by_alias);
+        let found = self.languages.get(id).or_else(in_any_case).or_else(by_alias);
         found.with_context(|| format!("unknown language {id:?}; the languages are {}", known()))
     }
 
@@ -170,6 +171,14 @@ mod tests {
         assert_eq!((cpp20.flags.join(" "), cpp20.standard.as_str()), ("-O3".into(), "gnu++20"));
         assert_eq!(table.by_extension(Path::new("a.PY")).unwrap().id, "pypy");
         assert_eq!(table.by_extension(Path::new("a.C")).unwrap().id, "cpp");
+    }
+
+    #[test]
+    fn a_users_language_may_have_capitals_in_its_names() {
+        let table = Table::with_overrides("[languages.OCaml]\naliases = ['ML']\nrun = ['ocaml']").unwrap();
+        for name in ["OCaml", "ocaml", "ML", "ml"] {
+            assert_eq!(table.by_id(name).unwrap().id, "OCaml");
+        }
     }
 
     #[test]
