@@ -29,15 +29,16 @@ impl ColdRunner<'_> {
         let (result, overlapped) = machine.in_company(attempt);
         let outcome = result?;
         let is_slow = |outcome: &Outcome| outcome.ending == Ending::Idle || outcome.usage.cpu > program.limits.time;
-        let crowded = outcome.usage.starved > outcome.usage.wall / 10 || (overlapped && outcome.ending != Ending::Idle);
-        let near_miss = matches!(outcome.ending, Ending::Exited(_));
-        let doubtful = || near_miss || !program.proven_slow.load(Ordering::Relaxed);
-        if !(is_slow(&outcome) && (crowded || near_miss) && doubtful()) {
+        let is_near_miss = matches!(outcome.ending, Ending::Exited(_));
+        let was_crowded =
+            outcome.usage.starved > outcome.usage.wall / 10 || (overlapped && outcome.ending != Ending::Idle);
+        let is_doubtful = || is_near_miss || (was_crowded && !program.proven_slow.load(Ordering::Relaxed));
+        if !is_slow(&outcome) || !is_doubtful() {
             return Ok(outcome);
         }
         machine.alone(|| {
             // Another thread may have settled it while this one waited.
-            if !doubtful() {
+            if !is_doubtful() {
                 return Ok(outcome);
             }
             let outcome = attempt()?;

@@ -7,6 +7,7 @@ mod detach;
 mod dialogue;
 mod elf;
 pub mod interrupt;
+mod lease;
 mod live;
 mod machine;
 mod pipe;
@@ -27,8 +28,9 @@ pub use cold::ColdRunner;
 pub use confine::{Confinement, Protection};
 pub use detach::detach;
 pub use dialogue::{Conversation, Dialogue, Line, Transcript};
+pub use lease::Lease;
 pub use live::LiveRun;
-pub use machine::{Lease, Machine, cpu_model};
+pub use machine::{Machine, cpu_model};
 pub use supervisor::{SUPERVISOR_NAME, serve as serve_as_supervisor};
 pub use warm::{
     Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST, WarmDialogues, WarmRunner,

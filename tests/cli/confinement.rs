@@ -64,7 +64,7 @@ fn reach_out(
         format!("unix {}", at("stream")),
         format!("unix-by-pair {}", at("datagram")),
         "environment PRIVATE_SETTING".into(),
-        "signal-warden".into(),
+        "signal-supervisor".into(),
         "memory-file".into(),
     ];
     let mut ignored = Vec::new();

@@ -89,12 +89,12 @@ fn nothing_survives_the_harness() {
             signal(&harness, stop);
             assert_eq!(harness.wait().unwrap().code(), status);
             if stop == Signal::KILL {
-                // A warden empties its folder last, so what is alive then has escaped it.
-                wait_until("the wardens are done", || desk.temporary_files().is_empty());
+                // A supervisor empties its folder last, so what is alive then has escaped it.
+                wait_until("the supervisors are done", || desk.temporary_files().is_empty());
             }
             let is_probe = |comm: String| ["main\n", "lingering\n"].contains(&comm.as_str());
             assert!(!family.iter().any(|process| std::fs::read_to_string(process.join("comm")).is_ok_and(is_probe)));
-            wait_until("the wardens are gone", || processes_of(&desk).is_empty());
+            wait_until("the supervisors are gone", || processes_of(&desk).is_empty());
             probe::assert_nothing_is_left(&desk);
         }
     }

@@ -14,7 +14,7 @@ use crate::support::processes_of;
 
 const RUNS: usize = 10_000;
 const LONGEST_SPIN: Duration = Duration::from_secs(180);
-/// A warden needs most of these while it walks the deepest folder.
+/// A supervisor needs most of these while it walks the deepest folder.
 const MOST_DESCRIPTORS: usize = 56;
 
 fn mixture(private: &Path) -> Vec<Trial> {
@@ -31,7 +31,7 @@ fn mixture(private: &Path) -> Vec<Trial> {
         (1000, "linger".into(), "allowed"),
         (500, format!("read {private}"), "denied"),
         (500, format!("delete {private}"), "denied"),
-        (500, "signal-warden".into(), "denied"),
+        (500, "signal-supervisor".into(), "denied"),
         (50, "forks 1".into(), "denied"),
         (50, "threads".into(), "denied"),
         (500, "no-such-action".into(), "WA"),

@@ -106,9 +106,9 @@ impl<'m> Side<'m> {
         wall: Duration,
     ) -> Result<Self> {
         let mut lease = machine.lease()?;
-        let mut job = lease.prepare(program, call)?;
-        job.wall = wall;
-        lease.start(job, &[inbox.as_fd(), outbox.as_fd()])?;
+        let mut request = lease.prepare(program, call)?;
+        request.wall = wall;
+        lease.start(request, &[inbox.as_fd(), outbox.as_fd()])?;
         Ok(Self { lease, inbox, is_drained: false, report: None })
     }
 

@@ -53,8 +53,8 @@ impl LiveRun<'_> {
         let input = if feed.is_some() { stdin.reader } else { call.stdin.to_memory_file()? };
 
         let mut lease = machine.lease()?;
-        let job = RunRequest { wall: NO_WALL_GUARD, captures_stderr: false, ..lease.prepare(program, call)? };
-        lease.start(job, &[input.as_fd(), stdout.writer.as_fd(), stderr.writer.as_fd()])?;
+        let request = RunRequest { wall: NO_WALL_GUARD, captures_stderr: false, ..lease.prepare(program, call)? };
+        lease.start(request, &[input.as_fd(), stdout.writer.as_fd(), stderr.writer.as_fd()])?;
         drop((input, stdout.writer, stderr.writer));
         let stdout = Outlet::start(stdout.reader, self.stdout, program.limits.output);
         let stderr = Outlet::start(stderr.reader, self.stderr, u64::MAX);

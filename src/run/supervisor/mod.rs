@@ -78,7 +78,8 @@ pub(super) struct Report {
     pub ending: Ending,
     pub usage: Usage,
     pub stderr: Vec<u8>,
-    pub littered: bool,
+    /// The run has left something in its folder.
+    pub has_files: bool,
     /// At some time during the run, which matters only to a run that writes.
     pub disk_was_full: bool,
     pub was_refused_space: bool,
@@ -120,7 +121,7 @@ pub fn serve() -> Result<()> {
     reply(&link, Ok(supervisor.folder.path().as_os_str()))?;
     loop {
         match link.receive()? {
-            (Request::Run(job), stdio) => reply(&link, supervisor.run(&job, stdio, &link))?,
+            (Request::Run(request), stdio) => reply(&link, supervisor.run(&request, stdio, &link))?,
             (Request::Stop, _) => {}
             (Request::Clear, _) => reply(&link, supervisor.folder.clear())?,
         }
@@ -164,26 +165,26 @@ impl Supervisor {
         Ok(Self { footprint, confinement, pass, listener, folder, rulesets: HashMap::new(), most_tasks, _placeholders })
     }
 
-    fn run(&mut self, job: &RunRequest, stdio: Vec<OwnedFd>, link: &Link) -> Result<Report> {
+    fn run(&mut self, request: &RunRequest, stdio: Vec<OwnedFd>, link: &Link) -> Result<Report> {
         let Some(confinement) = self.confinement else {
-            return watch::run(self, job, stdio, None, link);
+            return watch::run(self, request, stdio, None, link);
         };
-        let mut kept = match self.rulesets.remove(&job.readable) {
+        let mut kept = match self.rulesets.remove(&request.readable) {
             Some(kept) => kept,
             None => {
                 let descriptors: usize = self.rulesets.values().map(|kept| kept.rules.descriptors()).sum();
                 if self.rulesets.len() == RULESETS_KEPT || descriptors as u64 > most_open_files() / 4 {
                     self.rulesets.clear();
                 }
-                let rules = Rules::new(confinement, self.folder.path(), &job.readable)?;
+                let rules = Rules::new(confinement, self.folder.path(), &request.readable)?;
                 self.footprint.shrink();
                 KeptRules { rules, runs: 0 }
             }
         };
-        let report = watch::run(self, job, stdio, Some(kept.rules.ruleset.as_fd()), link);
+        let report = watch::run(self, request, stdio, Some(kept.rules.ruleset.as_fd()), link);
         kept.runs += 1;
         if kept.runs < RUNS_PER_RULESET {
-            self.rulesets.insert(job.readable.clone(), kept);
+            self.rulesets.insert(request.readable.clone(), kept);
         }
         report
     }

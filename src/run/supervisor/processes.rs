@@ -22,11 +22,9 @@ pub(super) struct Process {
 impl Process {
     pub fn read(id: i32) -> Option<Self> {
         let mut task = PathBuf::from(format!("/proc/{id}"));
-        let (is_active, fields) = stat(&task)?;
-        let ticks: u64 = fields[11..=14].iter().sum();
-        let (threads, mut pages) = (fields[17] as usize, fields[21]);
+        let TaskStat { is_active, ticks, threads, mut pages } = stat(&task)?;
         if pages == 0 && threads > 1 {
-            (pages, task) = tasks(id).filter_map(|task| Some((stat(&task)?.1[21], task))).max()?;
+            (pages, task) = tasks(id).filter_map(|task| Some((stat(&task)?.pages, task))).max()?;
         }
         let cpu = Duration::from_secs(ticks) / rustix::param::clock_ticks_per_second() as u32;
         Some(Self { id, task, cpu, threads, resident: pages * rustix::param::page_size() as u64, is_active })
@@ -60,17 +58,31 @@ impl Process {
     }
 }
 
-/// Whether the task is active, and the numbers after its name, which may hold any bytes.
-/// Index 0 is field 3 of proc_pid_stat(5).
-fn stat(task: &Path) -> Option<(bool, Vec<u64>)> {
+/// From proc_pid_stat(5).
+struct TaskStat {
+    is_active: bool,
+    ticks: u64,
+    threads: usize,
+    /// Those that are resident.
+    pages: u64,
+}
+
+fn stat(task: &Path) -> Option<TaskStat> {
     let stat = fs::read(task.join("stat")).ok()?;
+    // The name before this may hold any bytes. Index 0 is then field 3 of the manual.
     let rest = stat[stat.rfind_byte(b')')? + 1..].to_str().ok()?;
     let fields: Vec<u64> = rest.split_whitespace().take(22).map(|field| field.parse().unwrap_or(0)).collect();
-    (fields.len() == 22).then_some((rest.trim_start().starts_with(['R', 'D']), fields))
+    let fields: [u64; 22] = fields.try_into().ok()?;
+    Some(TaskStat {
+        is_active: rest.trim_start().starts_with(['R', 'D']),
+        ticks: fields[11..=14].iter().sum(),
+        threads: fields[17] as usize,
+        pages: fields[21],
+    })
 }
 
 pub(super) fn is_active(task: &Path) -> bool {
-    stat(task).is_some_and(|(is_active, _)| is_active)
+    stat(task).is_some_and(|stat| stat.is_active)
 }
 
 pub(super) fn tasks(id: i32) -> impl Iterator<Item = PathBuf> {

@@ -1,4 +1,4 @@
-//! Starts a job's first process, limited and confined before its first instruction.
+//! Starts a run's first process, limited and confined before its first instruction.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
@@ -59,12 +59,12 @@ struct Launch<'a> {
 /// `descriptors` become 0, 1, 2 and so on. The child leads a new process group.
 pub(super) fn spawn(
     supervisor: &Supervisor,
-    job: &RunRequest,
+    request: &RunRequest,
     descriptors: &[BorrowedFd],
     ruleset: Option<BorrowedFd>,
 ) -> Result<Pid> {
-    let argv = job.argv.iter().map(|arg| CString::new(arg.as_bytes()));
-    let env = job.env.iter().map(|(name, value)| CString::new([name.as_bytes(), value.as_bytes()].join(&b'=')));
+    let argv = request.argv.iter().map(|arg| CString::new(arg.as_bytes()));
+    let env = request.env.iter().map(|(name, value)| CString::new([name.as_bytes(), value.as_bytes()].join(&b'=')));
     let (argv, env): (Vec<_>, Vec<_>) = (argv.collect::<Result<_, _>>()?, env.collect::<Result<_, _>>()?);
     let pointers =
         |strings: &[CString]| strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect();
@@ -72,9 +72,9 @@ pub(super) fn spawn(
         argv: pointers(&argv),
         env: pointers(&env),
         descriptors,
-        limits: resource_limits(supervisor, job),
+        limits: resource_limits(supervisor, request),
         ruleset: ruleset.map(|ruleset| ruleset.as_raw_fd()),
-        inspects_itself: job.inspects_itself,
+        inspects_itself: request.inspects_itself,
         pass: supervisor.pass,
         errno: 0,
     };
@@ -83,21 +83,21 @@ pub(super) fn spawn(
         match launch.attempt() {
             // A process that the harness forked while writing the binary still holds it open.
             Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) && attempts < 200 => attempts += 1,
-            result => return result.with_context(|| format!("cannot start {}", job.argv[0].display())),
+            result => return result.with_context(|| format!("cannot start {}", request.argv[0].display())),
         }
         std::thread::sleep(Duration::from_millis(5));
     }
 }
 
-fn resource_limits(supervisor: &Supervisor, job: &RunRequest) -> Vec<Limit> {
+fn resource_limits(supervisor: &Supervisor, request: &RunRequest) -> Vec<Limit> {
     let mut limits = vec![
-        (Resource::Stack, job.stack),
-        (Resource::Fsize, job.disk),
+        (Resource::Stack, request.stack),
+        (Resource::Fsize, request.disk),
         (Resource::Nofile, OPEN_FILES),
         // Unlike 0, 1 also keeps the kernel from piping a core to a crash reporter.
         (Resource::Core, 1),
         // A backstop, should the supervisor itself be killed.
-        (Resource::Cpu, job.cpu.as_secs() + 3),
+        (Resource::Cpu, request.cpu.as_secs() + 3),
     ];
     if supervisor.confinement.is_some() && supervisor.listener.is_none() {
         // It counts all of the user's tasks, of which the machine's total is an upper bound.

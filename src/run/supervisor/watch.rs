@@ -26,7 +26,7 @@ const STACK_OVERFLOW: [&str; 2] = ["has overflowed its stack", "RecursionError: 
 
 struct Watch<'a> {
     supervisor: &'a Supervisor,
-    job: &'a RunRequest,
+    request: &'a RunRequest,
     leader: Pid,
     began: Instant,
     gate: Gate<'a>,
@@ -54,27 +54,27 @@ struct Seen {
 
 pub(super) fn run(
     supervisor: &Supervisor,
-    job: &RunRequest,
+    request: &RunRequest,
     mut stdio: Vec<OwnedFd>,
     ruleset: Option<BorrowedFd>,
     link: &Link,
 ) -> Result<Report> {
     let mut stdout = None;
-    if job.captures_stdout {
+    if request.captures_stdout {
         let (capture, writer) = Capture::new(stdio.remove(1).into())?;
         stdio.insert(1, writer.into());
         stdout = Some(capture);
     }
     let (stderr, writer) = Capture::new(Ends::default())?;
-    if job.captures_stderr {
+    if request.captures_stderr {
         stdio.insert(2, writer.into());
     }
     let began = Instant::now();
-    let leader = spawn::spawn(supervisor, job, &stdio.iter().map(AsFd::as_fd).collect::<Vec<_>>(), ruleset)?;
+    let leader = spawn::spawn(supervisor, request, &stdio.iter().map(AsFd::as_fd).collect::<Vec<_>>(), ruleset)?;
     drop(stdio);
 
-    let gate = Gate::new(supervisor, leader, job.memory);
-    let mut watch = Watch { supervisor, job, leader, began, gate, stdout, stderr, seen: Seen::default() };
+    let gate = Gate::new(supervisor, leader, request.memory);
+    let mut watch = Watch { supervisor, request, leader, began, gate, stdout, stderr, seen: Seen::default() };
     let stopped = watch.until_end(link);
     let wall = began.elapsed();
     watch.kill_all();
@@ -102,7 +102,7 @@ impl Watch<'_> {
             }
             if let Some(stdout) = self.stdout.as_mut().filter(|_| printed) {
                 stdout.drain()?;
-                if stdout.total > self.job.output {
+                if stdout.total > self.request.output {
                     return Ok(Some(Ending::OutOfOutput));
                 }
             }
@@ -119,7 +119,7 @@ impl Watch<'_> {
     }
 
     fn overrun(&mut self) -> Option<Ending> {
-        let (job, supervisor) = (self.job, self.supervisor);
+        let (request, supervisor) = (self.request, self.supervisor);
         // A backstop behind the gate, which stops at half of this.
         let most_tasks = supervisor.confinement.map_or(usize::MAX, |_| 2 * supervisor.most_tasks);
         let family = if self.gate.has_forked || supervisor.listener.is_none() {
@@ -137,23 +137,24 @@ impl Watch<'_> {
         if std::mem::take(&mut self.gate.was_asked) || family.iter().any(|process| process.is_active) {
             self.seen.active += since;
         }
-        if cpu > job.cpu || wall > job.wall || wall >= self.seen.last_starvation_look + BETWEEN_STARVATION_LOOKS {
+        if cpu > request.cpu || wall > request.wall || wall >= self.seen.last_starvation_look + BETWEEN_STARVATION_LOOKS
+        {
             self.seen.last_starvation_look = wall;
             // The kernel's figure misses the waits of processes that have ended, and waits for the supervisor.
             let waits = family.iter().map(Process::starved).chain([self.seen.active.saturating_sub(cpu)]);
             self.seen.starved = waits.fold(self.seen.starved, Duration::max);
         }
         self.seen.disk_was_full = self.seen.disk_was_full || space::is_full();
-        if self.seen.peak > job.memory {
+        if self.seen.peak > request.memory {
             Some(Ending::OutOfMemory)
-        } else if cpu > job.cpu {
+        } else if cpu > request.cpu {
             Some(Ending::OutOfTime)
-        } else if supervisor.folder.bytes_used().saturating_add(hidden) > job.disk {
+        } else if supervisor.folder.bytes_used().saturating_add(hidden) > request.disk {
             Some(Ending::OutOfDisk)
         } else if tasks > most_tasks {
             Some(Ending::Signaled(libc::SIGKILL))
         } else {
-            (wall > (job.wall + self.seen.starved).min(job.wall * MOST_GUARDS)).then_some(Ending::Idle)
+            (wall > (request.wall + self.seen.starved).min(request.wall * MOST_GUARDS)).then_some(Ending::Idle)
         }
     }
 
@@ -229,18 +230,18 @@ impl Watch<'_> {
         }
         let written = self.supervisor.folder.bytes_used();
         let ending = match stopped.or(self.seen.ending).expect("the leader has been waited for") {
-            _ if self.stdout.is_some_and(|stdout| stdout.total > self.job.output) => Ending::OutOfOutput,
-            _ if written >= self.job.disk => Ending::OutOfDisk,
+            _ if self.stdout.is_some_and(|stdout| stdout.total > self.request.output) => Ending::OutOfOutput,
+            _ if written >= self.request.disk => Ending::OutOfDisk,
             Ending::Signaled(libc::SIGXFSZ) => Ending::OutOfDisk,
             ending => ending,
         };
-        let stack = spawn::within_ours(Resource::Stack, self.job.stack);
+        let stack = spawn::within_ours(Resource::Stack, self.request.stack);
         let stderr = self.stderr.sink.into_bytes();
         // Rust and Python notice the end of the stack themselves.
         let may_have_overflowed = ending == Ending::Signaled(libc::SIGSEGV)
             || (ending != Ending::Exited(0) && STACK_OVERFLOW.iter().any(|words| stderr.contains_str(words)));
         ensure!(
-            !may_have_overflowed || stack == self.job.stack || self.seen.peak < stack,
+            !may_have_overflowed || stack == self.request.stack || self.seen.peak < stack,
             "a program crashed, perhaps because `ulimit -s` holds its stack to {}; use a shell without that limit",
             show_size(stack)
         );
@@ -248,9 +249,9 @@ impl Watch<'_> {
             ending,
             usage: Usage { cpu: self.seen.cpu, wall, starved: self.seen.starved, memory: self.seen.peak },
             disk_was_full: self.seen.disk_was_full || space::is_full(),
-            was_refused_space: space::was_refused(ending, &stderr, self.job.disk),
+            was_refused_space: space::was_refused(ending, &stderr, self.request.disk),
             stderr,
-            littered: written > 0,
+            has_files: written > 0,
         })
     }
 }

@@ -130,16 +130,16 @@ impl<'m> Connection<'m> {
         [stdin, stdout]: [BorrowedFd; 2],
     ) -> Result<Self> {
         let mut lease = machine.lease()?;
-        let mut job = lease.job(&host.command, &program.limits);
-        job.argv.push(program.limits.output.min(BATCH_OUTPUT_BYTES as u64).to_string().into());
-        job.argv.push(output_file.clone().unwrap_or_default().into());
-        job.argv.extend(host.target.iter().cloned());
-        (job.cpu, job.wall) = (LIFETIME, LIFETIME);
-        job.memory += HOST_MEMORY;
+        let mut request = lease.request(&host.command, &program.limits);
+        request.argv.push(program.limits.output.min(BATCH_OUTPUT_BYTES as u64).to_string().into());
+        request.argv.push(output_file.clone().unwrap_or_default().into());
+        request.argv.extend(host.target.iter().cloned());
+        (request.cpu, request.wall) = (LIFETIME, LIFETIME);
+        request.memory += HOST_MEMORY;
         let (requests, replies) = (Pipe::new()?, Pipe::new()?);
         rustix::fs::fcntl_setfl(&requests.writer, OFlags::NONBLOCK)?;
         rustix::fs::fcntl_setfl(&replies.reader, OFlags::NONBLOCK)?;
-        lease.start(job, &[stdin, stdout, requests.reader.as_fd(), replies.writer.as_fd()])?;
+        lease.start(request, &[stdin, stdout, requests.reader.as_fd(), replies.writer.as_fd()])?;
         Ok(Self { requests: requests.writer, replies: replies.reader, buffer: vec![0; 64 << 10], stdout: None, lease })
     }
 
