@@ -107,7 +107,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let Some(constants) = kernel_constants() else {
-        println!("cargo::warning=not built on x86-64, so C, C++ and Rust programs will always run cold");
+        println!("cargo::warning=not built on x86-64, so C, C++, Rust, Go and Node programs will always run cold");
         return Ok(fs::write(host, [])?);
     };
     let constants_file = host.with_file_name("kernel_constants.rs");

@@ -91,7 +91,7 @@ impl Host {
             memory: Memory::default(),
             files: Files::new(stdin, stdout),
             signals: Signals::INITIAL,
-            threads: Threads::default(),
+            threads: Threads::new(),
             peer,
             output: Vec::new(),
             malloc_key: sys::random(),
@@ -167,7 +167,11 @@ impl Host {
         }
     }
 
-    pub fn set_arguments(&self) -> Result<()> {
+    /// Puts them where the guest will look.
+    pub fn set_arguments(&mut self) -> Result<()> {
+        if self.kind == Kind::Interpreter {
+            self.requests.join_arguments();
+        }
         self.arguments().enumerate().try_for_each(|(index, argument)| arguments::set(index, argument))
     }
 

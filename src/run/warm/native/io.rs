@@ -41,7 +41,7 @@ impl Host {
             (_, Target::Input(input)) => self.use_input(input, number, arguments),
             (_, Target::Output { kept, pipe }) => self.use_output(kept, pipe, number, arguments),
             (_, Target::ToPeer) => self.use_output(false, true, number, arguments),
-            (_, Target::FromPeer) => self.listen(number, arguments),
+            (_, Target::FromPeer) => self.use_peer_input(number, arguments),
             (nr::READ | nr::PREAD64 | nr::LSEEK | nr::FSTAT | nr::GETDENTS64, Target::Real(real)) => {
                 arguments[0] = real;
                 guest::forward(number, arguments)
@@ -70,7 +70,7 @@ impl Host {
         }))
     }
 
-    fn listen(&mut self, number: usize, [fd, a, b, ..]: [usize; 6]) -> Result<Answer> {
+    fn use_peer_input(&mut self, number: usize, [fd, a, b, ..]: [usize; 6]) -> Result<Answer> {
         match number {
             nr::READ if !self.files.get(fd)?.is_nonblocking => {
                 self.observe()?;
@@ -121,8 +121,8 @@ impl Host {
 
     fn use_output(&mut self, kept: bool, pipe: bool, number: usize, [fd, a, b, ..]: [usize; 6]) -> Result<Answer> {
         let OpenFile { target, offset: written, is_nonblocking, .. } = *self.files.get(fd)?;
-        let is_spoken = matches!(target, Target::ToPeer);
-        if is_spoken && matches!(number, nr::WRITE | nr::WRITEV) {
+        let is_to_peer = matches!(target, Target::ToPeer);
+        if is_to_peer && matches!(number, nr::WRITE | nr::WRITEV) {
             self.observe()?;
         }
         let limit = if pipe && is_nonblocking { self.output_limit.min(PIPE_CAPACITY) } else { self.output_limit };
@@ -135,7 +135,7 @@ impl Host {
             self.files.get(fd)?.offset += length;
             if kept {
                 guest::append(address, length, &mut self.output)?;
-            } else if let Some(peer) = self.peer.as_mut().filter(|_| is_spoken) {
+            } else if let Some(peer) = self.peer.as_mut().filter(|_| is_to_peer) {
                 peer.write(address, length)?;
             }
             Ok(length)

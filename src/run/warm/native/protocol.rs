@@ -1,10 +1,4 @@
-//! The pipes to the harness. Integers are little endian, and `bytes` is a u32 length and the data.
-//!
-//! A batch is a u32 count of calls, the u32 length of the rest, and for each call: a u32 count of
-//! arguments as `bytes`, a u32 count of files as name and content `bytes`, and stdin as `bytes`.
-//!
-//! A reply is a u32 [`Ending`], the i32 exit code, u32 CPU microseconds of the call and of the start-up
-//! that it was spared, u64 peak KiB and `bytes`.
+//! The pipes to the harness. `docs/internals/warm.md` has the layout of a batch and of a reply.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -54,12 +48,10 @@ impl Requests {
         }
         self.calls_left -= 1;
         self.arguments.clear();
-        self.joined_arguments.clear();
         self.file_names.clear();
         self.contents.clear();
         for _ in 0..self.number() {
             let argument = self.field();
-            self.joined_arguments.extend(self.batch[argument.clone()].iter().chain(&[0]));
             self.arguments.push(argument);
         }
         for _ in 0..self.number() {
@@ -73,6 +65,14 @@ impl Requests {
 
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.arguments.iter().map(|field| &self.batch[field.clone()])
+    }
+
+    /// Makes the content of [`Input::Arguments`].
+    pub fn join_arguments(&mut self) {
+        self.joined_arguments.clear();
+        for field in &self.arguments {
+            self.joined_arguments.extend(self.batch[field.clone()].iter().chain(&[0]));
+        }
     }
 
     pub fn find_file(&self, name: &[u8]) -> Option<Input> {

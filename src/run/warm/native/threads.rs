@@ -44,6 +44,8 @@ struct Paused {
 
 #[derive(Clone, Default)]
 pub struct Threads {
+    /// The host's own, from which the others are counted.
+    first_id: usize,
     current: Thread,
     /// In the order of their turns.
     others: Vec<Paused>,
@@ -56,6 +58,10 @@ pub struct Threads {
 }
 
 impl Threads {
+    pub fn new() -> Self {
+        Self { first_id: sys::thread_id(), ..Self::default() }
+    }
+
     pub fn rewind(&mut self, saved: &Self) -> Result<()> {
         self.set_pointer(saved.current.pointer)?;
         let mut others = core::mem::take(&mut self.others);
@@ -73,7 +79,7 @@ impl Threads {
     }
 
     pub fn id(&self) -> usize {
-        sys::thread_id() + self.current.number
+        self.first_id + self.current.number
     }
 
     pub fn wait(&mut self, wait: Wait, micros: Option<u64>) {
@@ -190,7 +196,7 @@ impl Host {
         }
         let threads = &mut self.threads;
         threads.started += 1;
-        let id = sys::thread_id() + threads.started;
+        let id = threads.first_id + threads.started;
         if flags & sys::CLONE_PARENT_SETTID != 0 {
             guest::store(parent_id, &(id as u32))?;
         }

@@ -11,6 +11,12 @@ const SPARSE_CHUNK: usize = 256 << 10;
 
 const CHANGES_OLD_MAPPING: Stop = Stop::Unsupported("changes a mapping made at start-up");
 
+/// The `mmap` with these arguments, at exactly `address` and over nothing else.
+fn map_if_free(address: usize, [_, length, protection, flags, fd, offset]: [usize; 6]) -> Result<Answer> {
+    let flags = flags & !sys::MAP_FIXED | sys::MAP_FIXED_NOREPLACE;
+    guest::forward(nr::MMAP, [address, length, protection, flags, fd, offset])
+}
+
 impl Memory {
     pub fn brk(&mut self, end: usize) -> Result<usize> {
         if let Some(size) = end.checked_sub(self.heap_start).filter(|&size| size < MAX_HEAP) {
@@ -29,51 +35,57 @@ impl Memory {
     }
 
     /// Takes the arguments of `mmap`, with a real file descriptor if any.
-    pub fn map(&mut self, mut arguments: [usize; 6]) -> Result<Answer> {
+    pub fn map(&mut self, arguments: [usize; 6]) -> Result<Answer> {
         // These would escape the table or the layout.
         const SPECIAL: usize =
             sys::MAP_SHARED | sys::MAP_FIXED_NOREPLACE | sys::MAP_GROWSDOWN | sys::MAP_HUGETLB | sys::MAP_32BIT;
-        let [address, length, mut protection, flags, ..] = arguments;
+        let [address, length, protection, flags, ..] = arguments;
         if flags & SPECIAL != 0 {
             return Err(Stop::Unsupported("maps shared or special memory"));
         }
-        let (wanted, from_file) = (span_at(address, length), flags & sys::MAP_ANONYMOUS == 0);
-        let is_sparse = length > SPARSE && protection == sys::READ_WRITE && flags & sys::MAP_NORESERVE != 0;
-        if is_sparse {
-            if from_file || !self.lasting.is_empty() {
-                return Err(Stop::Unsupported("maps a vast amount of memory"));
-            }
-            (protection, arguments[2]) = (sys::PROT_NONE, sys::PROT_NONE);
+        if length > SPARSE && protection == sys::READ_WRITE && flags & sys::MAP_NORESERVE != 0 {
+            return self.map_sparse(arguments);
         }
+        let (wanted, from_file) = (span_at(address, length), flags & sys::MAP_ANONYMOUS == 0);
         let is_fixed = flags & sys::MAP_FIXED != 0;
         if is_fixed && !from_file && !wanted.is_empty() && self.lasting.covers(&wanted) {
+            // It stays a lasting mapping, with a change to undo.
             self.allow_changes(&wanted)?;
             self.note_peak()?;
             return Ok(guest::forward(nr::MMAP, arguments)?.inspect(|_| self.note_protection(&wanted, protection)));
         }
-        let at = |address| {
-            let mut exact = arguments;
-            (exact[0], exact[3]) = (address, flags & !sys::MAP_FIXED | sys::MAP_FIXED_NOREPLACE);
-            guest::forward(nr::MMAP, exact)
-        };
-        let answer = if is_fixed && self.recent.covers(&wanted) {
+        let answer = if is_fixed { self.map_fixed(&wanted, arguments)? } else { self.map_near(&wanted, arguments)? };
+        Ok(answer.inspect(|&start| self.recent.insert(Mapping { span: span_at(start, length), protection, from_file })))
+    }
+
+    /// Maps it closed, for `open_sparse` to open where it is touched.
+    fn map_sparse(&mut self, [address, length, _, flags, fd, offset]: [usize; 6]) -> Result<Answer> {
+        if flags & sys::MAP_ANONYMOUS == 0 || !self.lasting.is_empty() {
+            return Err(Stop::Unsupported("maps a vast amount of memory"));
+        }
+        let answer = self.map([address, length, sys::PROT_NONE, flags, fd, offset])?;
+        Ok(answer.inspect(|&start| self.sparse.push(span_at(start, length))))
+    }
+
+    /// It may replace only what was mapped since the snapshot.
+    fn map_fixed(&mut self, wanted: &Span, arguments: [usize; 6]) -> Result<Answer> {
+        if self.recent.covers(wanted) {
             self.note_peak()?;
-            guest::forward(nr::MMAP, arguments)?
-        } else if is_fixed {
-            Ok(at(address)?.map_err(|_| CHANGES_OLD_MAPPING)?)
-        } else if address != 0
-            && wanted.end <= layout::HOST_HEAP
-            && let Ok(start) = at(address)?
+            return guest::forward(nr::MMAP, arguments);
+        }
+        map_if_free(wanted.start, arguments)?.map(Ok).map_err(|_| CHANGES_OLD_MAPPING)
+    }
+
+    /// Takes the hint where it can, since Go goes on asking until it gets that place.
+    fn map_near(&mut self, hint: &Span, arguments: [usize; 6]) -> Result<Answer> {
+        if hint.start != 0
+            && hint.end <= layout::HOST_HEAP
+            && let Ok(start) = map_if_free(hint.start, arguments)?
         {
-            // Go goes on asking until it gets the place that it hints at.
-            Ok(start)
-        } else {
-            at(self.place(length)?)?
-        };
-        Ok(answer.inspect(|&start| {
-            self.sparse.extend(is_sparse.then(|| span_at(start, length)));
-            self.recent.insert(Mapping { span: span_at(start, length), protection, from_file });
-        }))
+            return Ok(Ok(start));
+        }
+        let [_, length, ..] = arguments;
+        map_if_free(self.place(length)?, arguments)
     }
 
     /// Returns whether the address is in a sparse mapping, and makes its chunk writable for good.
