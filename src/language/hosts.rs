@@ -10,11 +10,13 @@ use super::products::Products;
 use super::source_files::SourceFiles;
 use super::{Builder, Built, Source};
 use crate::model::Limits;
-use crate::run::{Command, Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST};
+use crate::run::{Command, Host, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST};
 use crate::util::files::has_ending;
 use crate::util::regex;
 
 const JAVA_HOST_CLASS: &str = "TribunalHost";
+/// Without it, compiled code throws exceptions that lack the message and the trace that a cold run has.
+const JAVA_HOST_FLAG: &str = "-XX:-OmitStackTraceInFastThrow";
 /// A new JVM interprets code that a warm one has compiled.
 const JVM_COLD_SLOWDOWN: u32 = 20;
 const COLD_SLOWDOWN: u32 = 2;
@@ -66,17 +68,7 @@ impl Builder {
                 hosts.each.push(Host { command, target, cold_slowdown: COLD_SLOWDOWN, renews: true, converses: false });
             }
             Some(HostKind::Jvm) if words >= 4 && command.argv[words - 3] == "-cp" => {
-                let Some(files) = self.java_host()? else { return Ok(hosts) };
-                let target = command.argv.split_off(words - 2);
-                command.argv.pop();
-                let stack_flags = java_stack_flags(&command.argv, limits);
-                command.argv.extend(JAVA_HOST_FLAGS.lines().map(Into::into).chain(stack_flags));
-                command.argv.extend(["-cp".into(), files.path.clone().into(), JAVA_HOST_CLASS.into()]);
-                command.readable.push(files.path.clone());
-                hosts.files.push(files);
-                // A new JVM would lose the JIT's code.
-                let (cold_slowdown, renews) = (JVM_COLD_SLOWDOWN, false);
-                hosts.each.push(Host { command, target, cold_slowdown, renews, converses: false });
+                self.add_jvm(&mut hosts, command, limits)?;
             }
             _ => {}
         }
@@ -90,6 +82,20 @@ impl Builder {
             let target = [kind.into()].into_iter().chain(std::mem::replace(&mut command.argv, vec![host])).collect();
             hosts.each.push(Host { command, target, cold_slowdown: COLD_SLOWDOWN, renews: true, converses: true });
         }
+        Ok(())
+    }
+
+    /// `command` ends in `-cp`, the class path and the main class.
+    fn add_jvm(&self, hosts: &mut Hosts, mut command: Command, limits: Limits) -> Result<()> {
+        let Some(files) = self.java_host()? else { return Ok(()) };
+        let target = command.argv.split_off(command.argv.len() - 2);
+        command.argv.pop();
+        command.argv.extend(java_stack_flags(&command.argv, limits));
+        command.argv.extend([JAVA_HOST_FLAG.into(), "-cp".into(), files.path.clone().into(), JAVA_HOST_CLASS.into()]);
+        command.readable.push(files.path.clone());
+        hosts.files.push(files);
+        // A new JVM would lose the JIT's code.
+        hosts.each.push(Host { command, target, cold_slowdown: JVM_COLD_SLOWDOWN, renews: false, converses: false });
         Ok(())
     }
 

@@ -32,9 +32,7 @@ pub use lease::Lease;
 pub use live::LiveRun;
 pub use machine::{Machine, cpu_model};
 pub use supervisor::{SUPERVISOR_NAME, serve as serve_as_supervisor};
-pub use warm::{
-    Host, JAVA_HOST_FLAGS, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST, WarmDialogues, WarmRunner,
-};
+pub use warm::{Host, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST, WarmDialogues, WarmRunner};
 
 use crate::model::Limits;
 

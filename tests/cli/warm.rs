@@ -143,6 +143,18 @@ fn huge_pages_count_warm_as_they_do_cold() {
     assert!(warm["verdict"] == cold["verdict"] && !was_missed_warm(&warm), "{warm:#} {cold:#}");
 }
 
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_host_that_keeps_dying_in_a_dialogue_is_given_up() {
+    let desk = desk();
+    let ask = r#"int n, answer; fscanf(fopen(argv[1], "r"), "%d", &n); printf("%d\n", n); fflush(stdout);"#;
+    desk.c("asker.c", &format!(r#"{ask} return scanf("%d", &answer) != 1 || answer != 2 * n;"#));
+    // The kernel only refuses a path at an unmapped address, but the host reads it.
+    desk.c("a.c", r#"int n; scanf("%d", &n); open((char *)4096, O_RDONLY); printf("%d\n", 2 * n);"#);
+    let report = desk.json(&format!("stress a.c {PROBLEM} --interactor asker.c --runs 40"));
+    assert!(report["verdict"] == "AC" && report["notes"].to_string().contains("kept dying"), "{report:#}");
+}
+
 /// A cold run leads its process group; a warm one has another process id.
 const IS_WARM: &str = "import os\nn = int(input())\nwarm = os.getpgid(0) != os.getpid()\n";
 

@@ -1,17 +1,14 @@
 //! Many calls in one long-lived host process. Whatever the host cannot vouch for runs cold.
 
 mod dialogues;
+mod hosting;
 mod protocol;
 mod runner;
 mod session;
-mod setbacks;
-
-use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 
-use super::{Call, Command, Usage};
-use crate::model::Limits;
+use super::{Command, Program, Usage};
 pub use dialogues::WarmDialogues;
 pub use runner::WarmRunner;
 
@@ -20,12 +17,6 @@ pub const NATIVE_HOST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/native-
 pub const PYTHON_HOST: &[u8] = include_bytes!("python/host.py");
 pub const NODE_HOST: &[u8] = include_bytes!("node/host.js");
 pub static JAVA_HOST_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/run/warm/java");
-pub const JAVA_HOST_FLAGS: &str = include_str!("java/flags.txt");
-
-/// A call that takes longer gains nothing from a warm start.
-const LONGEST_WARM_CALL: Duration = Duration::from_millis(500);
-/// Beyond this, copying a call to the host costs more than a cold start.
-const LARGEST_WARM_CALL: usize = 8 << 20;
 
 /// How to start the host of one program.
 #[derive(Clone, Debug)]
@@ -41,14 +32,17 @@ pub struct Host {
     pub converses: bool,
 }
 
-impl Host {
-    /// Whether a cold run would surely keep the limits too.
-    fn vouches_for(&self, usage: Usage, limits: Limits) -> bool {
-        usage.cpu <= limits.time / self.cold_slowdown && usage.memory <= limits.memory / 2
-    }
+/// A program, and the host that runs it.
+#[derive(Clone, Copy)]
+struct Hosted<'a> {
+    program: &'a Program,
+    host: &'a Host,
 }
 
-fn can_be_sent(calls: &[Call]) -> bool {
-    let size = |call: &Call| call.stdin.len() + call.files.iter().map(|(_, content)| content.len()).sum::<usize>();
-    !calls.is_empty() && calls.iter().all(|call| size(call) <= LARGEST_WARM_CALL)
+impl Hosted<'_> {
+    /// Whether a cold run would surely keep the limits too.
+    fn vouches_for(self, usage: Usage) -> bool {
+        let limits = &self.program.limits;
+        usage.cpu <= limits.time / self.host.cold_slowdown && usage.memory <= limits.memory / 2
+    }
 }

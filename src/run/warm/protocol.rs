@@ -8,7 +8,7 @@ use crate::run::{Call, Ending, Outcome, Usage};
 
 pub(super) enum Reply {
     Exited(Outcome),
-    Killed,
+    NeedsColdRun,
     Unsupported(String),
 }
 
@@ -62,7 +62,7 @@ pub(super) fn decode(bytes: &[u8]) -> Option<(Reply, usize)> {
             warm: true,
         }),
         1 => Reply::Unsupported(String::from_utf8_lossy(&payload[..payload.len().min(100)]).into_owned()),
-        _ => Reply::Killed,
+        _ => Reply::NeedsColdRun,
     };
     Some((reply, bytes.len() - rest.len()))
 }

@@ -8,12 +8,12 @@ use anyhow::Result;
 use rustix::event::PollFlags;
 use rustix::fs::OFlags;
 
-use super::Host;
+use super::Hosted;
 use super::protocol::{Reply, decode, encode};
 use crate::model::MIB;
 use crate::run::blob::memory_file;
 use crate::run::pipe::Pipe;
-use crate::run::{Call, Lease, Machine, Program, interrupt};
+use crate::run::{Call, Lease, Machine, interrupt};
 
 const START_UP: Duration = Duration::from_secs(2);
 /// A host is limited by the patience for each reply, not by its total time.
@@ -26,50 +26,41 @@ const BATCH_OUTPUT_BYTES: usize = 2 << 20;
 
 /// The host of one program, or the two of a dialogue, which serve the same calls in step.
 pub(super) struct Session<'m, const SIDES: usize> {
-    hosts: [Connection<'m>; SIDES],
+    hosts: Vec<Connection<'m>>,
     began: Instant,
     /// The time up to the first reply, once that has come.
     start_up: Option<Duration>,
     served: Duration,
     renews: bool,
-    is_broken: bool,
-    /// The last exchange ended because a host took too long or said too much.
+}
+
+pub(super) struct Exchanged<const SIDES: usize> {
+    /// Those that came before each host died or stalled.
+    pub replies: [Vec<Reply>; SIDES],
+    /// It ended because a host took too long or said too much.
     pub hung: bool,
 }
 
-impl<'m> Session<'m, 1> {
-    pub fn start(machine: &'m Machine, program: &Program, host: &Host) -> Result<Self> {
-        let (began, stdin, stdout) = (Instant::now(), memory_file()?, Pipe::new()?);
-        let streams = [stdin.as_fd(), stdout.writer.as_fd()];
-        let mut connection = Connection::start(machine, program, host, &program.output_file, streams)?;
-        connection.stdout = Some(stdout.reader);
-        Ok(Self::of([connection], began, host.renews))
-    }
-}
-
-impl<'m> Session<'m, 2> {
-    /// Each side's output is the file that it keeps.
-    pub fn link(machine: &'m Machine, sides: [(&Program, &Host); 2]) -> Result<Self> {
-        let (began, pipes) = (Instant::now(), [Pipe::new()?, Pipe::new()?]);
-        let start = |side: usize| {
-            let ((program, host), streams) =
-                (sides[side], [pipes[side].reader.as_fd(), pipes[1 - side].writer.as_fd()]);
-            Connection::start(machine, program, host, &program.kept, streams)
-        };
-        Ok(Self::of([start(0)?, start(1)?], began, true))
+impl<const SIDES: usize> Exchanged<SIDES> {
+    /// How many calls have a reply from every side.
+    pub fn answered(&self) -> usize {
+        self.replies.iter().map(Vec::len).min().unwrap_or(0)
     }
 }
 
 impl<'m, const SIDES: usize> Session<'m, SIDES> {
-    fn of(hosts: [Connection<'m>; SIDES], began: Instant, renews: bool) -> Self {
-        Self { hosts, began, start_up: None, served: Duration::ZERO, renews, is_broken: false, hung: false }
+    pub fn start(machine: &'m Machine, sides: [Hosted; SIDES]) -> Result<Self> {
+        let began = Instant::now();
+        let hosts = match sides[..] {
+            [solution, interactor] => Connection::linked(machine, solution, interactor)?.into(),
+            _ => vec![Connection::alone(machine, sides[0])?],
+        };
+        let renews = sides.iter().all(|side| side.host.renews);
+        Ok(Self { hosts, began, start_up: None, served: Duration::ZERO, renews })
     }
 
-    /// Ends it if it is broken, or due to be replaced.
+    /// Ends it if it is due to be replaced.
     pub fn keep(mut self) -> Result<Option<Self>> {
-        if self.is_broken {
-            return Ok(None);
-        }
         if !self.renews || self.start_up.is_none_or(|start_up| self.served < start_up * LIFE_IN_STARTS) {
             return Ok(Some(self));
         }
@@ -81,33 +72,32 @@ impl<'m, const SIDES: usize> Session<'m, SIDES> {
         Ok(None)
     }
 
-    /// The replies that came before each host died or stalled.
-    pub fn exchange(&mut self, calls: [&[Call]; SIDES], patience: Duration) -> Result<[Vec<Reply>; SIDES]> {
-        let mut replies = [const { Vec::new() }; SIDES];
+    pub fn exchange(&mut self, calls: [&[Call]; SIDES], patience: Duration) -> Result<Exchanged<SIDES>> {
+        let mut exchanged = Exchanged { replies: [const { Vec::new() }; SIDES], hung: false };
         let mut asked = 0;
         if self.start_up.is_none() {
             asked = 1;
-            self.ask(calls.map(|calls| &calls[..asked]), patience + START_UP, &mut replies)?;
+            self.ask(calls.map(|calls| &calls[..asked]), patience + START_UP, &mut exchanged)?;
             self.start_up = Some(self.began.elapsed());
         }
-        if asked < calls[0].len() && replies.iter().all(|replies| replies.len() == asked) {
+        if asked < calls[0].len() && exchanged.answered() == asked {
             let began = Instant::now();
-            self.ask(calls.map(|calls| &calls[asked..]), patience, &mut replies)?;
+            self.ask(calls.map(|calls| &calls[asked..]), patience, &mut exchanged)?;
             self.served += began.elapsed();
         }
-        self.is_broken = replies.iter().any(|replies| replies.len() < calls[0].len());
-        Ok(replies)
+        Ok(exchanged)
     }
 
-    fn ask(&mut self, calls: [&[Call]; SIDES], patience: Duration, replies: &mut [Vec<Reply>; SIDES]) -> Result<()> {
-        self.hung = false;
+    fn ask(&mut self, calls: [&[Call]; SIDES], patience: Duration, exchanged: &mut Exchanged<SIDES>) -> Result<()> {
+        let mut hung = false;
         for (host, calls) in self.hosts.iter_mut().zip(calls) {
-            self.hung |= !host.send(&encode(calls), Instant::now() + patience)?;
+            hung |= !host.send(&encode(calls), Instant::now() + patience)?;
         }
-        for (host, replies) in self.hosts.iter_mut().zip(replies) {
-            let patience = if self.hung { Duration::ZERO } else { patience };
-            self.hung |= !host.receive(calls[0].len(), patience, replies)?;
+        for (host, replies) in self.hosts.iter_mut().zip(&mut exchanged.replies) {
+            let patience = if hung { Duration::ZERO } else { patience };
+            hung |= !host.receive(calls[0].len(), patience, replies)?;
         }
+        exchanged.hung = hung;
         Ok(())
     }
 }
@@ -117,15 +107,29 @@ struct Connection<'m> {
     replies: PipeReader,
     buffer: Vec<u8>,
     /// Of a host that reads its own stdout. This end only keeps the pipe whole until it does.
-    stdout: Option<PipeReader>,
+    _stdout: Option<PipeReader>,
     lease: Lease<'m>,
 }
 
 impl<'m> Connection<'m> {
+    fn alone(machine: &'m Machine, side: Hosted) -> Result<Self> {
+        let (stdin, stdout) = (memory_file()?, Pipe::new()?);
+        let connection = Self::start(machine, side, &side.program.output_file, [stdin.as_fd(), stdout.writer.as_fd()])?;
+        Ok(Self { _stdout: Some(stdout.reader), ..connection })
+    }
+
+    /// Each side's output is the file that it keeps.
+    fn linked(machine: &'m Machine, solution: Hosted, interactor: Hosted) -> Result<[Self; 2]> {
+        let start = |side: Hosted, inbox: &Pipe, outbox: &Pipe| {
+            Self::start(machine, side, &side.program.kept, [inbox.reader.as_fd(), outbox.writer.as_fd()])
+        };
+        let (questions, replies) = (Pipe::new()?, Pipe::new()?);
+        Ok([start(solution, &replies, &questions)?, start(interactor, &questions, &replies)?])
+    }
+
     fn start(
         machine: &'m Machine,
-        program: &Program,
-        host: &Host,
+        Hosted { program, host }: Hosted,
         output_file: &Option<String>,
         [stdin, stdout]: [BorrowedFd; 2],
     ) -> Result<Self> {
@@ -140,7 +144,7 @@ impl<'m> Connection<'m> {
         rustix::fs::fcntl_setfl(&requests.writer, OFlags::NONBLOCK)?;
         rustix::fs::fcntl_setfl(&replies.reader, OFlags::NONBLOCK)?;
         lease.start(request, &[stdin, stdout, requests.reader.as_fd(), replies.writer.as_fd()])?;
-        Ok(Self { requests: requests.writer, replies: replies.reader, buffer: vec![0; 64 << 10], stdout: None, lease })
+        Ok(Self { requests: requests.writer, replies: replies.reader, buffer: vec![0; 64 << 10], _stdout: None, lease })
     }
 
     /// False if the host hung. One that has died may still have said why.
