@@ -65,7 +65,14 @@ impl Builder {
                     self.add_native(&mut hosts, "interpreter", command.clone())?;
                 }
                 let target = command.argv.split_off(words);
-                hosts.each.push(Host { command, target, cold_slowdown: COLD_SLOWDOWN, renews: true, converses: false });
+                hosts.each.push(Host {
+                    command,
+                    target,
+                    cold_slowdown: COLD_SLOWDOWN,
+                    renews: true,
+                    converses: false,
+                    empties_folder: true,
+                });
             }
             Some(HostKind::Jvm) if words >= 4 && command.argv[words - 3] == "-cp" => {
                 self.add_jvm(&mut hosts, command, limits)?;
@@ -80,7 +87,14 @@ impl Builder {
         if !NATIVE_HOST.is_empty() {
             let host = self.unpack(hosts, &mut command, "native-host", NATIVE_HOST)?;
             let target = [kind.into()].into_iter().chain(std::mem::replace(&mut command.argv, vec![host])).collect();
-            hosts.each.push(Host { command, target, cold_slowdown: COLD_SLOWDOWN, renews: true, converses: true });
+            hosts.each.push(Host {
+                command,
+                target,
+                cold_slowdown: COLD_SLOWDOWN,
+                renews: true,
+                converses: true,
+                empties_folder: false,
+            });
         }
         Ok(())
     }
@@ -95,7 +109,14 @@ impl Builder {
         command.readable.push(files.path.clone());
         hosts.files.push(files);
         // A new JVM would lose the JIT's code.
-        hosts.each.push(Host { command, target, cold_slowdown: JVM_COLD_SLOWDOWN, renews: false, converses: false });
+        hosts.each.push(Host {
+            command,
+            target,
+            cold_slowdown: JVM_COLD_SLOWDOWN,
+            renews: false,
+            converses: false,
+            empties_folder: true,
+        });
         Ok(())
     }
 

@@ -44,7 +44,7 @@ impl<'m> Lease<'m> {
         &self.supervisor().folder
     }
 
-    fn stage(&mut self, files: &[NamedFile]) -> Result<()> {
+    pub(super) fn stage(&mut self, files: &[NamedFile]) -> Result<()> {
         for (name, content) in files {
             self.has_files = true;
             self.staged_bytes += (content.len() as u64).next_multiple_of(4096) + 4096;

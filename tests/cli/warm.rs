@@ -155,6 +155,24 @@ fn a_host_that_keeps_dying_in_a_dialogue_is_given_up() {
     assert!(report["verdict"] == "AC" && report["notes"].to_string().contains("kept dying"), "{report:#}");
 }
 
+#[test]
+fn a_program_finds_its_data_files_warm_too() {
+    let c = r#"int n, factor = 1; FILE *file = fopen("data/factor", "r"); if (file) fscanf(file, "%d", &factor);
+        scanf("%d", &n); printf("%d\n", factor * n);"#;
+    let java = r#"import java.util.Scanner;
+        class Main { public static void main(String[] args) throws Exception {
+            int factor = new Scanner(new java.io.FileInputStream("data/factor")).nextInt();
+            System.out.println(factor * new Scanner(System.in).nextInt()); } }"#;
+    let desk = desk();
+    desk.c("c/main.c", c).write("java/Main.java", java);
+    desk.write("python/main.py", "print(int(open('data/factor').read()) * int(input()))");
+    for folder in ["c", "java", "python"] {
+        desk.write(&format!("{folder}/data/factor"), "2");
+        let report = desk.json(&format!("stress double.c {} --runs 12", PROBLEM.replace("double.c", folder)));
+        assert!(report["verdict"] == "AC" && !failed_only_warm(&report), "{folder}: {report:#}");
+    }
+}
+
 /// A cold run leads its process group; a warm one has another process id.
 const IS_WARM: &str = "import os\nn = int(input())\nwarm = os.getpgid(0) != os.getpid()\n";
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Hosted;
 use super::session::{Exchanged, Session};
-use crate::run::{Call, Machine};
+use crate::run::{Call, Machine, NamedFile};
 
 /// A call that takes longer gains nothing from a warm start.
 const LONGEST_WARM_CALL: Duration = Duration::from_millis(500);
@@ -37,7 +37,7 @@ impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
             self.cold_spell -= 1;
             return Ok(None);
         }
-        if !calls.into_iter().all(can_be_sent) {
+        if !self.sides.iter().zip(calls).all(|(side, calls)| can_be_sent(calls, side.files_for_each_call())) {
             return Ok(None);
         }
         let mut session = match self.session.take() {
@@ -66,7 +66,8 @@ impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
     }
 }
 
-fn can_be_sent(calls: &[Call]) -> bool {
-    let size = |call: &Call| call.stdin.len() + call.files.iter().map(|(_, content)| content.len()).sum::<usize>();
-    !calls.is_empty() && calls.iter().all(|call| size(call) <= LARGEST_WARM_CALL)
+fn can_be_sent(calls: &[Call], shared: &[NamedFile]) -> bool {
+    let bytes = |files: &[NamedFile]| files.iter().map(|(_, content)| content.len()).sum::<usize>();
+    let fits = |call: &Call| call.stdin.len() + bytes(&call.files) <= LARGEST_WARM_CALL;
+    !calls.is_empty() && calls.iter().all(fits) && calls.len() * bytes(shared) <= LARGEST_WARM_CALL
 }

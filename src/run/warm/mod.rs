@@ -8,7 +8,7 @@ mod session;
 
 use include_dir::{Dir, include_dir};
 
-use super::{Command, Program, Usage};
+use super::{Command, NamedFile, Program, Usage};
 pub use dialogues::WarmDialogues;
 pub use runner::WarmRunner;
 
@@ -30,6 +30,8 @@ pub struct Host {
     pub renews: bool,
     /// Whether it can be one side of a dialogue.
     pub converses: bool,
+    /// Whether it empties the working folder after each call.
+    pub empties_folder: bool,
 }
 
 /// A program, and the host that runs it.
@@ -39,7 +41,12 @@ struct Hosted<'a> {
     host: &'a Host,
 }
 
-impl Hosted<'_> {
+impl<'a> Hosted<'a> {
+    /// The program's own files, where its host would lose them between calls.
+    fn files_for_each_call(self) -> &'a [NamedFile] {
+        if self.host.empties_folder { &self.program.files } else { &[] }
+    }
+
     /// Whether a cold run would surely keep the limits too.
     fn vouches_for(self, usage: Usage) -> bool {
         let limits = &self.program.limits;

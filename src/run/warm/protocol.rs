@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use crate::run::{Call, Ending, Outcome, Usage};
+use crate::run::{Call, Ending, NamedFile, Outcome, Usage};
 
 pub(super) enum Reply {
     Exited(Outcome),
@@ -12,7 +12,8 @@ pub(super) enum Reply {
     Unsupported(String),
 }
 
-pub(super) fn encode(calls: &[Call]) -> Vec<u8> {
+/// Each call gets the `shared` files before its own.
+pub(super) fn encode(calls: &[Call], shared: &[NamedFile]) -> Vec<u8> {
     fn count(batch: &mut Vec<u8>, count: usize) {
         batch.extend((count as u32).to_le_bytes());
     }
@@ -28,8 +29,8 @@ pub(super) fn encode(calls: &[Call]) -> Vec<u8> {
         for arg in &call.args {
             bytes(&mut batch, arg.as_bytes());
         }
-        count(&mut batch, call.files.len());
-        for (name, content) in &call.files {
+        count(&mut batch, shared.len() + call.files.len());
+        for (name, content) in shared.iter().chain(&call.files) {
             bytes(&mut batch, name.as_bytes());
             bytes(&mut batch, content);
         }

@@ -13,7 +13,7 @@ use super::protocol::{Reply, decode, encode};
 use crate::model::MIB;
 use crate::run::blob::memory_file;
 use crate::run::pipe::Pipe;
-use crate::run::{Call, Lease, Machine, interrupt};
+use crate::run::{Call, Lease, Machine, NamedFile, interrupt};
 
 const START_UP: Duration = Duration::from_secs(2);
 /// A host is limited by the patience for each reply, not by its total time.
@@ -49,7 +49,7 @@ impl<const SIDES: usize> Exchanged<SIDES> {
 }
 
 impl<'m, const SIDES: usize> Session<'m, SIDES> {
-    pub fn start(machine: &'m Machine, sides: [Hosted; SIDES]) -> Result<Self> {
+    pub fn start(machine: &'m Machine, sides: [Hosted<'m>; SIDES]) -> Result<Self> {
         let began = Instant::now();
         let hosts = match sides[..] {
             [solution, interactor] => Connection::linked(machine, solution, interactor)?.into(),
@@ -91,7 +91,7 @@ impl<'m, const SIDES: usize> Session<'m, SIDES> {
     fn ask(&mut self, calls: [&[Call]; SIDES], patience: Duration, exchanged: &mut Exchanged<SIDES>) -> Result<()> {
         let mut hung = false;
         for (host, calls) in self.hosts.iter_mut().zip(calls) {
-            hung |= !host.send(&encode(calls), Instant::now() + patience)?;
+            hung |= !host.send(&encode(calls, host.files_for_each_call), Instant::now() + patience)?;
         }
         for (host, replies) in self.hosts.iter_mut().zip(&mut exchanged.replies) {
             let patience = if hung { Duration::ZERO } else { patience };
@@ -108,19 +108,20 @@ struct Connection<'m> {
     buffer: Vec<u8>,
     /// Of a host that reads its own stdout. This end only keeps the pipe whole until it does.
     _stdout: Option<PipeReader>,
+    files_for_each_call: &'m [NamedFile],
     lease: Lease<'m>,
 }
 
 impl<'m> Connection<'m> {
-    fn alone(machine: &'m Machine, side: Hosted) -> Result<Self> {
+    fn alone(machine: &'m Machine, side: Hosted<'m>) -> Result<Self> {
         let (stdin, stdout) = (memory_file()?, Pipe::new()?);
         let connection = Self::start(machine, side, &side.program.output_file, [stdin.as_fd(), stdout.writer.as_fd()])?;
         Ok(Self { _stdout: Some(stdout.reader), ..connection })
     }
 
     /// Each side's output is the file that it keeps.
-    fn linked(machine: &'m Machine, solution: Hosted, interactor: Hosted) -> Result<[Self; 2]> {
-        let start = |side: Hosted, inbox: &Pipe, outbox: &Pipe| {
+    fn linked(machine: &'m Machine, solution: Hosted<'m>, interactor: Hosted<'m>) -> Result<[Self; 2]> {
+        let start = |side: Hosted<'m>, inbox: &Pipe, outbox: &Pipe| {
             Self::start(machine, side, &side.program.kept, [inbox.reader.as_fd(), outbox.writer.as_fd()])
         };
         let (questions, replies) = (Pipe::new()?, Pipe::new()?);
@@ -129,11 +130,13 @@ impl<'m> Connection<'m> {
 
     fn start(
         machine: &'m Machine,
-        Hosted { program, host }: Hosted,
+        side: Hosted<'m>,
         output_file: &Option<String>,
         [stdin, stdout]: [BorrowedFd; 2],
     ) -> Result<Self> {
+        let Hosted { program, host } = side;
         let mut lease = machine.lease()?;
+        lease.stage(&program.files)?;
         let mut request = lease.request(&host.command, &program.limits);
         request.argv.push(program.limits.output.min(BATCH_OUTPUT_BYTES as u64).to_string().into());
         request.argv.push(output_file.clone().unwrap_or_default().into());
@@ -144,7 +147,14 @@ impl<'m> Connection<'m> {
         rustix::fs::fcntl_setfl(&requests.writer, OFlags::NONBLOCK)?;
         rustix::fs::fcntl_setfl(&replies.reader, OFlags::NONBLOCK)?;
         lease.start(request, &[stdin, stdout, requests.reader.as_fd(), replies.writer.as_fd()])?;
-        Ok(Self { requests: requests.writer, replies: replies.reader, buffer: vec![0; 64 << 10], _stdout: None, lease })
+        Ok(Self {
+            requests: requests.writer,
+            replies: replies.reader,
+            buffer: vec![0; 64 << 10],
+            _stdout: None,
+            files_for_each_call: side.files_for_each_call(),
+            lease,
+        })
     }
 
     /// False if the host hung. One that has died may still have said why.
