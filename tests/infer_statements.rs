@@ -4,16 +4,24 @@ use std::time::Duration;
 
 use tribunal::format::Format;
 use tribunal::infer::{
-    Caveat, InferError, Inference, JudgeSite, MAX_SAMPLE_BYTES, MAX_STATEMENT_BYTES, SamplePair, infer,
+    Caveat, InferError, Inference, JudgeSite, MAX_SAMPLE_BYTES, MAX_STATEMENT_BYTES, ParsedStatement, SamplePair, infer,
 };
 
 fn samples(inputs: &[&str]) -> Vec<SamplePair> {
     inputs.iter().map(|input| SamplePair { input: input.as_bytes().to_vec(), output: Vec::new() }).collect()
 }
 
+fn parsed(statement: &str) -> ParsedStatement {
+    ParsedStatement::new(statement).unwrap()
+}
+
+fn inferred(statement: &str) -> Inference {
+    infer(Some(&parsed(statement)), &[]).unwrap()
+}
+
 #[track_caller]
 fn assert_describes(statement: &str, expected: &str) -> Inference {
-    let inference = infer(Some(statement), &[]).unwrap();
+    let inference = inferred(statement);
     let canonical = |text: &str| Format::parse(text).unwrap().to_string();
     assert_eq!(canonical(&inference.description), canonical(expected), "{}", inference.description);
     inference
@@ -35,8 +43,8 @@ fn reads_a_saved_page() {
         <div>Output</div><p>Print YES in any case, and the mean with an error of at most $$$10^{-6}$$$. \
         If there are several answers, print any.</p>\
         <div>Example</div><div>Input</div><pre>3 2<br>5 0 7<br></pre><div>Output</div><pre>YES 4</pre>";
-    let Inference { caveats, samples, judging, .. } = assert_describes(page, BASKETS);
-    assert_eq!(caveats, []);
+    assert_eq!(assert_describes(page, BASKETS).caveats, []);
+    let ParsedStatement { samples, judging, .. } = parsed(page);
     assert_eq!(samples, [SamplePair { input: b"3 2\n5 0 7\n".to_vec(), output: b"YES 4\n".to_vec() }]);
     assert_eq!((judging.time_limit, judging.memory_limit), (Some(Duration::from_millis(1500)), Some(64 << 20)));
     assert_eq!((judging.tolerance, judging.site), (Some(1e-6), Some(JudgeSite::Codeforces)));
@@ -58,7 +66,7 @@ fn reads_markdown_with_a_format_block_and_queries() {
 fn a_block_that_explains_a_sample_is_not_the_next_answer() {
     let blocks = [("input1", "3"), ("output1", "6"), ("output1", "1 2 3"), ("input2", "4"), ("output2", "10")];
     let statement: String = blocks.map(|(label, text)| format!("```{label}\n{text}\n```\n\n")).concat();
-    let answers: Vec<_> = infer(Some(&statement), &[]).unwrap().samples.into_iter().map(|pair| pair.output).collect();
+    let answers: Vec<_> = parsed(&statement).samples.into_iter().map(|pair| pair.output).collect();
     assert_eq!(answers, [&b"6\n"[..], b"10\n"]);
 }
 
@@ -66,7 +74,7 @@ fn a_block_that_explains_a_sample_is_not_the_next_answer() {
 fn the_words_after_an_empty_output_are_no_answer() {
     let statement =
         "```input1\n0\n```\n\n```output1\n\n```\n\nNothing is left.\n\n```input2\n4\n```\n\n```output2\n10\n```\n";
-    let answers: Vec<_> = infer(Some(statement), &[]).unwrap().samples.into_iter().map(|pair| pair.output).collect();
+    let answers: Vec<_> = parsed(statement).samples.into_iter().map(|pair| pair.output).collect();
     assert_eq!(answers, [&b""[..], b"10\n"]);
 }
 
@@ -75,7 +83,8 @@ fn reads_tex() {
     let statement = "\\begin{problem}{Baskets}{standard input}{standard output}{2 seconds}{256 megabytes}\n\\InputFile\n\
         The first line has $n$ and $k$\n($1 \\le k \\le n \\le 200\\,000$). The second has $n$ integers $a_i$ ($0 \\le a_i \\le 10^9$).\n\
         \\OutputFile\nPrint it.\n\\Examples\n\\begin{example}\n\\exmp{3 2\n5 0 7\n}{4\n}%\n\\end{example}\n\\end{problem}\n";
-    assert_eq!(assert_describes(statement, BASKETS).judging.time_limit, Some(Duration::from_secs(2)));
+    assert_describes(statement, BASKETS);
+    assert_eq!(parsed(statement).judging.time_limit, Some(Duration::from_secs(2)));
 }
 
 #[test]
@@ -104,7 +113,8 @@ fn reads_korean() {
     let statement = "시간 제한\t메모리 제한\n2 초\t128 MB\n문제\n귤을 나눈다.\n입력\n첫째 줄에 귤의 수 N(1 ≤ N ≤ 100,000)이 주어진다. \
         둘째 줄에 서로 다른 무게 N개가 주어진다. 무게는 1,000,000보다 작거나 같은 자연수이다.\n출력\n답을 출력한다.\n\
         예제 입력 1 복사\n3\n8 2 5\n예제 출력 1 복사\n2\n";
-    let judging = assert_describes(statement, "N: 1..1e5\na[N]: 1..1e6 distinct").judging;
+    assert_describes(statement, "N: 1..1e5\na[N]: 1..1e6 distinct");
+    let judging = parsed(statement).judging;
     assert_eq!((judging.site, judging.memory_limit), (Some(JudgeSite::Baekjoon), Some(128 << 20)));
 }
 
@@ -359,7 +369,7 @@ fn reports_no_rule_that_it_applied() {
     let statement = with_constraints(&rules, "$N$\n$a_1$ $\\dots$ $a_N$", &["2\n1 4"]);
     assert_eq!(assert_describes(&statement, "N: 1..9\na[N]: 1..9 distinct").caveats, []);
     let without_headings = "Read n (1 ≤ n ≤ 9). It is guaranteed that n is odd.";
-    assert_eq!(infer(Some(without_headings), &samples(&["3\n"])).unwrap().caveats, []);
+    assert_eq!(infer(Some(&parsed(without_headings)), &samples(&["3\n"])).unwrap().caveats, []);
 }
 
 #[test]
@@ -374,7 +384,7 @@ fn names_the_values_of_queries_that_the_story_shows() {
 #[test]
 fn says_what_it_left_out_on_one_harmless_line() {
     let input = "One line has n (5 ≤ n ≤ 9) and m.\nIt is guaranteed that \u{1b}[2Ja \u{202e}route exists.";
-    let inference = infer(Some(&with_input(input, "2 4")), &[]).unwrap();
+    let inference = inferred(&with_input(input, "2 4"));
     assert!(Format::parse(&inference.description).unwrap().validate(b"2 4\n").is_ok());
     assert!(inference.description.contains("# not applied: One line has n (5 ≤ n ≤ 9) and m.\n"));
     assert!(inference.caveats.contains(&Caveat::NotApplied("It is guaranteed that [2Ja route exists.".to_owned())));
@@ -383,20 +393,21 @@ fn says_what_it_left_out_on_one_harmless_line() {
 
 #[test]
 fn a_tie_break_leaves_one_answer_and_a_guarantee_counts_anywhere() {
-    let with_output = |output: &str| {
-        let statement = with_input("One line has n (1 ≤ n ≤ 9).", "4").replace("Print the answer.", output);
-        infer(Some(&statement), &[]).unwrap()
-    };
-    assert!(!with_output("If there are several answers, print the smallest.").judging.several_answers);
-    assert!(with_output("If there are several answers, print any of the smallest.").judging.several_answers);
-    assert!(!with_output("Tell whether there is at least one such map.").judging.several_answers);
+    let with_output =
+        |output: &str| with_input("One line has n (1 ≤ n ≤ 9).", "4").replace("Print the answer.", output);
+    let allows_several = |output| parsed(&with_output(output)).judging.several_answers;
+    assert!(!allows_several("If there are several answers, print the smallest."));
+    assert!(allows_several("If there are several answers, print any of the smallest."));
+    assert!(!allows_several("Tell whether there is at least one such map."));
     let promise = "It is guaranteed that a split exists.";
-    assert_eq!(with_output(promise).caveats, [Caveat::NotApplied(promise.to_owned())]);
+    assert_eq!(inferred(&with_output(promise)).caveats, [Caveat::NotApplied(promise.to_owned())]);
 }
 
 #[test]
 fn refuses_with_the_cause() {
-    let error = |statement: &str, inputs: &[&str]| infer(Some(statement), &samples(inputs)).unwrap_err();
+    let error = |statement: &str, inputs: &[&str]| {
+        ParsedStatement::new(statement).and_then(|parsed| infer(Some(&parsed), &samples(inputs))).unwrap_err()
+    };
     assert_eq!(error("Add two numbers.", &[]), InferError::NoSamples);
     assert_eq!(error("This is an interactive problem.", &[]), InferError::Interactive);
     assert_eq!(error("", &["1\n", "é\n"]), InferError::NotAscii(2));
@@ -417,7 +428,7 @@ fn any_jumble_of_signs_gives_a_description_that_reads_the_sample() {
             signs[(state >> 33) as usize % signs.len()]
         });
         let input = "It has n and a_1, …, a_n. ".to_owned() + &jumble.collect::<String>();
-        let description = infer(Some(&with_input(&input, "2\n4 7")), &[]).unwrap().description;
+        let description = inferred(&with_input(&input, "2\n4 7")).description;
         assert!(Format::parse(&description).unwrap().normalize(b"2\n4 7\n").is_ok(), "{input}");
     }
 }

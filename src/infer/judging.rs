@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use regex_lite::Regex;
-
 use super::page::Sections;
 use super::phrases::{Cue, JUDGES, Meaning};
 use super::term::Term;
 use super::text::{Piece, PieceKind, Sentence};
+use crate::util::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JudgeSite {
@@ -40,18 +39,17 @@ const TEX_LIMITS: &str = r"\{([\d.]+ seconds?)\}\{(\d+ megabytes)\}";
 
 impl Judging {
     pub(super) fn of(statement: &str, sections: &Sections, legend: &[Sentence], output: &[Sentence]) -> Judging {
-        let pattern = |text| Regex::new(text).expect("a fixed pattern");
         let mut header = sections.legend.clone();
         if statement.contains("\\begin{problem}")
-            && let Some(found) = pattern(TEX_LIMITS).captures(statement)
+            && let Some(found) = regex!(TEX_LIMITS).captures(statement)
         {
             header = format!("time limit {} memory limit {}", &found[1], &found[2]);
         }
-        let time_limit = pattern(TIME).captures(&header).and_then(|found| {
+        let time_limit = regex!(TIME).captures(&header).and_then(|found| {
             let unit = if found[2].starts_with(['m', 'M']) { 1e-3 } else { 1.0 };
             Some(Duration::from_secs_f64(found[1].parse::<f64>().ok().filter(|time| *time > 0.0)? * unit))
         });
-        let memory_limit = pattern(MEMORY).captures(&header).and_then(|found| {
+        let memory_limit = regex!(MEMORY).captures(&header).and_then(|found| {
             let unit = "kmg".find(&found.get(2).or(found.get(3))?.as_str().to_lowercase())?;
             Some(found[1].parse::<u64>().ok().filter(|size| *size > 0)? << (10 * (unit + 1)))
         });

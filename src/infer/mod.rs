@@ -8,7 +8,7 @@ mod layout;
 mod page;
 mod phrases;
 mod rules;
-mod survey;
+mod statement;
 mod term;
 mod text;
 
@@ -16,11 +16,11 @@ use std::collections::HashSet;
 use std::fmt;
 
 pub use judging::{JudgeSite, Judging};
-pub use survey::{Survey, survey};
+pub use statement::ParsedStatement;
 
 use layout::SampleLines;
 use phrases::{Cue, Meaning};
-use rules::{RuleBook, SectionName};
+use rules::RuleBook;
 
 pub const MAX_STATEMENT_BYTES: usize = 4 << 20;
 /// For the inputs of all samples together.
@@ -44,9 +44,6 @@ pub struct Inference {
     /// Ready for `Format::parse`, with the caveats as comments. It reads every sample and generates inputs.
     pub description: String,
     pub caveats: Vec<Caveat>,
-    /// Those of the statement only.
-    pub samples: Vec<SamplePair>,
-    pub judging: Judging,
 }
 
 /// Where a description may differ from the real constraints. The text is one line with no control characters.
@@ -95,42 +92,32 @@ impl fmt::Display for Caveat {
 }
 
 /// The description reads both the statement's samples and the given ones.
-pub fn infer(statement: Option<&str>, given: &[SamplePair]) -> Result<Inference, InferError> {
-    let statement = statement.unwrap_or_default();
-    if statement.len() > MAX_STATEMENT_BYTES {
-        return Err(InferError::StatementTooLarge);
-    }
-    let sections = page::read(statement)?;
-    let [legend, constraints, input, output] =
-        [&sections.legend, &sections.constraints, &sections.input, &sections.output].map(|text| text::sentences(text));
-    let judging = Judging::of(statement, &sections, &legend, &output);
-    let samples = if judging.interactive { given.to_vec() } else { [&sections.samples, given].concat() };
-    if judging.interactive && given.is_empty() {
+pub fn infer(statement: Option<&ParsedStatement>, given: &[SamplePair]) -> Result<Inference, InferError> {
+    let empty = ParsedStatement::default();
+    let statement = statement.unwrap_or(&empty);
+    if statement.judging.interactive && given.is_empty() {
         return Err(InferError::Interactive);
     }
+    let samples = [&statement.samples, given].concat();
     let lines = tokenize(&samples)?;
-    // The story may repeat the input's section, and stands for it where there are no headings.
-    let stated: HashSet<_> = input.iter().map(|sentence| &sentence.text).collect();
-    let legend: Vec<_> = legend.into_iter().filter(|sentence| !stated.contains(&sentence.text)).collect();
-    let text =
-        [(SectionName::Constraints, &constraints[..]), (SectionName::Input, &input), (SectionName::Legend, &legend)];
-    let mut described = layout::candidates(&input, &legend, &lines)
+    let Some((body, caveats_of_rules)) = layout::candidates(&statement.input, &statement.legend, &lines)
         .take(MAX_LAYOUTS_TRIED)
-        .filter_map(|sketch| RuleBook::new(&sketch, sketch.observe(&lines)?, &samples, text).finish());
-    let (body, mut caveats) =
-        described.next().ok_or(if samples.is_empty() { InferError::NoSamples } else { InferError::NoLayout })?;
-    let promised = output.iter().filter(|sentence| sentence.says(Meaning::Cue(Cue::Guarantee)));
-    caveats.splice(..0, promised.map(|sentence| Caveat::not_applied(&sentence.text)));
-    caveats.extend(
-        sections.restored_powers.iter().map(|(flat, power)| Caveat::Guessed(format!("{flat} stands for {power}"))),
-    );
+        .find_map(|sketch| RuleBook::new(&sketch, sketch.observe(&lines)?, &samples, statement).finish())
+    else {
+        return Err(if samples.is_empty() { InferError::NoSamples } else { InferError::NoLayout });
+    };
+    let promised = statement.output.iter().filter(|sentence| sentence.says(Meaning::Cue(Cue::Guarantee)));
+    let mut caveats: Vec<_> = promised.map(|sentence| Caveat::not_applied(&sentence.text)).collect();
+    caveats.extend(caveats_of_rules);
+    for (flat, power) in &statement.restored_powers {
+        caveats.push(Caveat::Guessed(format!("{flat} stands for {power}")));
+    }
     if samples.is_empty() {
         caveats.push(Caveat::Guessed("the layout, which no sample confirms".to_owned()));
     }
     let mut shown = HashSet::new();
     caveats.retain(|caveat| shown.insert(caveat.to_string()));
-    let description = body + &comments(&caveats);
-    Ok(Inference { description, caveats, samples: sections.samples.clone(), judging })
+    Ok(Inference { description: body + &comments(&caveats), caveats })
 }
 
 /// As many as leave the description within its limit of size.

@@ -6,7 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Case, Checker, Content, Problem};
 use crate::format::Format;
-use crate::infer::{self, Caveat, InferError, JudgeSite, MAX_SAMPLE_BYTES, MAX_STATEMENT_BYTES, SamplePair, Survey};
+use crate::infer::{
+    self, Caveat, InferError, JudgeSite, MAX_SAMPLE_BYTES, MAX_STATEMENT_BYTES, ParsedStatement, SamplePair,
+};
 use crate::language::OnlineJudge;
 use crate::model::results::InferredDescription;
 use crate::model::units::counted;
@@ -15,8 +17,7 @@ use crate::util::files;
 
 pub struct StatementFile {
     path: PathBuf,
-    text: String,
-    survey: Survey,
+    parsed: ParsedStatement,
 }
 
 impl StatementFile {
@@ -27,22 +28,21 @@ impl StatementFile {
             "{} is not text; save the statement as HTML, Markdown, TeX or plain text",
             path.display()
         );
-        let text = files::decode(&bytes).into_owned();
-        let survey = infer::survey(&text).with_context(|| path.display().to_string())?;
-        Ok(Self { path: path.into(), text, survey })
+        let parsed = ParsedStatement::new(&files::decode(&bytes)).with_context(|| path.display().to_string())?;
+        Ok(Self { path: path.into(), parsed })
     }
 
     pub fn has_samples(&self) -> bool {
-        !self.survey.samples.is_empty()
+        !self.parsed.samples.is_empty()
     }
 
     pub fn is_interactive(&self) -> bool {
-        self.survey.judging.interactive
+        self.parsed.judging.interactive
     }
 
     /// For a problem that has no limits and no judge of its own.
     pub fn apply_limits(&self, problem: &mut Problem) {
-        let judging = &self.survey.judging;
+        let judging = &self.parsed.judging;
         problem.limits.time = judging.time_limit.unwrap_or(problem.limits.time);
         problem.limits.memory = judging.memory_limit.unwrap_or(problem.limits.memory);
         if let Some(site) = judging.site {
@@ -57,7 +57,7 @@ impl StatementFile {
 
     /// A checker that the problem names stays.
     pub fn apply_checker(&self, problem: &mut Problem) {
-        let judging = &self.survey.judging;
+        let judging = &self.parsed.judging;
         if !problem.has_usual_comparison() {
             return;
         }
@@ -76,7 +76,7 @@ impl StatementFile {
 
     /// They follow the problem's other cases.
     pub fn add_samples(&self, problem: &mut Problem) {
-        for (number, sample) in (1..).zip(&self.survey.samples) {
+        for (number, sample) in (1..).zip(&self.parsed.samples) {
             let held = |text: &[u8]| Content::Held(text.into());
             problem.cases.push(Case {
                 name: format!("statement/sample-{number}"),
@@ -103,7 +103,7 @@ impl Problem {
 
 /// The description reads the statement's samples, and as many of the cases as fit the limit on samples.
 pub fn describe(statement: Option<&StatementFile>, cases: &[Case]) -> Result<InferredDescription> {
-    let own_samples = statement.map_or(&[][..], |statement| &statement.survey.samples);
+    let own_samples = statement.map_or(&[][..], |statement| &statement.parsed.samples);
     let room = MAX_SAMPLE_BYTES.saturating_sub(own_samples.iter().map(|sample| sample.input.len()).sum());
     let given = samples_within(room, cases)?;
     let mut sources: Vec<_> = statement.iter().map(|statement| statement.name()).collect();
@@ -115,7 +115,7 @@ pub fn describe(statement: Option<&StatementFile>, cases: &[Case]) -> Result<Inf
     let outcome = if given.is_empty() && statement.is_none() {
         Err(InferError::SamplesTooLarge)
     } else {
-        infer::infer(statement.map(|statement| &*statement.text), &given)
+        infer::infer(statement.map(|statement| &statement.parsed), &given)
     };
     let mut inference = outcome.with_context(|| format!("cannot infer a description from {from}"))?;
     if given.len() < cases.len() {

@@ -1,6 +1,7 @@
 //! Which values stand on which lines, and what they are called. Bounds come later.
 
 mod block;
+mod mentions;
 mod naming;
 mod queries;
 mod read;
@@ -65,6 +66,18 @@ pub struct SlotSite<'a> {
     pub body: Option<&'a [SketchPart]>,
 }
 
+impl SketchPart {
+    fn row(&self) -> Option<&[RowEntry]> {
+        if let Self::Row(entries) = self { Some(entries) } else { None }
+    }
+}
+
+impl SlotSite<'_> {
+    pub fn is_counted_by(&self, slot: usize) -> bool {
+        matches!(self.count, Some(Count::Stated(term)) if term.uses(slot))
+    }
+}
+
 impl Sketch {
     pub fn sites(&self) -> Vec<SlotSite<'_>> {
         sites(&self.parts)
@@ -72,7 +85,7 @@ impl Sketch {
 
     pub fn has_own_row(&self, wanted: usize) -> bool {
         let mut parts = self.sites().into_iter().filter_map(|site| site.body).flatten().chain(&self.parts);
-        parts.any(|part| matches!(part, SketchPart::Row(row) if matches!(row[..], [RowEntry::Value { slot, .. }] if slot == wanted)))
+        parts.any(|part| matches!(part.row(), Some([RowEntry::Value { slot, .. }]) if *slot == wanted))
     }
 }
 

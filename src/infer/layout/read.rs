@@ -80,7 +80,8 @@ impl<'a, 'text> SketchReader<'a, 'text> {
     fn round(&mut self, body: &[SketchPart], choose: bool) -> Option<()> {
         let (first, lines) = (self.rest.first()?[0], self.rest.len());
         if choose {
-            let starts_so = |part: &&SketchPart| matches!(part, SketchPart::Row(row) if matches!(&row[0], RowEntry::Word(word) if word == first));
+            let starts_so =
+                |part: &&SketchPart| matches!(part.row(), Some([RowEntry::Word(word), ..]) if word == first);
             self.parts(std::slice::from_ref(body.iter().find(starts_so)?))?;
         } else {
             self.parts(body)?;
@@ -96,9 +97,10 @@ impl<'a, 'text> SketchReader<'a, 'text> {
         }
         let mut tokens = &self.rest.split_off_first()?[..];
         for entry in entries {
-            let RowEntry::Value { slot, length } = entry else {
-                tokens.split_off_first().filter(|token| matches!(entry, RowEntry::Word(word) if word == **token))?;
-                continue;
+            let (slot, length) = match entry {
+                RowEntry::Word(word) if word == tokens.split_off_first()? => continue,
+                RowEntry::Word(_) => return None,
+                RowEntry::Value { slot, length } => (slot, length),
             };
             let wanted = match length {
                 None => 1,

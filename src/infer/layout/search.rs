@@ -157,9 +157,11 @@ impl Prefix {
         for reader in &mut readers {
             reader.parts(&self.parts)?;
             if let Some(OpenRepeat { start, count: Count::Stated(tests), .. }) = &self.tests {
-                let rows = self.parts[*start..].iter().filter(|part| matches!(part, SketchPart::Row(_))).count();
+                let rows = self.parts[*start..].iter().filter_map(SketchPart::row).count();
                 let later_lines = reader.eval(tests)?.saturating_sub(1).saturating_mul(rows);
-                (later_lines <= reader.rest.len()).then_some(())?;
+                if later_lines > reader.rest.len() {
+                    return None;
+                }
             }
         }
         readers.iter().any(|reader| !reader.rest.is_empty()).then_some(readers)
@@ -223,11 +225,10 @@ impl Prefix {
 
     fn counts(&self, readers: &[SketchReader]) -> Vec<KnownCount> {
         let sites = sites(&self.parts);
-        let is_used =
-            |slot| sites.iter().any(|site| matches!(site.count, Some(Count::Stated(term)) if term.uses(slot)));
+        let is_used = |slot| sites.iter().any(|site| site.is_counted_by(slot));
         let counts_tests =
             |slot| self.tests.as_ref().is_some_and(|tests| tests.count == Count::Stated(Term::Slot(slot)));
-        let rows = self.parts.iter().filter_map(|part| if let SketchPart::Row(row) = part { Some(row) } else { None });
+        let rows = self.parts.iter().filter_map(SketchPart::row);
         let scalars = rows.flatten().filter_map(|entry| match entry {
             RowEntry::Value { slot, length: None } if !counts_tests(*slot) => Some(*slot),
             _ => None,

@@ -38,15 +38,11 @@ pub fn read(statement: &str) -> Result<Sections, InferError> {
         tex::lines(&paste::rejoin_scripts(&text))
     };
     let mut sections = Sections::of(&lines);
-    if [&sections.legend, &sections.constraints, &sections.input, &sections.output]
-        .map(String::len)
-        .iter()
-        .sum::<usize>()
-        > MAX_TEXT_BYTES
-    {
+    let texts = [&mut sections.legend, &mut sections.constraints, &mut sections.input, &mut sections.output];
+    if texts.iter().map(|text| text.len()).sum::<usize>() > MAX_TEXT_BYTES {
         return Err(InferError::StatementTooLarge);
     }
-    for section in [&mut sections.legend, &mut sections.constraints, &mut sections.input, &mut sections.output] {
+    for section in texts {
         *section = section.lines().map(|line| tex::plain(line) + "\n").collect();
     }
     paste::repair(&mut sections);

@@ -1,22 +1,19 @@
 //! Undoes what copying from a browser does to formulas.
 
-use regex_lite::{Captures, Regex};
+use regex_lite::Captures;
 
 use super::Sections;
+use crate::util::regex;
 
 const MAX_FORMULA: usize = 120;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a fixed pattern")
-}
 
 /// KaTeX puts each script on a line of its own, and a zero-width space after a subscript.
 pub fn rejoin_scripts(text: &str) -> String {
     if !text.contains("\n\u{200b}") && !text.contains("10 \n") {
         return text.to_owned();
     }
-    let text = pattern(" ?\n([^\n]{1,20})\n\u{200b}\n ?").replace_all(text, "_{$1}");
-    pattern(r"(\w) \n([−\w]{1,6})\n ").replace_all(&text, "$1^{$2}").into_owned()
+    let text = regex!(" ?\n([^\n]{1,20})\n\u{200b}\n ?").replace_all(text, "_{$1}");
+    regex!(r"(\w) \n([−\w]{1,6})\n ").replace_all(&text, "$1^{$2}").into_owned()
 }
 
 pub fn repair(sections: &mut Sections) {
@@ -34,8 +31,8 @@ pub fn repair(sections: &mut Sections) {
     if constraints.contains('^') || input.contains('^') {
         return;
     }
-    let power = pattern(r"\b(10)([3-9]|1[0-8])\b|(< ?2)(3[0-2]|6[0-3])\b|\b(2)([36][0-3] ?- ?1)\b");
-    let subscript = pattern(r"\b([a-zA-Z])(i,j|ij|i|j)\b|(…[, ]*[a-zA-Z])([nmkqNMKQ](?:-1)?)\b");
+    let power = regex!(r"\b(10)([3-9]|1[0-8])\b|(< ?2)(3[0-2]|6[0-3])\b|\b(2)([36][0-3] ?- ?1)\b");
+    let subscript = regex!(r"\b([a-zA-Z])(i,j|ij|i|j)\b|(…[, ]*[a-zA-Z])([nmkqNMKQ](?:-1)?)\b");
     let groups = |found: &Captures| -> Vec<String> {
         found.iter().skip(1).flatten().map(|group| group.as_str().to_owned()).collect()
     };

@@ -1,10 +1,7 @@
 //! TeX to plain text.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
 use super::PageLine;
+use crate::util::regex;
 
 /// What commands stand for. Any other command of letters is kept as a word.
 const COMMANDS: [(&str, &str); 19] = [
@@ -31,6 +28,7 @@ const COMMANDS: [(&str, &str); 19] = [
 /// Commands that only set the font of their argument.
 const FONTS: &str = "mathrm text textrm mathit textit mathbf textbf emph operatorname mathsf boldsymbol underline";
 const CODE_FONTS: &str = "texttt mathtt t";
+/// Commands that become a space, with their argument.
 const SPACERS: &str = "hspace vspace phantom begin end color";
 const LOOKALIKES: [(&str, &str); 12] = [
     ("≦⩽", "≤"),
@@ -68,29 +66,28 @@ const SUBSCRIPTS: &str = "₀₁₂₃₄₅₆₇₈₉ᵢⱼₙ";
 /// Arguments nested deeper than this are left as they are.
 const MAX_DEPTH: usize = 16;
 
-/// The lines of a plain text or a TeX file, with TeX's headings and examples as a browser would show them.
+/// The lines of a plain text or a TeX file.
 pub fn lines(text: &str) -> Vec<PageLine> {
-    static REWRITES: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
-        [
-            (r"(?m)^%.*\n|\\(begin|end)\{(verbatim|example|lstlisting)\}", ""),
-            (r"\\(?:(?:sub)?section|paragraph)\*?\{([^}\n]*)\}", "\n$1\n"),
-            (r"\\(Input|Output|Example|Note|Constraints|Interaction)(?:File|s)?\b", "\n$1\n"),
-            (r"\\exmp\{([^}]*)\}%?\s*\{([^}]*)\}%?", "\nSample Input\n$1\nSample Output\n$2\n\n"),
-            // TeX wraps its paragraphs.
-            (r"([a-z,$]) *\n([a-z]{2}|\(\$)", "$1 $2"),
-        ]
-        .map(|(pattern, replacement)| (Regex::new(pattern).expect("a fixed pattern"), replacement))
-    });
-    let mut text = text.to_owned();
-    if ["\\section", "\\subsection", "\\InputFile", "\\begin{"].iter().any(|command| text.contains(command)) {
-        let (samples, wrapping) = REWRITES.split_at(4);
-        for (pattern, replacement) in samples {
-            text = pattern.replace_all(&text, *replacement).into_owned();
-        }
-        let end = ["\nSample", "\nExample"].iter().filter_map(|heading| text.find(heading)).min().unwrap_or(text.len());
-        text = wrapping[0].0.replace_all(&text[..end], wrapping[0].1).into_owned() + &text[end..];
-    }
+    let is_tex = ["\\section", "\\subsection", "\\InputFile", "\\begin{"].iter().any(|command| text.contains(command));
+    let text = if is_tex { as_shown(text) } else { text.to_owned() };
     text.lines().map(|line| PageLine { text: line.to_owned(), block: None }).collect()
+}
+
+/// With TeX's headings, paragraphs and examples as a browser would show them.
+fn as_shown(tex: &str) -> String {
+    let mut text = tex.to_owned();
+    for (pattern, replacement) in [
+        (regex!(r"(?m)^%.*\n|\\(begin|end)\{(verbatim|example|lstlisting)\}"), ""),
+        (regex!(r"\\(?:(?:sub)?section|paragraph)\*?\{([^}\n]*)\}"), "\n$1\n"),
+        (regex!(r"\\(Input|Output|Example|Note|Constraints|Interaction)(?:File|s)?\b"), "\n$1\n"),
+        (regex!(r"\\exmp\{([^}]*)\}%?\s*\{([^}]*)\}%?"), "\nSample Input\n$1\nSample Output\n$2\n\n"),
+    ] {
+        text = pattern.replace_all(&text, replacement).into_owned();
+    }
+    // Line breaks count only in the samples.
+    let end = ["\nSample", "\nExample"].iter().filter_map(|heading| text.find(heading)).min().unwrap_or(text.len());
+    let (prose, samples) = text.split_at(end);
+    regex!(r"([a-z,$]) *\n([a-z]{2}|\(\$)").replace_all(prose, "$1 $2").into_owned() + samples
 }
 
 /// One line, with one spelling for each sign.
@@ -106,7 +103,12 @@ pub fn plain(line: &str) -> String {
         let found = if c.is_ascii() { None } else { raised.chain(lowered).find(|(_, (small, _))| *small == c) };
         let sign = found.map(|(sign, _)| sign);
         if sign != script {
-            text.extend(script.map(|_| '}').into_iter().chain(sign).chain(sign.map(|_| '{')));
+            if script.is_some() {
+                text.push('}');
+            }
+            if let Some(sign) = sign {
+                text.extend([sign, '{']);
+            }
             script = sign;
         }
         match c {
@@ -149,7 +151,10 @@ fn expand(mut rest: &str, depth: usize) -> String {
             "frac" | "dfrac" | "tfrac" => text += &format!("(({})/({}))", next(), next()),
             _ if is_in(FONTS) => text += &next(),
             _ if is_in(CODE_FONTS) => text += &format!("`{}`", next()),
-            _ if is_in(SPACERS) => text += &format!("{:.0} ", next()),
+            _ if is_in(SPACERS) => {
+                argument(&mut rest);
+                text.push(' ');
+            }
             _ if let Some((_, sign)) = COMMANDS.iter().find(|(names, _)| is_in(names)) => text += sign,
             _ if letters > 0 => text += &format!(" {name}"),
             _ => text += name,

@@ -1,16 +1,15 @@
 //! Finds the repeats that list the edges of a tree or a graph.
 
-use super::kinds::ValueKind;
 use super::{Demand, RuleBook, SectionName};
 use crate::infer::phrases::Meaning;
-use crate::infer::term::{Op, Term};
+use crate::infer::term::Term;
 
 impl RuleBook<'_> {
     pub(super) fn apply_graphs(&mut self) {
         let mut has_graph = false;
         for repeat in 0..self.sites.len() {
             let columns = self.columns(repeat);
-            let is_end = |slot: &usize| self.kinds[*slot] == ValueKind::Integer;
+            let is_end = |slot: &usize| self.is_integer(*slot);
             let pairs: Vec<_> = columns
                 .windows(2)
                 .filter(|pair| pair.iter().all(is_end) && pair[1] == pair[0] + 1)
@@ -76,7 +75,7 @@ impl RuleBook<'_> {
             .and_then(|rule| rule.source);
         let simple = self.clause_saying(Meaning::Simple).filter(|_| self.clause_saying(Meaning::NotSimple).is_none());
         let directed = self.clause_saying(Meaning::Directed);
-        let unequal = Demand::Where(Term::relation(Term::Slot(first_end), Op::Unequal, Term::Slot(second)));
+        let unequal = Demand::unequal(first_end, second);
         let options = [
             (
                 "simple",
@@ -102,11 +101,11 @@ impl RuleBook<'_> {
                 has_option = true;
             }
         }
-        if is_guess && !self.demands(repeat).any(|demand| *demand == Demand::EdgeOption("simple")) {
+        if is_guess && !self.has(repeat, &Demand::EdgeOption("simple")) {
             let one_way = ["directed", "simple"].map(|option| (repeat, Demand::EdgeOption(option)));
             has_option |= self.try_all(one_way, None) || self.guess(repeat, [Demand::EdgeOption("loopless")]);
         }
-        let is_simple = self.demands(repeat).any(|demand| *demand == Demand::EdgeOption("simple"));
+        let is_simple = self.has(repeat, &Demand::EdgeOption("simple"));
         if let Some(clause) = distinct_rows.filter(|_| is_simple) {
             self.clauses[clause].has_failed = false;
         } else if !has_option || distinct_rows.is_some() {

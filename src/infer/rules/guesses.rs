@@ -19,14 +19,6 @@ const MANY: usize = 6;
 const RECORD_WIDTH: usize = 5;
 
 impl RuleBook<'_> {
-    pub(super) fn has_statement(&self) -> bool {
-        !self.clauses.is_empty()
-    }
-
-    pub(super) fn counts_tests(&self, slot: usize) -> bool {
-        slot == 0 && self.sites.get(1).is_some_and(|site| site.body.is_some_and(|body| body.len() > 1))
-    }
-
     /// The values in the samples: a string's length, or a decimal in units of its last digit.
     pub(super) fn seen_values(&self, slot: usize) -> impl Iterator<Item = i128> {
         self.observed[slot].tokens.iter().filter_map(move |token| match self.kinds[slot] {
@@ -103,24 +95,20 @@ impl RuleBook<'_> {
 
     fn unstated(&self, slot: usize) -> Vec<&'static str> {
         let mut unstated = Vec::from_iter((self.sites[slot].count == Some(&Count::Unstated)).then_some("number"));
-        if self.sites[slot].body.is_some()
-            || self.edges_of(slot).is_some()
-            || self.has(slot, &Demand::Words(Vec::new()))
-        {
+        if self.sites[slot].body.is_some() || self.edges_of(slot).is_some() || self.has_words(slot) {
             return unstated;
         }
-        let [has_low, has_high] = [Demand::AtLeast, Demand::AtMost].map(|side| self.is_stated(slot, &side(Term::Dots)));
+
         if self.is_text(slot) {
             unstated.extend((!self.has_high(slot) && !self.observed[slot].is_glued).then_some("length"));
             unstated.extend((!self.has_letters(slot)).then_some("characters"));
-        } else if !has_low || !has_high {
-            unstated.push(if has_low {
-                "upper bound"
-            } else if has_high {
-                "lower bound"
-            } else {
-                "range"
-            });
+        } else {
+            match (self.has_stated_low(slot), self.has_stated_high(slot)) {
+                (true, true) => {}
+                (true, false) => unstated.push("upper bound"),
+                (false, true) => unstated.push("lower bound"),
+                (false, false) => unstated.push("range"),
+            }
         }
         unstated
     }
@@ -128,8 +116,8 @@ impl RuleBook<'_> {
     /// `None` if another phrase covers the rule.
     fn describe(&self, slot: usize, demand: &Demand) -> Option<String> {
         let name = &self.names[slot];
-        let value = if self.is_text(slot) { format!("len({name})") } else { name.clone() };
-        let has = |demand: Demand| self.demands(slot).any(|known| *known == demand);
+        let value = self.show(&self.bounded_term(slot));
+        let has = |demand: Demand| self.has(slot, &demand);
         Some(match demand {
             Demand::AtLeast(term) | Demand::AtMost(term) if term.is_constant() => return None,
             Demand::AtLeast(term) if has(Demand::AtMost(term.clone())) => format!("{value} == {}", self.show(term)),

@@ -1,10 +1,9 @@
-//! Rules from a statement's mathematics.
+//! Turns one inequality into a bound, a sum or a condition of the values in it.
 
 use super::kinds::ValueKind;
-use super::{Demand, RuleBook, SectionName, SlotRule};
-use crate::infer::phrases::{Cue, Meaning};
+use super::{Demand, RuleBook, SlotRule};
+use crate::infer::phrases::Meaning;
 use crate::infer::term::{Function, Op, Symbol, Term};
-use crate::infer::text::{Chain, PhraseMatch, Sentence};
 
 /// Larger bounds are cut to this, which leaves room to add to a value.
 const LARGEST: i128 = 10i128.pow(18);
@@ -18,6 +17,12 @@ pub struct Inequality {
     pub gap: i128,
 }
 
+impl Inequality {
+    pub fn new(left: Term, op: Op, right: Term) -> Self {
+        Self { left, op, right, gap: 0 }
+    }
+}
+
 /// How far to trust a rule.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trust {
@@ -27,309 +32,8 @@ pub enum Trust {
 }
 
 impl RuleBook<'_> {
-    pub(super) fn apply_inequalities(&mut self) {
-        for trust in [Trust::Full, Trust::FillsGaps] {
-            for clause in 0..self.clauses.len() {
-                let (sentence, section) = (self.clauses[clause].sentence, self.clauses[clause].section);
-                // "If i ≠ j" is how statements say that elements differ.
-                let chains: Vec<_> =
-                    sentence.chains.iter().filter(|chain| !self.is_about_indices(sentence, chain)).collect();
-                let condition = chains.iter().copied().find(|chain| is_condition(sentence, chain));
-                if section == SectionName::Legend || condition.is_some() != (trust == Trust::FillsGaps) {
-                    continue;
-                }
-                self.clauses[clause].has_failed |=
-                    section == SectionName::Constraints && condition.is_some() && chains.len() == 1;
-                for chain in chains.into_iter().filter(|chain| !is_condition(sentence, chain)) {
-                    let mut is_applied = self.apply_chain(chain, clause, trust);
-                    if let Some(condition) = condition {
-                        is_applied = self.apply_implication(condition, chain, clause);
-                    }
-                    // Prose says "a_i = 1 means …" of values that it only explains.
-                    let explains = section == SectionName::Input
-                        && chain.relations == [Op::Equal]
-                        && !sentence.says(Meaning::Promise);
-                    self.clauses[clause].has_failed |= !is_applied && !explains;
-                }
-            }
-        }
-    }
-
-    /// `1 ≤ i < j ≤ n` and `A = (A_1, …, A_N)` only say what the symbols stand for.
-    fn is_about_indices(&self, sentence: &Sentence, chain: &Chain) -> bool {
-        let is_index = |term: &Term| {
-            let symbols =
-                if let Term::Call(Function::Tuple, inner) = term { &inner[..] } else { std::slice::from_ref(term) };
-            symbols.iter().all(|term| term.symbol().is_some_and(|symbol| self.is_index_in(sentence, symbol)))
-        };
-        let is_element = |term: &Term| term.symbols().iter().any(|symbol| symbol.is_general());
-        let bounds_index = chain.groups[1..chain.groups.len() - 1].iter().flatten().any(is_index);
-        let terms = || chain.groups.iter().flatten();
-        let lists_elements =
-            |term: &Term| matches!(term, Term::Call(Function::Tuple, inner) if inner.contains(&Term::Dots));
-        bounds_index
-            || terms().any(is_index) && !terms().any(is_element)
-            || chain.relations == [Op::Equal] && terms().any(lists_elements)
-    }
-
-    /// "If t = 2, then a ≤ b".
-    fn apply_implication(&mut self, condition: &Chain, chain: &Chain, clause: usize) -> bool {
-        let opposite = match condition.relations[0] {
-            Op::Equal => Op::Unequal,
-            Op::Unequal => Op::Equal,
-            Op::AtMost => Op::Greater,
-            _ => Op::AtLeast,
-        };
-        let left = Term::relation(condition.groups[0][0].clone(), opposite, condition.groups[1][0].clone());
-        let mut is_applied = true;
-        for (sides, op) in chain.groups.windows(2).zip(&chain.relations) {
-            for (a, b) in sides[0].iter().flat_map(|a| sides[1].iter().map(move |b| (a.clone(), b.clone()))) {
-                let either = Inequality { left: left.clone(), op: Op::Or, right: Term::relation(a, *op, b), gap: 0 };
-                is_applied &= self.apply(&either, Some(clause), Trust::Full);
-            }
-        }
-        is_applied
-    }
-
-    /// For values that still lack a bound: the legend's inequalities, and limits on sums and products.
-    pub(super) fn apply_hints_of_bounds(&mut self) {
-        for clause in 0..self.clauses.len() {
-            let (sentence, section) = (self.clauses[clause].sentence, self.clauses[clause].section);
-            if section != SectionName::Legend {
-                sentence.chains.iter().for_each(|chain| self.bound_summands(chain, clause));
-            }
-            for chain in sentence
-                .chains
-                .iter()
-                .filter(|chain| chain.relations.iter().all(|op| matches!(op, Op::AtMost | Op::Less)))
-            {
-                if section != SectionName::Legend {
-                    self.bound_parts(chain, clause);
-                } else if chain.groups.len() > 2
-                    && chain.groups[0][0].is_constant()
-                    && !self.is_about_indices(sentence, chain)
-                {
-                    self.apply_chain(chain, clause, Trust::FillsGaps);
-                }
-            }
-        }
-        for rule in self.rules.clone() {
-            if let Demand::Total { term, limit } = rule.demand {
-                for slot in self.values().into_iter().filter(|slot| term.uses(*slot)) {
-                    let counts = self.sites[slot].scope.iter().filter_map(|repeat| match self.stated_count(*repeat) {
-                        Some(Term::Slot(count)) => Some(*count),
-                        _ => None,
-                    });
-                    for slot in counts.chain([slot]).filter(|slot| !self.has_high(*slot)).collect::<Vec<_>>() {
-                        self.try_rule(slot, Demand::AtMost(limit.clone()), rule.source);
-                    }
-                }
-            }
-        }
-    }
-
-    /// In `a + b + c = n`, also `a ≤ n` and `a + b ≤ n`.
-    fn bound_summands(&mut self, chain: &Chain, clause: usize) {
-        let ([.., sum, limit], Some(Op::AtMost | Op::Equal)) = (&chain.groups[..], chain.relations.last()) else {
-            return;
-        };
-        let mut sum = &sum[0];
-        while let Term::Binary(Op::Add, sides) = sum {
-            sum = &sides[0];
-            let part = Inequality { left: sum.clone(), op: Op::AtMost, right: limit[0].clone(), gap: 0 };
-            let last = sum.symbols().into_iter().flat_map(|symbol| self.slots_called(symbol)).max();
-            if last.is_some_and(|last| !self.has_high(last)) {
-                self.apply(&part, Some(clause), Trust::FillsGaps);
-            }
-        }
-    }
-
-    /// In `k ≤ n` or `h × w ≤ 100`, a value that comes first is at most what the right side can be.
-    fn bound_parts(&mut self, chain: &Chain, clause: usize) {
-        let spans = self.spans();
-        let limit = chain.groups[chain.groups.len() - 1][0].rewrite(&|term| {
-            let symbol = if let Term::Call(Function::Abs, inner) = term { inner[0].symbol() } else { term.symbol() };
-            self.slots_called(symbol?).first().copied().filter(|slot| self.has_high(*slot)).map(Term::Slot)
-        });
-        let Some([_, high]) = limit.and_then(|limit| limit.span(&|slot| spans[slot])) else { return };
-        let grows = |term: &&Term| {
-            term.parts().iter().all(|part| matches!(part, Term::Symbol(_) | Term::Binary(Op::Add | Op::Multiply, _)))
-        };
-        for symbol in chain.groups[..chain.groups.len() - 1].iter().flatten().filter(grows).flat_map(Term::symbols) {
-            for slot in self.slots_called(symbol) {
-                if !self.is_text(slot) && !self.has_high(slot) {
-                    self.try_bound(slot, Demand::AtMost(Term::Number(high)), Some(clause), Trust::FillsGaps);
-                }
-            }
-        }
-    }
-
-    /// Whether all of the chain was applied.
-    fn apply_chain(&mut self, whole: &Chain, clause: usize, trust: Trust) -> bool {
-        if let Some(is_applied) = self.apply_existence(whole, clause).or_else(|| self.apply_distinctness(whole, clause))
-        {
-            return is_applied;
-        }
-        let (chain, mut is_applied) = self.apply_order(whole, clause);
-        for (start, lefts) in chain.groups.iter().enumerate() {
-            let mut gap = 0;
-            for (end, rights) in chain.groups.iter().enumerate().skip(start + 1) {
-                let is_adjacent = end == start + 1;
-                let op = chain.relations[end - 1];
-                gap += i128::from(matches!(op, Op::Less | Op::Greater));
-                if !is_adjacent
-                    && !chain.relations[start..end].iter().all(|op| matches!(op, Op::Less | Op::AtMost | Op::Equal))
-                {
-                    break;
-                }
-                for (left, right) in
-                    lefts.iter().flat_map(|left| rights.iter().map(move |right| (left.clone(), right.clone())))
-                {
-                    let inequality = match op {
-                        _ if left.is_constant() && right.is_constant() => continue,
-                        Op::Greater | Op::AtLeast => Inequality { left: right, op: Op::AtMost, right: left, gap },
-                        Op::Equal | Op::Unequal if is_adjacent => Inequality { left, op, right, gap },
-                        _ => Inequality { left, op: Op::AtMost, right, gap },
-                    };
-                    // The rest follows from neighbours, and only helps values that come early.
-                    is_applied &= self.apply(&inequality, Some(clause), trust)
-                        || !is_adjacent
-                        || self
-                            .at_end_of_run(whole, &inequality)
-                            .is_some_and(|end| self.apply(&end, Some(clause), trust));
-                }
-            }
-        }
-        is_applied
-    }
-
-    /// In `a_1 < … < a_n = x`, the rule about `a_i` and `x` as the chain states it, for `a_n` alone.
-    fn at_end_of_run(&self, chain: &Chain, general: &Inequality) -> Option<Inequality> {
-        let mut sides = chain.groups.windows(2).map(|sides| (&sides[0][0], &sides[1][0]));
-        let (left, right) = sides
-            .find(|(left, right)| self.any_element(left) == general.left && self.any_element(right) == general.right)?;
-        Some(Inequality { left: left.clone(), right: right.clone(), ..*general })
-    }
-
-    /// "There is an i such that a_i = x". `None` for any other chain.
-    fn apply_existence(&mut self, chain: &Chain, clause: usize) -> Option<bool> {
-        let says = |cue| self.clauses[clause].sentence.says(Meaning::Cue(cue));
-        let [op] = chain.relations[..] else { return None };
-        let sides = [chain.groups[0].last()?, &chain.groups[1][0]];
-        let is_element = |term: &Term| term.symbol().is_some_and(Symbol::is_general);
-        let at = sides.into_iter().position(is_element).filter(|_| says(Cue::SuchThat))?;
-        let slot = *self.slots_called(sides[at].symbol()?).first()?;
-        let is_plain = self.is_array(slot) && self.kinds[slot] == ValueKind::Integer && !is_element(sides[1 - at]);
-        if !is_plain || !says(Cue::Some) && !says(Cue::One) {
-            return None;
-        }
-        let other = self.resolve(sides[1 - at], slot, &Symbol::bare(""))?;
-        let of_all = |function| Term::Call(function, vec![Term::Slot(slot)]);
-        let count = || Term::Call(Function::Count, vec![Term::Slot(slot), other.clone()]);
-        let condition = match op {
-            Op::Equal => Term::relation(count(), if says(Cue::One) { Op::Equal } else { Op::AtLeast }, Term::Number(1)),
-            Op::Unequal => Term::relation(count(), Op::Less, Term::length_of(slot)),
-            _ if at == 0 => Term::relation(of_all(Function::Min), op, other),
-            _ => Term::relation(other, op, of_all(Function::Max)),
-        };
-        Some(self.try_rule(slot, Demand::Where(condition), Some(clause)))
-    }
-
-    /// `a_i ≠ a_{i+1}`, `a_i ≠ a_j` and `(x_i, y_i) ≠ (x_j, y_j)`. `None` for any other chain.
-    fn apply_distinctness(&mut self, chain: &Chain, clause: usize) -> Option<bool> {
-        let ([Op::Unequal], [left, right]) = (&chain.relations[..], &chain.groups[..]) else { return None };
-        let (left, right) = (left.last()?.symbols(), right[0].symbols());
-        if let ([one], [next]) = (&left[..], &right[..])
-            && let ([index], [next_index], [slot]) =
-                (&one.subscripts[..], &next.subscripts[..], &self.slots_called(one)[..])
-            && one.base == next.base
-            && one.is_general()
-            && [1, -1].into_iter().any(|step| index.clone().plus(step) == *next_index)
-            && self.is_list(*slot)
-        {
-            return Some(self.try_rule(*slot, Demand::AfterPrevious(Op::Unequal), Some(clause)));
-        }
-        let is_other = |other: &&Symbol| {
-            left.iter().any(|symbol| symbol.base == other.base)
-                && !left.contains(other)
-                && other.subscripts.iter().all(|index| index.symbol().is_some())
-        };
-        let mut slots: Vec<_> = left.iter().flat_map(|symbol| self.slots_called(symbol)).collect();
-        slots.dedup();
-        if right.is_empty()
-            || !right.iter().all(is_other)
-            || slots.is_empty()
-            || !slots.iter().all(|slot| self.is_list(*slot))
-        {
-            return None;
-        }
-        Some(self.try_distinct(&slots, Some(clause)))
-    }
-
-    /// One list has distinct elements, or several columns have distinct rows.
-    pub(super) fn try_distinct(&mut self, slots: &[usize], source: Option<usize>) -> bool {
-        match (slots, self.column_of(slots[0])) {
-            ([_, _, ..], Some(repeat)) => {
-                let are_all = self.columns(repeat) == slots;
-                self.try_rule(
-                    repeat,
-                    if are_all { Demand::Distinct } else { Demand::DistinctIn(slots.to_vec()) },
-                    source,
-                )
-            }
-            _ => slots.iter().all(|slot| self.try_rule(*slot, Demand::Distinct, source)),
-        }
-    }
-
-    /// Applies `a_1 < a_2 < … < a_n` and `a_i < a_{i+1}`. Gives the chain with `a_i` in place of each run.
-    fn apply_order(&mut self, chain: &Chain, clause: usize) -> (Chain, bool) {
-        let mut short = Chain { at: chain.at.clone(), groups: Vec::new(), relations: Vec::new() };
-        let mut is_applied = true;
-        let has_dots = chain.groups.iter().flatten().any(|term| *term == Term::Dots);
-        for (at, group) in chain.groups.iter().enumerate() {
-            let mut group: Vec<_> = group
-                .iter()
-                .filter(|term| **term != Term::Dots)
-                .map(|term| if has_dots { self.any_element(term) } else { term.clone() })
-                .collect();
-            group.dedup();
-            let list = |group: &[Term]| match group {
-                [Term::Symbol(symbol)] if symbol.is_general() => {
-                    self.slots_called(symbol).try_into().ok().map(|[slot]: [usize; 1]| slot)
-                }
-                _ => None,
-            };
-            let earlier = short.groups.last().and_then(|group| list(group));
-            if let Some(slot) = earlier.filter(|_| group.is_empty() || list(&group) == earlier) {
-                let order = match chain.relations[at - 1] {
-                    Op::Less => vec![(slot, Demand::Distinct), (slot, Demand::Sorted)],
-                    Op::AtMost => vec![(slot, Demand::Sorted)],
-                    _ => Vec::new(),
-                };
-                // A chain of `>` was turned round, so only the samples tell the direction.
-                let falling = Demand::AfterPrevious(chain.relations[at - 1]);
-                is_applied &= !order.is_empty()
-                    && (self.try_all(order, Some(clause)) || self.try_rule(slot, falling, Some(clause)));
-            } else if group.is_empty() {
-                is_applied = false;
-            } else {
-                short.relations.extend((!short.groups.is_empty()).then(|| chain.relations[at - 1]));
-                short.groups.push(group);
-            }
-        }
-        (short, is_applied)
-    }
-
-    fn any_element(&self, term: &Term) -> Term {
-        let label = |symbol: &Symbol| {
-            self.sketch.labels[*self.slots_called(symbol).first()?].symbol.clone().filter(Symbol::is_general)
-        };
-        term.rewrite(&|part| part.symbol().map(|symbol| Term::Symbol(label(symbol).unwrap_or(symbol.clone()))))
-            .unwrap_or(Term::Dots)
-    }
-
     /// Gives the rule to each value in it that sees all the others.
-    pub(super) fn apply(&mut self, inequality: &Inequality, source: Option<usize>, trust: Trust) -> bool {
+    pub(super) fn try_inequality(&mut self, inequality: &Inequality, source: Option<usize>, trust: Trust) -> bool {
         let Inequality { left, op, right, .. } = inequality;
         if let (Term::Call(Function::Sum, term), Op::AtMost) = (left, op) {
             return trust == Trust::Full && self.try_total(&term[0], &right.clone().plus(-inequality.gap), source);
@@ -339,13 +43,13 @@ impl RuleBook<'_> {
                 &**sides
         {
             let right = Term::binary(Op::Subtract, right.clone(), rest.clone());
-            return self.apply(&Inequality { left: total.clone(), right, ..*inequality }, source, trust);
+            return self.try_inequality(&Inequality { left: total.clone(), right, ..*inequality }, source, trust);
         }
         let (mut is_applied, mut has_failed) = (false, false);
         for symbol in [left, right].into_iter().flat_map(Term::symbols) {
             let mut anchors = self.slots_called(symbol);
             if self.names_length(symbol) {
-                anchors.extend(self.values().into_iter().find(|slot| self.is_text(*slot)));
+                anchors.extend(self.strings().first());
             } else if anchors.is_empty() {
                 anchors.extend(
                     symbol
@@ -366,19 +70,16 @@ impl RuleBook<'_> {
                 if is_one_round || !left.uses(anchor) && !right.uses(anchor) {
                     continue;
                 }
-                let holds = self.apply_to(anchor, Inequality { left, right, ..*inequality }, source, trust);
-                (is_applied, has_failed) =
-                    (is_applied | holds, has_failed | (!holds && self.sites[anchor].branch.is_none()));
+                let holds = self.try_inequality_on(anchor, Inequality { left, right, ..*inequality }, source, trust);
+                is_applied |= holds;
+                has_failed |= !holds && self.sites[anchor].branch.is_none();
             }
         }
         is_applied && !has_failed
     }
 
     pub(super) fn try_total(&mut self, term: &Term, limit: &Term, source: Option<usize>) -> bool {
-        let value = |slot: usize| {
-            if self.is_text(slot) { Term::length_of(slot) } else { Term::Slot(slot) }
-        };
-        let slot = |symbol: &Symbol| self.slots_called(symbol).pop().map(value);
+        let slot = |symbol: &Symbol| self.slots_called(symbol).pop().map(|slot| self.bounded_term(slot));
         let term = term.rewrite(&|part| match part {
             Term::Call(Function::Abs, inner) => slot(inner[0].symbol()?),
             _ => slot(part.symbol()?).or_else(|| part.symbol()?.as_product(|letter| slot(&Symbol::bare(letter)))),
@@ -386,19 +87,16 @@ impl RuleBook<'_> {
         let (Some(term), Some(limit)) = (term, limit.rewrite(&|part| slot(part.symbol()?))) else { return false };
         let last = self.values().into_iter().rfind(|slot| term.uses(*slot));
         match last {
-            Some(slot) if self.sites[slot].scope.is_empty() && !self.is_array(slot) => self.apply_to(
-                slot,
-                Inequality { left: term, op: Op::AtMost, right: limit, gap: 0 },
-                source,
-                Trust::Full,
-            ),
+            Some(slot) if self.sites[slot].scope.is_empty() && !self.is_array(slot) => {
+                self.try_inequality_on(slot, Inequality::new(term, Op::AtMost, limit), source, Trust::Full)
+            }
             Some(slot) => self.try_rule(slot, Demand::Total { term, limit }, source),
             None => false,
         }
     }
 
     /// The sides are resolved for `slot`.
-    pub(super) fn apply_to(
+    pub(super) fn try_inequality_on(
         &mut self,
         slot: usize,
         inequality: Inequality,
@@ -406,7 +104,7 @@ impl RuleBook<'_> {
         trust: Trust,
     ) -> bool {
         let Inequality { mut left, op, mut right, gap } = inequality;
-        let own = if self.is_text(slot) { Term::length_of(slot) } else { Term::Slot(slot) };
+        let own = self.bounded_term(slot);
         // In "a word of n (1 ≤ n ≤ 9) letters", the only name for the word is that of its length.
         let counts_letters = source.is_some_and(|clause| self.clauses[clause].sentence.says(Meaning::Characters));
         if self.is_text(slot)
@@ -446,7 +144,7 @@ impl RuleBook<'_> {
             Some(bounds) => bounds.into_iter().all(|bound| self.try_bound(slot, bound, source, trust)) && is_whole,
             // The language would compare a string's characters, where the statement means its value.
             None if self.is_text(slot) && op == Op::AtMost => false,
-            None => trust == Trust::Full && self.try_rule(slot, Demand::Where(Term::relation(left, op, right)), source),
+            None => trust == Trust::Full && self.try_rule(slot, Demand::relation(left, op, right), source),
         }
     }
 
@@ -501,17 +199,4 @@ fn scaled(term: Term, digits: u32) -> Term {
         }
         _ => term,
     }
-}
-
-/// Whether the chain is what an "if" or a "⇒" tests.
-fn is_condition(sentence: &Sentence, chain: &Chain) -> bool {
-    let governs = |phrase: &PhraseMatch| {
-        let leads = sentence.text[phrase.at.clone()].is_ascii();
-        let between = if leads { phrase.at.end..chain.at.start } else { chain.at.end..phrase.at.start };
-        sentence
-            .text
-            .get(between)
-            .is_some_and(|between| !between.contains([',', '(', ':']) && !between.contains("then"))
-    };
-    chain.relations.len() == 1 && sentence.find(Meaning::Conditional).any(governs)
 }

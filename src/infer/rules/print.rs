@@ -1,103 +1,12 @@
 //! Writes the description.
 
+use super::bounds::always_holds;
+use super::formulas::{quoted, sign};
 use super::kinds::ValueKind;
+use super::names::index_name;
 use super::{Demand, RuleBook};
-use crate::infer::layout::{Count, RowEntry, Sketch, SketchPart};
-use crate::infer::term::{Function, Op, Term};
-
-const RESERVED: &str = "repeat tree graph sum min max abs len string grid where distinct sorted once contains as and or \
-    choose from let count gcd prime times degree matches";
-
-/// A name for each slot: the statement's if it has one, and else one that fits its use.
-pub fn names(sketch: &Sketch) -> Vec<String> {
-    let sites = sketch.sites();
-    let written = sketch.labels.iter().map(|label| {
-        let symbol = label.symbol.as_ref()?;
-        let fixed = symbol.subscripts.iter().map(|subscript| match subscript {
-            Term::Number(index) => index.to_string(),
-            Term::Symbol(index) if !matches!(&*index.base, "i" | "j") => format!("_{}", index.base),
-            _ => String::new(),
-        });
-        let name = symbol.base.clone() + &fixed.collect::<String>();
-        Some(name.replace(['\'', '-'], "_").chars().take(30).collect::<String>())
-    });
-    let written: Vec<_> = written.collect();
-    let mut names: Vec<String> = Vec::new();
-    for (slot, site) in sites.iter().enumerate() {
-        let is_count = sites.iter().any(|list| matches!(list.count, Some(Count::Stated(term)) if term.uses(slot)));
-        let letters = if is_count {
-            "nmqkt"
-        } else if site.count.is_some() {
-            "abcd"
-        } else {
-            "xyzwuv"
-        };
-        let is_free = |name: &String| {
-            !names.contains(name)
-                && !RESERVED.split(' ').any(|word| word == name)
-                && !(0..8).any(|depth| index_name(depth) == *name)
-        };
-        let mut choices: Vec<_> = match &written[slot] {
-            _ if site.body.is_some() => vec!["rows".to_owned()],
-            Some(name) => vec![name.clone()],
-            None => letters.chars().map(String::from).filter(|name| !written.contains(&Some(name.clone()))).collect(),
-        };
-        let stem = choices.first().map_or("x".to_owned(), String::clone);
-        let joint = if stem.ends_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
-        choices.extend(
-            (2..=slot + 2)
-                .map(|number| format!("{stem}{joint}{number}"))
-                .filter(|name| !written.contains(&Some(name.clone()))),
-        );
-        let last = format!("value_{slot}");
-        names.push(choices.into_iter().find(is_free).unwrap_or(last));
-    }
-    names
-}
-
-fn index_name(depth: usize) -> String {
-    ["i", "j"].get(depth).map_or(format!("i_{}", depth + 1), |name| (*name).to_owned())
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-/// `200000` as `2e5`.
-fn number(value: i128) -> String {
-    let text = value.to_string();
-    let digits = text.trim_end_matches('0');
-    if text.len() - digits.len() >= 4 && value != 0 { format!("{digits}e{}", text.len() - digits.len()) } else { text }
-}
-
-/// The sign of an operator, and how tightly it binds.
-fn sign(op: Op) -> (&'static str, u8) {
-    match op {
-        Op::Power => ("^", 4),
-        Op::Multiply => ("*", 3),
-        Op::Divide => ("/", 3),
-        Op::Remainder => (" % ", 3),
-        Op::Add => ("+", 2),
-        Op::Subtract => ("-", 2),
-        Op::Equal => (" == ", 1),
-        Op::Unequal => (" != ", 1),
-        Op::Less => (" < ", 1),
-        Op::And => (" and ", 0),
-        Op::Or => (" or ", 0),
-        _ => (" <= ", 1),
-    }
-}
-
-/// Whether the ranges of the values make an inequality true.
-pub(super) fn always_holds(condition: &Term, spans: &[Option<[i128; 2]>]) -> bool {
-    let sides = match condition {
-        Term::Binary(Op::AtMost, sides) => sides,
-        Term::Binary(Op::Or, sides) => return always_holds(&sides[1], spans),
-        _ => return false,
-    };
-    let [left, right] = sides.each_ref().map(|side| side.span(&|slot| spans[slot]));
-    sides[0] == sides[1] || left.zip(right).is_some_and(|(left, right)| left[1] <= right[0])
-}
+use crate::infer::layout::{RowEntry, SketchPart};
+use crate::infer::term::{Function, Term};
 
 impl RuleBook<'_> {
     pub(super) fn text(&self) -> String {
@@ -108,104 +17,6 @@ impl RuleBook<'_> {
             }
         }
         text
-    }
-
-    /// A term that the language cannot say comes out as text that does not parse, so its rule is refused.
-    pub(super) fn show(&self, term: &Term) -> String {
-        match term {
-            Term::Number(value) => number(*value),
-            Term::Slot(slot) => self.names[*slot].clone(),
-            Term::Element { slot, depth } => format!("{}[{}]", self.names[*slot], index_name(*depth)),
-            Term::Place(depth) => index_name(*depth),
-            Term::Letter(letter) => quoted(&letter.to_string()),
-            Term::Call(Function::At, parts) => {
-                parts[1..].iter().fold(self.show(&parts[0]), |list, index| format!("{list}[{}]", self.show(index)))
-            }
-            Term::Binary(Op::Multiply, sides) if sides[0] == Term::Number(-1) => {
-                format!("-{}", self.operand(&sides[1], 5))
-            }
-            Term::Binary(op @ (Op::Equal | Op::Unequal), sides)
-                if let [Term::Call(Function::Tuple, ours), Term::Call(Function::Tuple, theirs)] = &**sides =>
-            {
-                let pairs: Vec<_> = ours
-                    .iter()
-                    .zip(theirs)
-                    .map(|(a, b)| format!("{}{}{}", self.show(a), sign(*op).0, self.show(b)))
-                    .collect();
-                format!("({})", pairs.join(if *op == Op::Equal { " and " } else { " or " }))
-            }
-            Term::Binary(op, sides) => {
-                let (sign, level) = sign(*op);
-                format!(
-                    "{}{sign}{}",
-                    self.operand(&sides[0], level + u8::from(*op == Op::Power || level == 1)),
-                    self.operand(&sides[1], level + 1)
-                )
-            }
-            Term::Call(function, arguments) => {
-                let name = format!("{function:?}").to_lowercase();
-                let mut shown = arguments.iter().map(|argument| self.show(argument));
-                let first = shown.next().unwrap_or_default();
-                if arguments.len() == 1 {
-                    format!("{name}({first})")
-                } else {
-                    shown.fold(first, |a, b| format!("{name}({a}, {b})"))
-                }
-            }
-            Term::Decimal { .. } | Term::Symbol(_) | Term::Dots => "?".to_owned(),
-        }
-    }
-
-    fn operand(&self, term: &Term, level: u8) -> String {
-        let is_loose = matches!(term, Term::Binary(op, _) if sign(*op).1 < level)
-            || matches!(term, Term::Number(..0) if level > 2);
-        if is_loose { format!("({})", self.show(term)) } else { self.show(term) }
-    }
-
-    /// The lower and the upper bounds of a value. A side that has none is guessed.
-    fn bounds(&self, slot: usize) -> [Vec<Term>; 2] {
-        if let Some(length) = self.stated_count(slot).filter(|_| self.observed[slot].is_glued) {
-            return [vec![length.clone()], vec![length.clone()]];
-        }
-        let (mut lows, mut highs) = (Vec::new(), Vec::new());
-        for demand in self.demands(slot) {
-            let flat = |term: &Term, function| match term {
-                Term::Call(called, terms) if *called == function && terms.len() > 1 => terms.clone(),
-                _ => vec![term.clone()],
-            };
-            match demand {
-                Demand::AtLeast(term) => lows.extend(flat(term, Function::Max)),
-                Demand::AtMost(term) => highs.extend(flat(term, Function::Min)),
-                _ => {}
-            }
-        }
-        let has_low = self.is_stated(slot, &Demand::AtLeast(Term::Dots));
-        if !has_low || highs.is_empty() {
-            let [low, high] = self.guessed_span(slot).map(Term::Number);
-            lows.extend((!has_low).then_some(low));
-            highs.extend(highs.is_empty().then_some(high));
-        }
-        [lows, highs]
-    }
-
-    /// The length of a string, if it has only one.
-    pub(super) fn exact_length(&self, slot: usize) -> Option<Term> {
-        let [lows, highs] = self.bounds(slot);
-        let is_given = self.has_high(slot) || self.observed[slot].is_glued;
-        lows.into_iter().find(|low| is_given && highs.contains(low))
-    }
-
-    /// The least and greatest value that each slot can have.
-    pub(super) fn spans(&self) -> Vec<Option<[i128; 2]>> {
-        let mut spans = vec![None; self.sites.len()];
-        for slot in self.values() {
-            let [lows, highs] = self
-                .bounds(slot)
-                .map(|terms| terms.iter().filter_map(|term| term.span(&|other| spans[other])).collect::<Vec<_>>());
-            spans[slot] =
-                lows.iter().map(|span| span[0]).max().zip(highs.iter().map(|span| span[1]).min()).map(Into::into);
-        }
-        spans
     }
 
     /// `low..high` without the bounds that others imply, or one term for both.
@@ -269,17 +80,6 @@ impl RuleBook<'_> {
     fn order(&self, slot: usize) -> String {
         let options = [(Demand::Distinct, " distinct"), (Demand::Sorted, " sorted")];
         options.into_iter().filter(|(demand, _)| self.has(slot, demand)).map(|(_, option)| option).collect()
-    }
-
-    fn is_sole_column(&self, slot: usize) -> bool {
-        !self.is_array(slot) && self.sole_repeat(slot).is_some()
-    }
-
-    /// The repeat that holds nothing but this slot.
-    pub(super) fn sole_repeat(&self, slot: usize) -> Option<usize> {
-        let is_sole =
-            |repeat: &usize| matches!(self.sites[*repeat].body, Some([SketchPart::Row(row)]) if row.len() == 1);
-        self.sites[slot].scope.last().copied().filter(is_sole)
     }
 
     pub(super) fn is_grid(&self, slot: usize) -> bool {
@@ -399,13 +199,13 @@ impl RuleBook<'_> {
                 text += &self.order(slot);
             }
             for demand in self.demands(slot) {
-                if let Demand::Covers { last, times } = demand {
-                    text += &format!(" contains 1..{}", self.show(last));
-                    text.extend(times.map(|times| format!(" times {times}")));
-                } else if let Demand::Holds { value, times } = demand {
-                    text += &format!(" contains {value}");
-                    text.extend(times.map(|times| format!(" times {times}")));
-                }
+                let (values, times) = match demand {
+                    Demand::Covers { last, times } => (format!("1..{}", self.show(last)), times),
+                    Demand::Holds { value, times } => (value.to_string(), times),
+                    _ => continue,
+                };
+                text += &format!(" contains {values}");
+                text.extend(times.map(|times| format!(" times {times}")));
             }
             text.extend(self.has(slot, &Demand::Symmetric).then_some(" symmetric"));
         }

@@ -59,6 +59,11 @@ fn list(pieces: &[Piece], mut at: usize) -> Vec<Term> {
 }
 
 impl Chain {
+    /// Whether it has only `<` and `≤`.
+    pub fn is_rising(&self) -> bool {
+        self.relations.iter().all(|op| matches!(op, Op::AtMost | Op::Less))
+    }
+
     /// Whether the commas of `group` list values, as in `1 ≤ a, b ≤ 9`, or part two chains, as in `a ≤ 9, 1 ≤ b`.
     fn goes_on_through(&self, before: Op, group: &[Term], after: Option<Op>) -> bool {
         let rises = |op| matches!(op, Op::AtMost | Op::Less);

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::kinds::ValueKind;
-use super::shared::{Doubt, MIN_EVIDENCE};
-use super::{Demand, RuleBook};
+use super::MIN_EVIDENCE;
+use super::doubt::Doubt;
 use crate::infer::phrases::{Cue, Meaning};
+use crate::infer::rules::kinds::ValueKind;
+use crate::infer::rules::{Demand, RuleBook};
 use crate::infer::term::{Function, Op, Term};
 use crate::infer::text::Sentence;
 
@@ -13,24 +14,19 @@ use crate::infer::text::Sentence;
 const FEW_VALUES: usize = 5;
 
 impl RuleBook<'_> {
-    pub(super) fn share_table(&mut self, slot: usize, doubt: &Doubt) -> Option<()> {
-        let height = self.stated_count(self.sole_repeat(slot)?)?.clone();
-        let width = match self.kinds[slot] {
-            ValueKind::Text if self.is_grid(slot) => self.exact_length(slot)?,
-            ValueKind::Integer => self.stated_count(slot)?.clone(),
-            _ => return None,
-        };
+    pub(super) fn guess_table(&mut self, slot: usize, doubt: &Doubt) {
+        let Some([height, width]) = self.table_size(slot) else { return };
         let tokens = &self.observed[slot].tokens;
         let is_varied = tokens.iter().any(|token| *token != tokens[0]);
         if height == width && self.longest_list(slot - 1) >= MIN_EVIDENCE && is_varied {
             self.guess(slot, [Demand::Symmetric]);
-            self.share_diagonal(slot);
+            self.guess_diagonal(slot);
         }
-        if self.longest_list(slot - 1) > MIN_EVIDENCE && self.share_wall(slot, [&height, &width]) {
-            return Some(());
+        if self.longest_list(slot - 1) > MIN_EVIDENCE && self.guess_wall(slot, [&height, &width]) {
+            return;
         }
         if self.is_text(slot) {
-            self.share_corners(slot, height, width, doubt);
+            self.guess_corners(slot, height, width, doubt);
         } else if !self.has_statement() {
             let values: BTreeSet<_> = self.seen_values(slot).collect();
             let is_repeated = self.observed[slot - 1].lengths.len() > 1;
@@ -42,7 +38,17 @@ impl RuleBook<'_> {
                 }
             }
         }
-        Some(())
+    }
+
+    /// The height and the width, if the slot is a grid or a matrix.
+    fn table_size(&self, slot: usize) -> Option<[Term; 2]> {
+        let height = self.stated_count(self.sole_repeat(slot)?)?.clone();
+        let width = match self.kinds[slot] {
+            ValueKind::Text if self.is_grid(slot) => self.exact_length(slot)?,
+            ValueKind::Integer => self.stated_count(slot)?.clone(),
+            _ => return None,
+        };
+        Some([height, width])
     }
 
     /// The condition that a cell equals the first one of the samples.
@@ -56,7 +62,7 @@ impl RuleBook<'_> {
         self.guess(slot, [if self.is_text(slot) { Demand::OfGrid(condition) } else { Demand::Where(condition) }])
     }
 
-    fn share_diagonal(&mut self, slot: usize) {
+    fn guess_diagonal(&mut self, slot: usize) {
         let depth = self.sites[slot].scope.len();
         let place = |op| Term::relation(Term::Place(depth - 1), op, Term::Place(depth));
         let only_there = Term::relation(self.is_like_first_cell(slot), Op::Equal, place(Op::Equal));
@@ -68,7 +74,7 @@ impl RuleBook<'_> {
     }
 
     /// One value all round the edge.
-    fn share_wall(&mut self, slot: usize, [height, width]: [&Term; 2]) -> bool {
+    fn guess_wall(&mut self, slot: usize, [height, width]: [&Term; 2]) -> bool {
         let depth = self.sites[slot].scope.len();
         let is_inside = |depth, last: &Term| {
             let [low, high] =
@@ -80,7 +86,7 @@ impl RuleBook<'_> {
     }
 
     /// The start and the goal of a maze.
-    fn share_corners(&mut self, slot: usize, height: Term, width: Term, doubt: &Doubt) {
+    fn guess_corners(&mut self, slot: usize, height: Term, width: Term, doubt: &Doubt) {
         let origin = vec![Term::Number(1); 2];
         let names_corner = |sentence: &&Sentence| {
             let mut terms = sentence.pieces.iter().filter_map(|piece| piece.term());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Demand, RuleBook, SectionName};
+use super::{Demand, RuleBook};
 use crate::infer::phrases::Meaning;
 use crate::infer::term::Term;
 use crate::infer::text::{PieceKind, Sentence};
@@ -99,10 +99,8 @@ impl RuleBook<'_> {
     }
 
     pub(super) fn apply_alphabets(&mut self) {
-        let strings: Vec<_> = self.values().into_iter().filter(|slot| self.is_text(*slot)).collect();
-        let stated: Vec<_> =
-            (0..self.clauses.len()).filter(|clause| self.clauses[*clause].section != SectionName::Legend).collect();
-        for &slot in &strings {
+        let stated = self.stated_clauses();
+        for slot in self.strings() {
             let is_about =
                 |clause: &usize| !self.subjects(self.clauses[*clause].sentence, |other| other == slot).is_empty();
             let (own, others): (Vec<_>, Vec<_>) = stated.iter().copied().partition(is_about);
@@ -150,7 +148,8 @@ impl RuleBook<'_> {
         let total: usize = self.observed[slot].tokens.iter().map(|token| token.len()).sum();
         let is_small_set =
             if self.has_statement() { letters.len() <= 5 && total >= 2 * letters.len() } else { letters.len() <= 20 };
-        let is_small_set = is_small_set && !letters.is_empty() && !self.has(slot, &Demand::Matches(String::new()));
+        let has_pattern = self.demands(slot).any(|demand| matches!(demand, Demand::Matches(_)));
+        let is_small_set = is_small_set && !letters.is_empty() && !has_pattern;
         for (first, last) in CLASSES {
             if letters.is_empty() || !is_small_set && letters.range(first..=last).count() > 0 {
                 // A table of digits may have bounds such as `1 ≤ a_i ≤ 9`.
