@@ -88,6 +88,19 @@ fn reads_tex() {
 }
 
 #[test]
+fn a_limit_that_no_option_could_set_is_passed_over() {
+    for (time, memory, wanted) in [
+        ("250 ms", "65536 KB", (Some(Duration::from_millis(250)), Some(64 << 20))),
+        ("0.5 sec", "1 GiB", (Some(Duration::from_millis(500)), Some(1 << 30))),
+        ("0.0001 ms", "64 KB", (None, None)),
+        ("0 s", "9999999 GB", (None, None)),
+    ] {
+        let judging = parsed(&format!("Time limit: {time}\nMemory limit: {memory}\n")).judging;
+        assert_eq!((judging.time_limit, judging.memory_limit), wanted, "{time}, {memory}");
+    }
+}
+
+#[test]
 fn reads_pasted_formulas() {
     let flat = "The first line has n and k (1≤k≤n≤2⋅105).\nThe next has a1,a2,…,an (0≤ai≤109).";
     let twice =

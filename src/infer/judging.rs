@@ -6,6 +6,7 @@ use super::page::Sections;
 use super::phrases::{Cue, JUDGES, Meaning};
 use super::term::Term;
 use super::text::{Piece, PieceKind, Sentence};
+use crate::model::units::{parse_memory, parse_time};
 use crate::util::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +30,8 @@ pub struct Judging {
     pub site: Option<JudgeSite>,
 }
 
-/// The limit is the first amount with its unit that follows the heading closely.
+/// The limit is the first amount with its unit that follows the heading closely. One that no option
+/// could set was misread, and is passed over.
 const TIME: &str =
     r"(?is)(?:time limit|시간 제한|実行時間制限).{0,90}?(\d{1,5}(?:\.\d+)?)[ $]*(ms\b|milli|s\b|sec|초|秒)";
 const MEMORY: &str =
@@ -46,12 +48,12 @@ impl Judging {
             header = format!("time limit {} memory limit {}", &found[1], &found[2]);
         }
         let time_limit = regex!(TIME).captures(&header).and_then(|found| {
-            let unit = if found[2].starts_with(['m', 'M']) { 1e-3 } else { 1.0 };
-            Some(Duration::from_secs_f64(found[1].parse::<f64>().ok().filter(|time| *time > 0.0)? * unit))
+            let unit = if found[2].starts_with(['m', 'M']) { "ms" } else { "" };
+            parse_time(&format!("{}{unit}", &found[1])).ok()
         });
         let memory_limit = regex!(MEMORY).captures(&header).and_then(|found| {
-            let unit = "kmg".find(&found.get(2).or(found.get(3))?.as_str().to_lowercase())?;
-            Some(found[1].parse::<u64>().ok().filter(|size| *size > 0)? << (10 * (unit + 1)))
+            let unit = found.get(2).or(found.get(3))?.as_str();
+            parse_memory(&format!("{}{unit}", &found[1])).ok()
         });
         let all = || output.iter().chain(legend);
         let is_about_form = |sentence: &&Sentence| sentence.says(Meaning::AnyCase) || sentence.says(Meaning::Tolerance);

@@ -176,6 +176,8 @@ fn the_files_of_cph_and_cargo_compete_hold_cases() {
     assert_cases(&desk, "-c testcases/a.yml", &["sample1", "x"]);
     desk.write("many.yml", "type: Batch\nmatch: {Checker: {cmd: judge, shell: Bash}}\ncases: [{in: '1', out: '1'}]");
     desk.assert_refused("validate a.c -c many.yml", "pass --checker");
+    desk.write("long.yml", suite.replace("2s 500ms", "500000000000years"));
+    desk.assert_refused("validate a.c -c long.yml", "long.yml: timelimit: the time must be between");
 }
 
 #[test]

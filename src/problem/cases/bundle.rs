@@ -148,13 +148,8 @@ fn read_suite(text: &str, path: &Path) -> Result<Option<Bundle>> {
         Some(Match::Lines | Match::Checker(_)) | None => None,
     };
     let needs_checker = matches!(suite.r#match, Some(Match::Checker(_)));
-    let origin = || path.display().to_string();
-    let time = suite.timelimit.map(|time| humantime::parse_duration(&time)).transpose().with_context(origin)?;
-    let settings = BundleSettings {
-        time: time.filter(|time| !time.is_zero()),
-        comparison,
-        needs_checker,
-        ..BundleSettings::default()
-    };
+    let origin = || format!("{}: timelimit", path.display());
+    let time = suite.timelimit.as_deref().map(parse_time).transpose().with_context(origin)?;
+    let settings = BundleSettings { time, comparison, needs_checker, ..BundleSettings::default() };
     Ok(Some(Bundle::new(path, suite.cases, settings)))
 }
