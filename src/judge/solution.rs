@@ -8,7 +8,7 @@ use super::{JudgeError, JudgeErrorKind, Judgement, Loaded, Prepared, ProblemProg
 use super::{consistency, conventions, passes};
 use super::{limit_or_exit_verdict, sanitized, soundness};
 use crate::model::Verdict;
-use crate::problem::{Checker, Mode, Reference};
+use crate::problem::{Checker, Convention, Mode, Reference};
 use crate::run::{Blob, Ending, Outcome, Usage};
 
 /// Load from other processes is there even when a run is alone, but it may pass.
@@ -170,7 +170,10 @@ impl<'a> Judge<'a> {
                 let ruling = own.ruling(self.programs, test, &outcome)?;
                 let earlier_credit = run.ruling.credit.filter(|_| ruling.verdict == Verdict::AC);
                 run.ruling = Ruling { credit: ruling.credit.or(earlier_credit), ..ruling };
-                if test.lacks_answer && outcome.ending == Ending::Exited(conventions::TESTLIB_FAILURE) {
+                // The answer that it finds fault with is then the submission's own output.
+                let blames_answer = own.convention == Convention::Testlib
+                    && outcome.ending == Ending::Exited(conventions::TESTLIB_FAILURE);
+                if test.lacks_answer && blames_answer {
                     run.ruling = Ruling::new(Verdict::WA, conventions::complaint(checker, &outcome));
                 }
                 run.outcome.kept = outcome.kept;

@@ -46,6 +46,21 @@ fn a_checker_that_fails_is_a_judge_error() {
     desk.run("validate a.c -p p -t 5").code(2);
 }
 
+#[test]
+fn without_a_reference_only_testlibs_failure_blames_the_submission() {
+    let desk = Desk::new();
+    desk.write("f", "n: 3..3").c("a.c", DOUBLE);
+    for (convention, output, reject, verdict) in [
+        ("testlib", r#"fopen(argv[2], "r")"#, 1, "WA"),
+        ("kattis", "stdin", 43, "JE"),
+        ("cms", r#"fopen(argv[3], "r")"#, 0, "JE"),
+    ] {
+        desk.c("k.c", &format!(r#"puts("0"); return getc({output}) == '6' ? 3 : {reject};"#));
+        let report = desk.json(&format!("stress a.c -f f -n 1 --checker k.c --convention {convention}"));
+        assert_eq!(report["verdict"], verdict, "{report:#}");
+    }
+}
+
 /// Every repeat gets `verdict`, under both conventions. The interactor ends with ACCEPT or REJECT.
 #[track_caller]
 fn assert_dialogue(interactor: &str, solution: &str, limit: &str, repeats: usize, verdict: &str) {
