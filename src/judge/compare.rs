@@ -108,9 +108,10 @@ fn line_number(bytes: &[u8], offset: usize) -> usize {
 fn describe(at: Mismatch, expected: &[u8], actual: &[u8]) -> String {
     let (wanted, got) = (run_of(&expected[at.expected..], false), run_of(&actual[at.actual..], false));
     // Two long tokens are shown from just before the place where they part.
-    let skipped = match wanted.len().max(got.len()) > SHOWN_TOKEN_BYTES {
-        true => first_different_byte(wanted, got).actual.saturating_sub(SHOWN_TOKEN_BYTES / 2),
-        false => 0,
+    let skipped = if wanted.len().max(got.len()) > SHOWN_TOKEN_BYTES {
+        first_different_byte(wanted, got).actual.saturating_sub(SHOWN_TOKEN_BYTES / 2)
+    } else {
+        0
     };
     let show = |token: &[u8]| {
         let end = token.len().min(skipped + SHOWN_TOKEN_BYTES);

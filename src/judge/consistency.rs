@@ -1,5 +1,6 @@
 //! With no answer to compare with, a solution can still disagree with itself.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use bstr::ByteSlice;
 use super::{Judge, Judgement, Prepared, ProblemPrograms, Ruling, Test, compare};
 use crate::format::Format;
 use crate::model::{Comparison, Verdict};
-use crate::problem::{Checker, Mode, Problem};
+use crate::problem::Problem;
 use crate::run::Blob;
 
 /// Running a slower one again would cost more than another input would find.
@@ -28,17 +29,19 @@ pub enum Inconsistency {
 
 /// `None` where several outputs may be right.
 fn comparison_of(problem: &Problem, test: &Test) -> Option<Comparison> {
-    match problem.mode {
-        Mode::Batch { checker: Checker::BuiltIn(comparison), .. } => Some(comparison),
-        Mode::Batch { checker: Checker::PerCase, .. } => Some(test.options(problem).comparison),
-        _ => None,
-    }
+    problem.mode.comparison(test.options(problem))
+}
+
+/// What the solution prints when `input` takes the place of the test's, if the run ends well.
+fn output_on<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, test: &Test, input: Blob) -> Result<Option<Blob>> {
+    let run = judge.run_solution(solution, &[Test { input, ..test.clone() }])?.remove(0);
+    Ok(run.passed().then_some(run.outcome.output))
 }
 
 /// The description, if its inputs are known to hold tests that do not depend on each other.
 pub fn format_of_tests<'a>(programs: &ProblemPrograms<'a>) -> Option<&'a Format> {
     let format = programs.problem.inputs.format.as_ref();
-    format.filter(|format| format.states_tests() || programs.has_shown_tests.get().is_some())
+    format.filter(|format| format.states_tests() || programs.has_shown_tests.load(Relaxed))
 }
 
 /// Queries that share a state look like tests, and their count may have any name. They are taken for
@@ -54,11 +57,12 @@ pub fn look_for_tests<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, cases: 
         let mut printed = Vec::new();
         for index in 0..count {
             let Some(part) = whole.only_test(index) else { return Ok(()) };
-            let alone = judge.run_solution(solution, &[Test { input: part.bytes().into(), ..case.clone() }])?.remove(0);
-            if !alone.passed() || alone.outcome.output.trim_ascii().is_empty() {
-                return Ok(());
+            match output_on(judge, solution, case, part.bytes().into())? {
+                Some(alone) if !alone.trim_ascii().is_empty() => {
+                    printed.extend([alone.trim_ascii_end(), b"\n"].concat())
+                }
+                _ => return Ok(()),
             }
-            printed.extend([alone.outcome.output.trim_ascii_end(), b"\n"].concat());
         }
         if compare(comparison, &case.answer, &printed).verdict != Verdict::AC {
             return Ok(());
@@ -69,7 +73,7 @@ pub fn look_for_tests<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, cases: 
         }
     }
     if rounds >= LEAST_ROUNDS_SHOWN {
-        programs.has_shown_tests.get_or_init(|| ());
+        programs.has_shown_tests.store(true, Relaxed);
     }
     Ok(())
 }
@@ -78,12 +82,9 @@ pub fn look_for_tests<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, cases: 
 pub fn check<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, test: &Test, run: &mut Judgement) -> Result<()> {
     let (programs, is_quick) = (judge.programs, run.outcome.usage.cpu <= SLOWEST_REPEATED);
     let Some(comparison) = comparison_of(programs.problem, test).filter(|_| is_quick) else { return Ok(()) };
-    let mut output_on = |input: Blob| {
-        let again = judge.run_solution(solution, &[Test { input, ..test.clone() }])?.remove(0);
-        anyhow::Ok(again.passed().then_some(again.outcome.output))
-    };
+
     let mut found = None;
-    if let Some(again) = output_on(test.input.clone())? {
+    if let Some(again) = output_on(judge, solution, test, test.input.clone())? {
         let ruling = compare(comparison, &run.outcome.output, &again);
         if ruling.verdict != Verdict::AC {
             found = Some((Inconsistency::Unstable, format!("a second run differs from the first: {}", ruling.detail)));
@@ -95,7 +96,7 @@ pub fn check<'a>(judge: &mut Judge<'a>, solution: &'a Prepared, test: &Test, run
     {
         let mut alone = Vec::new();
         for part in (0..count).map_while(|index| whole.only_test(index)) {
-            let Some(output) = output_on(part.bytes().into())? else { break };
+            let Some(output) = output_on(judge, solution, test, part.bytes().into())? else { break };
             alone.push(output);
         }
         found = first_changed(comparison, &alone, &run.outcome.output);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::programs::OwnProgram;
-use super::{ProblemPrograms, Role, Ruling, Test};
+use super::{ProblemPrograms, Ruling, Test};
 use crate::model::Verdict;
 use crate::model::scoring::{Credit, Score};
 use crate::problem::Convention;
@@ -41,7 +41,7 @@ pub(super) fn read(convention: Convention, outcome: &Outcome) -> Result<Option<C
 impl ProblemPrograms<'_> {
     /// Whether a checker or the interactor may give other credit than all or none.
     pub fn may_give_partial_credit(&self) -> Result<bool> {
-        for own in self.with_role(Role::Checker).chain(self.with_role(Role::Interactor)) {
+        for own in self.checkers_and_interactor() {
             if own.convention == Convention::Cms || own.convention.may_hide_credit(self.prepared(own)?, self.problem) {
                 return Ok(true);
             }

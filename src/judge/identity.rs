@@ -46,14 +46,8 @@ impl ProblemPrograms<'_> {
         for own in &self.all {
             // One that cannot be read is reported if it is ever needed.
             let digest = self.workspace.builder.digest(own.source).unwrap_or_default();
-            add(
-                &own.role.name(),
-                [format!("{digest} {:?}", own.convention)]
-                    .into_iter()
-                    .chain(own.source.args.clone())
-                    .collect::<Vec<_>>()
-                    .join("\0"),
-            );
+            let args: String = own.source.args.iter().map(|arg| format!("\0{arg}")).collect();
+            add(&own.role.name(), format!("{digest} {:?}{args}", own.convention));
         }
         if let Mode::Batch { checker: Checker::BuiltIn(comparison), .. } = problem.mode {
             add("checker", format!("{comparison:?}"));

@@ -64,9 +64,10 @@ pub fn run_validators(judge: &mut Judge, tests: &[Test]) -> Result<Vec<Option<Ob
         for (objection, outcome) in objections.iter_mut().zip(outcomes) {
             if objection.is_none() && outcome.ending != Ending::Exited(own.convention.accepting_status()) {
                 let (name, complaint) = (validator.built.file_name(), complaint(validator, &outcome));
-                *objection = Some(match has_crashed(&outcome, &validator.program.limits) {
-                    true => Objection::ValidatorFailed(format!("the validator {name} failed: {complaint}")),
-                    false => Objection::Invalid(format!("{name} rejects it: {complaint}")),
+                *objection = Some(if has_crashed(&outcome, &validator.program.limits) {
+                    Objection::ValidatorFailed(format!("the validator {name} failed: {complaint}"))
+                } else {
+                    Objection::Invalid(format!("{name} rejects it: {complaint}"))
                 });
             }
         }

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::{Result, anyhow};
-use sha2::{Digest, Sha256};
+use anyhow::Result;
 
-use super::{Judge, JudgeError, Judgement, Loaded, Prepared, ProblemPrograms, Role, Test, limit_or_exit_verdict};
+use super::{
+    Judge, JudgeError, Judgement, Loaded, Prepared, ProblemPrograms, Role, Runners, Test, limit_or_exit_verdict,
+};
 use crate::language::{BuildError, Key, Source};
-use crate::problem::{Case, Content, Printing, Problem, Reference};
-use crate::run::{Call, NamedFile, interrupt};
+use crate::problem::{Content, Printing, Reference};
+use crate::run::{Blob, Call, NamedFile, Outcome, interrupt};
 use crate::util::files::{self, LARGEST_CASE};
 use crate::util::parallel::lock;
 
@@ -58,6 +59,26 @@ pub(super) fn input(programs: &ProblemPrograms, printing: &Printing) -> Result<R
     found.map_or_else(NotMade::into_result, |input| Ok(input.ok_or_else(missing)))
 }
 
+/// What a generator prints for a non-empty prefix of the calls.
+pub fn print_inputs<'a>(
+    runners: &mut Runners<'a>,
+    generator: &'a Prepared,
+    calls: &[Call],
+) -> Result<Vec<Result<Blob, JudgeError>>> {
+    let printed = |(outcome, call): (Outcome, &Call)| {
+        let Some(mut ruling) = limit_or_exit_verdict(&outcome, &generator.program.limits) else {
+            return Ok(outcome.output);
+        };
+        match &call.args[..] {
+            [] => {}
+            [seed] => ruling.detail += &format!(", with seed {seed}"),
+            all => ruling.detail += &format!(", with the arguments {}", all.join(" ")),
+        }
+        Err(JudgeError::of_run(Role::Generator, generator, &Judgement::new(Some(ruling), outcome)))
+    };
+    Ok(runners.run(generator, calls)?.into_iter().zip(calls).map(printed).collect())
+}
+
 /// A generator may write test 7 to `7`, `07` or `007`.
 fn without_padding(name: &str) -> &str {
     if name.parse::<u32>().is_ok_and(|number| number > 0) { name.trim_start_matches('0') } else { name }
@@ -67,10 +88,7 @@ fn without_padding(name: &str) -> &str {
 fn run_generator(programs: &ProblemPrograms, Printing { source, file }: &Printing) -> Result<Vec<NamedFile>, NotMade> {
     let build = finished_build(programs, source);
     interrupt::check().map_err(anyhow::Error::from)?;
-    let generator = build.wait().as_ref().map_err(|error| match error {
-        BuildError::Compile(error) => anyhow!("the generator {} does not compile:\n{error}", source.path.display()),
-        _ => anyhow!("the generator: {error}"),
-    })?;
+    let generator = build.wait().as_ref().map_err(|error| Role::Generator.build_failure(source, error))?;
     let machine = &programs.workspace.machine;
     let mut lease = machine.lease()?;
     let call = Call { args: source.args.clone(), ..Call::default() };
@@ -152,21 +170,4 @@ fn key_of_answer(programs: &ProblemPrograms, test: &Test) -> Result<Option<Key>>
         key = key.with(programs.workspace.builder.digest(source)?).with_all(included);
     }
     Ok(Some(key))
-}
-
-/// What to say after the case's name, if its input or its answer is not the one that the problem records.
-pub fn unlike_its_hash(problem: &Problem, case: &Case, input: &[u8], answer: &[u8]) -> Option<String> {
-    let hashes = problem.case_files.hashes.as_ref()?;
-    let complaint = |ending: &str, content: &[u8], lead: &str| {
-        let file = format!("{}.{ending}", case.name);
-        let own: String = Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect();
-        match hashes.get(&file) {
-            None => Some(format!("is not in hash.json, which has no {file}")),
-            Some(recorded) if !recorded.eq_ignore_ascii_case(&own) => {
-                Some(format!("{lead} not the {file} that hash.json records: its SHA-256 is {own}"))
-            }
-            Some(_) => None,
-        }
-    };
-    complaint("in", input, "is").or_else(|| complaint("out", answer, "gets an answer that is"))
 }

@@ -4,6 +4,7 @@ mod compare;
 mod consistency;
 mod conventions;
 mod credit;
+mod hashes;
 mod identity;
 mod input_validation;
 mod interaction;
@@ -24,9 +25,10 @@ mod verdict;
 pub use compare::{Mismatch, compare};
 pub use consistency::{Inconsistency, format_of_tests, look_for_tests};
 pub use conventions::JUDGE_MESSAGE;
+pub use hashes::unlike_its_hash;
 pub use input_validation::{Objection, Spelling, run_validators, validate_input};
 pub use interaction::transcribe;
-pub use made::unlike_its_hash;
+pub use made::print_inputs;
 pub use prepared::Prepared;
 pub use programs::{OwnProgram, ProblemPrograms, Role};
 pub use results::result_of_build;
@@ -34,7 +36,7 @@ pub use runners::Runners;
 pub use sanitized::sanitizer_place;
 pub use solution::Judge;
 pub use soundness::{AnswerOrigin, vetted};
-pub use stored::{load_case, load_with_input, print_inputs, read_content};
+pub use stored::{load_case, load_with_input, read_content};
 pub use test::{JudgeError, JudgeErrorKind, Loaded, Test};
 pub use verdict::limit_or_exit_verdict;
 
@@ -72,6 +74,11 @@ pub struct Judgement {
 impl Judgement {
     pub fn new(failure: Option<Ruling>, outcome: Outcome) -> Self {
         Self { ruling: failure.unwrap_or(Ruling::ACCEPTED), outcome, transcript: None, inconsistency: None }
+    }
+
+    /// It passes if the run's output is all that is left to decide.
+    fn of_run(outcome: Outcome, solution: &Prepared) -> Self {
+        Self::new(limit_or_exit_verdict(&outcome, &solution.program.limits), outcome)
     }
 
     pub fn passed(&self) -> bool {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::interaction::Interactor;
-use super::{Judgement, Prepared, ProblemPrograms, Role, Ruling, Test, limit_or_exit_verdict};
+use super::{Judgement, Prepared, ProblemPrograms, Role, Ruling, Test};
 use crate::model::Verdict;
 use crate::run::{NamedFile, Usage};
 
@@ -18,7 +18,8 @@ pub(super) fn run(
     recorded: bool,
 ) -> Result<Judgement> {
     let (mut test, mut feedback, mut most_used) = (test.clone(), Vec::new(), Usage::default());
-    for pass in 1.. {
+    let mut pass = 1;
+    loop {
         let mut judgement = match Interactor::of(programs)? {
             Some(interactor) if recorded => interactor.with_feedback(feedback).record(solution, &test, None)?,
             Some(interactor) => interactor.with_feedback(feedback).run(solution, &test)?,
@@ -31,6 +32,7 @@ pub(super) fn run(
             (Verdict::AC, Some(next)) if pass < most_passes => {
                 test.input = next;
                 feedback = judgement.outcome.kept.into_iter().filter(|(name, _)| name != NEXT_INPUT).collect();
+                pass += 1;
                 continue;
             }
             (Verdict::AC, Some(_)) => Some(format!("the output validator asks for more than {most_passes} passes")),
@@ -45,7 +47,6 @@ pub(super) fn run(
         }
         return Ok(judgement);
     }
-    unreachable!("the last pass returns")
 }
 
 fn checked_run(
@@ -55,7 +56,7 @@ fn checked_run(
     feedback: Vec<NamedFile>,
 ) -> Result<Judgement> {
     let outcome = programs.cold_runner(solution).run_one(&test.call(programs.problem))?;
-    let mut run = Judgement::new(limit_or_exit_verdict(&outcome, &solution.program.limits), outcome);
+    let mut run = Judgement::of_run(outcome, solution);
     if run.passed() {
         let own = programs.with_role(Role::Checker).next().context("a multi-pass problem needs a checker")?;
         let mut call = own.convention.call(programs.problem, test, Some(&run.outcome.output));

@@ -1,6 +1,7 @@
 //! A problem with its programs, each built when it is first needed. Shared by all threads.
 
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -34,6 +35,15 @@ impl Role {
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
+
+    pub(super) fn build_failure(self, source: &Source, error: &BuildError) -> anyhow::Error {
+        match error {
+            BuildError::Compile(error) => {
+                anyhow!("the {} {} does not compile:\n{error}", self.name(), source.path.display())
+            }
+            _ => anyhow!("the {}: {error}", self.name()),
+        }
+    }
 }
 
 /// One of the problem's own programs.
@@ -55,7 +65,7 @@ pub struct ProblemPrograms<'a> {
     pub(super) soundness: Soundness,
     pub(super) case_generators: CaseGenerators,
     /// Set once the stored answers have shown that the rounds of an input are separate tests.
-    pub(super) has_shown_tests: OnceLock<()>,
+    pub(super) has_shown_tests: AtomicBool,
     case_files: OnceLock<Arc<Vec<PathBuf>>>,
 }
 
@@ -82,7 +92,7 @@ impl<'a> ProblemPrograms<'a> {
             patient_reference: OnceLock::new(),
             soundness: Soundness::default(),
             case_generators: CaseGenerators::default(),
-            has_shown_tests: OnceLock::new(),
+            has_shown_tests: AtomicBool::new(false),
             case_files: OnceLock::new(),
         }
     }
@@ -94,6 +104,10 @@ impl<'a> ProblemPrograms<'a> {
 
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &OwnProgram<'a>> {
         self.all.iter().filter(move |own| own.role == role)
+    }
+
+    pub(super) fn checkers_and_interactor(&self) -> impl Iterator<Item = &OwnProgram<'a>> {
+        self.with_role(Role::Checker).chain(self.with_role(Role::Interactor))
     }
 
     /// Builds a submission and gives it the problem's limits.
@@ -127,7 +141,8 @@ impl<'a> ProblemPrograms<'a> {
         let Some(own) = own.filter(|_| self.probes_sizes && self.problem.rules.reference_time.is_none()) else {
             return Ok(false);
         };
-        let patient = self.reference_with(own.source, false).map_err(|error| anyhow!("the reference: {error}"))?;
+        let patient =
+            self.reference_with(own.source, false).map_err(|error| own.role.build_failure(own.source, &error))?;
         self.patient_reference.get_or_init(|| patient);
         Ok(true)
     }
@@ -174,10 +189,14 @@ impl<'a> ProblemPrograms<'a> {
         builder.toolchains(preferred).is_ok().then(|| preferred.clone())
     }
 
+    /// Whether slower languages get more than the limits.
+    pub fn has_allowances(&self) -> bool {
+        self.problem.rules.allowance && self.judge_settings().allowances
+    }
+
     fn limits_for(&self, built: &Built) -> Limits {
         let base = self.problem.limits;
-        let has_allowance = self.problem.rules.allowance && self.judge_settings().allowances;
-        let own = if has_allowance { built.language.allowance.added_to(base) } else { base };
+        let own = if self.has_allowances() { built.language.allowance.added_to(base) } else { base };
         built.language.with_runtime(own)
     }
 
@@ -193,11 +212,7 @@ impl<'a> ProblemPrograms<'a> {
             _ => self.build_helper(own),
         });
         interrupt::check()?;
-        let (role, path) = (own.role, own.source.path.display());
-        prepared.as_ref().map_err(|error| match error {
-            BuildError::Compile(error) => anyhow!("the {} {path} does not compile:\n{error}", role.name()),
-            _ => anyhow!("the {}: {error}", role.name()),
-        })
+        prepared.as_ref().map_err(|error| own.role.build_failure(own.source, error))
     }
 
     /// Builds `own`, with their hosts if `warm`, side by side with `others`. What went wrong with
@@ -226,8 +241,7 @@ impl<'a> ProblemPrograms<'a> {
     }
 
     pub fn prepare_checkers(&self) -> Result<()> {
-        let mut checkers = self.with_role(Role::Checker).chain(self.with_role(Role::Interactor));
-        checkers.try_for_each(|own| self.prepared(own).map(drop))
+        self.checkers_and_interactor().try_for_each(|own| self.prepared(own).map(drop))
     }
 
     pub fn reference(&self) -> Result<&Prepared> {

@@ -5,10 +5,9 @@ use anyhow::Result;
 use super::compare::compare;
 use super::interaction::Interactor;
 use super::{JudgeError, JudgeErrorKind, Judgement, Loaded, Prepared, ProblemPrograms, Role, Ruling, Runners, Test};
-use super::{consistency, conventions, passes};
-use super::{limit_or_exit_verdict, sanitized, soundness};
+use super::{consistency, conventions, passes, sanitized, soundness};
 use crate::model::Verdict;
-use crate::problem::{Checker, Convention, Mode, Reference};
+use crate::problem::{Convention, Mode, Reference};
 use crate::run::{Blob, Ending, Outcome, Usage};
 
 /// Load from other processes is there even when a run is alone, but it may pass.
@@ -136,8 +135,13 @@ impl<'a> Judge<'a> {
             return interactor.run_some(&mut self.runners, solution, tests);
         }
         let calls: Vec<_> = tests.iter().map(|test| test.call(self.programs.problem)).collect();
-        let judged = |outcome| Judgement::new(limit_or_exit_verdict(&outcome, &solution.program.limits), outcome);
-        Ok(self.runners.run(solution, &calls)?.into_iter().map(judged).collect())
+
+        Ok(self
+            .runners
+            .run(solution, &calls)?
+            .into_iter()
+            .map(|outcome| Judgement::of_run(outcome, solution))
+            .collect())
     }
 
     pub(super) fn check_output(&mut self, run: Judgement, test: &Test) -> Result<Judgement> {
@@ -151,14 +155,11 @@ impl<'a> Judge<'a> {
             return Ok(runs);
         }
         for (run, test) in runs.iter_mut().zip(tests).filter(|(run, test)| run.passed() && !test.lacks_answer) {
-            let Mode::Batch { checker, .. } = &problem.mode else { break };
-            run.ruling = match checker {
-                Checker::BuiltIn(comparison) => compare(*comparison, &test.answer, &run.outcome.output),
-                Checker::PerCase => compare(test.options(problem).comparison, &test.answer, &run.outcome.output),
-                Checker::Missing if problem.rules.runs_without_checker => continue,
-                Checker::Missing => Ruling::new(Verdict::JE, "no checker"),
-                Checker::Programs(_) => break,
-            };
+            if let Some(comparison) = problem.mode.comparison(test.options(problem)) {
+                run.ruling = compare(comparison, &test.answer, &run.outcome.output);
+            } else if problem.lacks_checker() && !problem.rules.runs_without_checker {
+                run.ruling = Ruling::new(Verdict::JE, "no checker");
+            }
         }
         for own in self.programs.with_role(Role::Checker) {
             let checker = self.programs.prepared(own)?;

@@ -65,8 +65,11 @@ pub fn vetted(
         proof.found.store(true, Relaxed);
         return Ok(loaded);
     };
+    if proof.sought.load(Relaxed) {
+        return Ok(Err(error));
+    }
     let began = Instant::now();
-    for other in others.take(if proof.sought.load(Relaxed) { 0 } else { MOST_SCANNED }) {
+    for other in others.take(MOST_SCANNED) {
         if let Ok(other) = other?
             && other.is_compared(programs.problem)
             && weakness(programs, &other, origin)?.is_none()
@@ -91,7 +94,9 @@ fn weakness(programs: &ProblemPrograms, test: &Test, origin: AnswerOrigin) -> Re
     }
     if !problem.mode.checker_programs().is_empty() && accepts_nonsense(programs, test)? {
         let mut error = lax(programs, Role::Checker);
-        error.detail += if test.lacks_answer { ". If it needs the right answer, pass --reference" } else { "" };
+        if test.lacks_answer {
+            error.detail += ". If it needs the right answer, pass --reference";
+        }
         return Ok(Some(error));
     }
     // One stored case, such as a saved counterexample, says what it says.
@@ -195,6 +200,8 @@ fn distorted(answer: &[u8]) -> Vec<u8> {
         }
         text.push(b'\n');
     }
-    text.extend_from_slice(if text.trim_ascii().is_empty() { b"-987654321\n" } else { b"" });
+    if text.trim_ascii().is_empty() {
+        text.extend_from_slice(b"-987654321\n");
+    }
     text
 }

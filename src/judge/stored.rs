@@ -1,13 +1,10 @@
-//! Gets tests from a problem's files, and inputs from its generators.
+//! Loads a problem's cases as tests.
 
 use anyhow::{Context, Result};
 
-use super::{
-    AnswerOrigin, JudgeError, Judgement, Loaded, Prepared, ProblemPrograms, Role, Runners, Test, limit_or_exit_verdict,
-    made, vetted,
-};
+use super::{AnswerOrigin, JudgeError, Loaded, ProblemPrograms, Test, made, vetted};
 use crate::problem::{Case, Content, Problem, Reference};
-use crate::run::{Blob, Call, Outcome};
+
 use crate::util::files::{self, LARGEST_CASE};
 
 pub fn load_case(programs: &ProblemPrograms, case: &Case) -> Result<Loaded> {
@@ -49,26 +46,6 @@ pub fn read_content(programs: &ProblemPrograms, content: &Content) -> Result<Res
         Content::File(path) => files::read(path, LARGEST_CASE).map(Ok),
         Content::Printed(printing) => made::input(programs, printing),
     }
-}
-
-/// What a generator prints for a non-empty prefix of the calls.
-pub fn print_inputs<'a>(
-    runners: &mut Runners<'a>,
-    generator: &'a Prepared,
-    calls: &[Call],
-) -> Result<Vec<Result<Blob, JudgeError>>> {
-    let printed = |(outcome, call): (Outcome, &Call)| {
-        let Some(mut ruling) = limit_or_exit_verdict(&outcome, &generator.program.limits) else {
-            return Ok(outcome.output);
-        };
-        match &call.args[..] {
-            [] => {}
-            [seed] => ruling.detail += &format!(", with seed {seed}"),
-            all => ruling.detail += &format!(", with the arguments {}", all.join(" ")),
-        }
-        Err(JudgeError::of_run(Role::Generator, generator, &Judgement::new(Some(ruling), outcome)))
-    };
-    Ok(runners.run(generator, calls)?.into_iter().zip(calls).map(printed).collect())
 }
 
 /// The input with the description's spacing. Its tokens stay, since the answer may depend on them.

@@ -30,7 +30,7 @@ impl Test {
     }
 
     pub fn options<'a>(&'a self, problem: &'a Problem) -> &'a CaseOptions {
-        self.options.as_deref().unwrap_or(&problem.rules.usual_options)
+        problem.options_of(&self.options)
     }
 
     /// Whether anything rules on a solution's output. A checker may do without a reference.

@@ -1,5 +1,6 @@
-//! A problem folder that a stranger may have written. Its names and links lead nowhere else.
+//! Reads a problem folder that a stranger may have written. Its names and links lead nowhere else.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -105,6 +106,19 @@ pub(super) fn read_tree(path: &Path, mut most_bytes: u64) -> Result<Vec<(String,
         }
     }
     Ok(tree)
+}
+
+/// For an error about this part of a file's `text`.
+pub(super) fn place(path: &Path, text: &str, span: Range<usize>) -> String {
+    let before = text.get(..span.start).unwrap_or(text);
+    let line = before.matches('\n').count() + 1;
+    let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+    format!("{}: line {line}, column {column}", path.display())
+}
+
+pub(super) fn parse_toml<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+    toml::from_str(text)
+        .map_err(|error| anyhow!("{}: {}", place(path, text, error.span().unwrap_or_default()), error.message()))
 }
 
 /// An empty document gives the defaults.

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 
+use super::CaseOptions;
 use crate::language::Source;
 use crate::model::Comparison;
 
@@ -55,6 +56,15 @@ impl Mode {
             Self::Batch { checker: Checker::Programs(checkers), .. } | Self::Interactive { checkers, .. } => checkers,
             Self::MultiPass { validator, is_interactive: false, .. } => std::slice::from_ref(validator),
             _ => &[],
+        }
+    }
+
+    /// The built-in one that rules on a case with these options, if one does.
+    pub fn comparison(&self, options: &CaseOptions) -> Option<Comparison> {
+        match self {
+            Self::Batch { checker: Checker::BuiltIn(comparison), .. } => Some(*comparison),
+            Self::Batch { checker: Checker::PerCase, .. } => Some(options.comparison),
+            _ => None,
         }
     }
 

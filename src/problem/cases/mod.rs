@@ -1,4 +1,4 @@
-//! Stored cases, and how they are found in folders, zips and files.
+//! Finds stored cases in folders, zips and files.
 
 mod bundle;
 mod kinds;
@@ -7,6 +7,7 @@ pub mod nearby;
 mod owners;
 mod pairing;
 pub mod regressions;
+mod single;
 mod tree;
 
 use std::collections::{BTreeMap, HashSet};
@@ -14,64 +15,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Checker, Problem, folder};
-use crate::language::Source;
-use crate::model::Comparison;
+use super::{Case, CaseOptions, Checker, Content, Problem, folder};
 use crate::model::results::Skipped;
-use crate::model::scoring::Score;
-use crate::run::{Blob, NamedFile};
 use crate::util::archive::{self, Unpacked};
-use crate::util::files;
-use crate::util::regex;
+use crate::util::{files, regex};
 use bundle::Bundle;
 use kinds::Kind;
-use names::{FileRole, Name};
 
 pub(super) const MOST_ENTRIES: usize = 1_000_000;
-
-#[derive(Clone, Debug)]
-pub struct Case {
-    pub name: String,
-    pub input: Content,
-    /// Without one, the reference answers.
-    pub answer: Option<Content>,
-    pub options: SharedOptions,
-}
-
-#[derive(Clone, Debug)]
-pub enum Content {
-    Held(Blob),
-    File(PathBuf),
-    Printed(Box<Printing>),
-}
-
-/// What a program prints.
-#[derive(Clone, Debug)]
-pub struct Printing {
-    pub source: Source,
-    /// The one to take of the files that it writes instead.
-    pub file: Option<String>,
-}
-
-/// Settings that a problem package gives one case.
-#[derive(Clone, Debug, Default)]
-pub struct CaseOptions {
-    pub args: Vec<String>,
-    pub files: Vec<NamedFile>,
-    /// For a Kattis checker.
-    pub checker_args: Vec<String>,
-    /// For a testlib checker that asks for its test set or group.
-    pub group_args: Vec<String>,
-    /// By the validator's path.
-    pub validator_args: BTreeMap<PathBuf, Vec<String>>,
-    pub comparison: Comparison,
-    /// No answer can be had, as for a saved crash that was past the reference's reach.
-    pub lacks_answer: bool,
-    /// The most that the case can earn in any of its groups.
-    pub worth: Option<Score>,
-}
-
-pub type SharedOptions = Option<std::sync::Arc<CaseOptions>>;
 
 /// What some folders, zips and files hold.
 #[derive(Default)]
@@ -82,23 +33,6 @@ pub struct Found {
     unused: Vec<Skipped>,
     unpacked: Vec<Unpacked>,
     settings: bundle::BundleSettings,
-}
-
-impl Case {
-    /// Whether the reference is to answer it.
-    pub fn needs_reference(&self) -> bool {
-        self.answer.is_none() && self.options.as_ref().is_none_or(|options| !options.lacks_answer)
-    }
-
-    /// For messages.
-    pub fn origin(&self) -> String {
-        if let Content::File(path) = &self.input { path.display().to_string() } else { self.name.clone() }
-    }
-
-    fn of_files(name: String, input: &Path, answer: Option<&PathBuf>) -> Self {
-        let name = if name.is_empty() { "input".into() } else { name };
-        Self { name, input: Content::File(input.into()), answer: answer.cloned().map(Content::File), options: None }
-    }
 }
 
 impl Found {
@@ -195,44 +129,7 @@ fn read(path: &Path, submissions: &[PathBuf]) -> Result<Found> {
     if metadata.is_file() && kinds::kind_of(path) == Kind::Archive {
         bail!("{} is an archive, but no zip; unpack it first", path.display());
     }
-    Ok(Found { cases: vec![case_of_input(path)], ..Found::default() })
-}
-
-/// One input with its answer. Whatever else its folder holds does not matter.
-fn case_of_input(input: &Path) -> Case {
-    let file_name = input.file_name().unwrap_or_default().to_string_lossy();
-    let name = Name::new(&file_name);
-    let alone = if name.sure_role() == FileRole::Input { name.case_name() } else { file_name.into() };
-    let paired = input.is_file().then(|| paired_case(input)).flatten();
-    paired.unwrap_or_else(|| Case::of_files(alone, input, None))
-}
-
-/// The answer lies beside the input, or in a folder such as `out` beside its folder.
-fn paired_case(input: &Path) -> Option<Case> {
-    let inside = |folder: &Path| -> Vec<PathBuf> {
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        entries.filter(|entry| !files::is_clutter(&entry.file_name())).map(|entry| entry.path()).collect()
-    };
-    let own_folder = files::folder_of(input).canonicalize().ok()?;
-    let own = own_folder.join(input.file_name()?);
-    let among = |mut paths: Vec<PathBuf>, root: &Path| {
-        paths.retain(|path| *path == own || path.is_file() && kinds::kind_of(path) == Kind::Other);
-        paths.sort();
-        let name = |path: &PathBuf| Name::new(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
-        let pairing = pairing::pair(&paths.iter().map(name).collect::<Vec<_>>());
-        // Of two inputs that fit one answer, the user has chosen this one.
-        let twin = pairing.ties.iter().find(|[one, _]| paths[*one] == own).map(|[_, other]| *other);
-        let pair = pairing.pairs.into_iter().find(|pair| paths[pair.input] == own || Some(pair.input) == twin)?;
-        Some(Case::of_files(pair.name, input, Some(&paths[pair.answer])))
-    };
-    let is_marked = |folder: &Path| {
-        folder.file_name().is_some_and(|name| Name::new(&format!("{}/", name.display())).has_marked_folder())
-    };
-    let in_parallel = || {
-        let root = own_folder.parent().filter(|_| is_marked(&own_folder))?;
-        among(inside(root).iter().filter(|folder| is_marked(folder)).flat_map(|folder| inside(folder)).collect(), root)
-    };
-    among(inside(&own_folder), &own_folder).or_else(in_parallel)
+    Ok(Found { cases: vec![single::case_of_input(path)], ..Found::default() })
 }
 
 /// Sorts `2` before `10`.

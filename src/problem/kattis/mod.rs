@@ -1,6 +1,7 @@
 //! An ICPC/Kattis package, in the legacy format or that of 2025-09.
 
 mod data;
+mod documents;
 mod domjudge;
 mod groups;
 mod metadata;
@@ -15,17 +16,18 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::Problem;
 use super::folder::{self, Folder};
-use super::{Checker, Problem};
 use crate::language::Constants;
 use crate::util::files;
+pub(super) use documents::documents;
 use metadata::Metadata;
 
 pub const FILE: &str = "problem.yaml";
 /// In `submissions.yaml`.
 pub const LONGEST_PATTERN: usize = 1000;
 /// The second is a legacy name.
-pub const VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
+const VALIDATOR_FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
 /// All that a verdict or the time limit can depend on.
 const JUDGED_PARTS: [&str; 7] =
     [FILE, "data", "graders", "submissions", "include", "output_validator", "output_validators"];
@@ -59,35 +61,7 @@ pub(super) fn load(folder: &Folder) -> Result<Problem> {
     Ok(package.problem)
 }
 
-impl Package<'_> {
-    fn read_checkers(&mut self) -> Result<()> {
-        let mut checkers = self.output_validators()?;
-        let interactive = self.metadata.has_trait("interactive");
-        let shown = self.folder.root.display();
-        if interactive || self.metadata.has_trait("custom") || self.metadata.has_trait("multi-pass") {
-            ensure!(!checkers.is_empty(), "{shown}: {FILE} calls for an output validator, but there is none");
-        } else if self.metadata.is_legacy() && !checkers.is_empty() {
-            self.problem.expectations.skip("output_validators", "problem.yaml does not say `validation: custom`");
-            checkers.clear();
-        }
-        if interactive {
-            ensure!(checkers.len() == 1, "{shown}: an interactive problem takes exactly one output validator");
-            self.problem.mode.set_interactor(checkers.remove(0))?;
-        }
-        self.problem.mode.set_checker(if checkers.is_empty() { Checker::PerCase } else { Checker::Programs(checkers) });
-        if self.metadata.has_trait("multi-pass") {
-            self.problem.mode.set_passes(self.metadata.most_passes()).with_context(|| format!("{shown}: {FILE}"))?;
-        }
-        Ok(())
-    }
-
-    /// Prefers the languages that are quick and seldom missing.
-    fn choose_reference(&mut self) {
-        let rank = |name: &str| [".cpp", ".cc", ".c", ".java", ".py"].iter().position(|end| name.ends_with(end));
-        self.problem.reference = self.problem.expectations.reference_by(|name| rank(name).unwrap_or(usize::MAX));
-    }
-}
-
+/// Changes when one of the `JUDGED_PARTS` does.
 fn stamp(folder: &Folder) -> Result<String> {
     let mut hasher = blake3::Hasher::new();
     // Its files are made anew for each command.

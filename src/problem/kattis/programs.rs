@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
-use super::{Package, VALIDATOR_FOLDERS, list};
+use super::{FILE, Package, VALIDATOR_FOLDERS, list};
 use crate::language::{Included, Source};
-use crate::problem::{Convention, Helper, Problem, folder};
+use crate::problem::{Checker, Convention, Helper, Problem, folder};
 use crate::util::files::{self, LARGEST_BINARY, LARGEST_SOURCE};
 
 const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
@@ -49,7 +49,28 @@ impl Package<'_> {
         Ok(())
     }
 
-    pub(super) fn output_validators(&self) -> Result<Vec<Helper>> {
+    pub(super) fn read_checkers(&mut self) -> Result<()> {
+        let mut checkers = self.output_validators()?;
+        let interactive = self.metadata.has_trait("interactive");
+        let shown = self.folder.root.display();
+        if interactive || self.metadata.has_trait("custom") || self.metadata.has_trait("multi-pass") {
+            ensure!(!checkers.is_empty(), "{shown}: {FILE} calls for an output validator, but there is none");
+        } else if self.metadata.is_legacy() && !checkers.is_empty() {
+            self.problem.expectations.skip("output_validators", "problem.yaml does not say `validation: custom`");
+            checkers.clear();
+        }
+        if interactive {
+            ensure!(checkers.len() == 1, "{shown}: an interactive problem takes exactly one output validator");
+            self.problem.mode.set_interactor(checkers.remove(0))?;
+        }
+        self.problem.mode.set_checker(if checkers.is_empty() { Checker::PerCase } else { Checker::Programs(checkers) });
+        if self.metadata.has_trait("multi-pass") {
+            self.problem.mode.set_passes(self.metadata.most_passes()).with_context(|| format!("{shown}: {FILE}"))?;
+        }
+        Ok(())
+    }
+
+    fn output_validators(&self) -> Result<Vec<Helper>> {
         let Some(top) = self.folder.optional("output_validator")? else { return self.helpers_in("output_validators") };
         // The drafts put the program in a folder of its own.
         let program = match &list(&top)?[..] {

@@ -27,7 +27,7 @@ pub(super) struct GroupSettings {
     pub accept_score: Option<Loose>,
     pub reject_score: Option<Loose>,
     pub range: Option<Loose>,
-    /// The keys from here on are not inherited.
+    // The keys from here on are not inherited.
     pub max_score: Option<Loose>,
     pub score_aggregation: Option<Aggregation>,
     pub require_pass: Option<Loose>,

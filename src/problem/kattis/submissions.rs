@@ -12,7 +12,7 @@ use super::{LONGEST_PATTERN, Package, list};
 use crate::language::Source;
 use crate::model::Label;
 use crate::model::Verdict::{self, TLE};
-use crate::model::scoring::Group;
+
 use crate::problem::expectations::{
     Bound, Expectation, ExpectedScore, Labelled, REJECTED, ScoreRange, WRONG, matches_or_holds,
 };
@@ -46,9 +46,11 @@ impl Package<'_> {
             for file in list(&top.join(&label))? {
                 let name = format!("{label}/{file}");
                 let source = Source { included: self.problem.rules.included.clone(), ..self.source(top.join(&name))? };
-                let mut labelled =
-                    Labelled { name, label: Label::Named(label.clone()), source, expectations: Vec::new() };
-                self.apply(&rules, &label, &mut labelled)
+                // A rule under the folder's bare name changes its claim; any other adds to it.
+                let is_replaced = usual_claim(&label).is_some() && rules.contains_key(&label);
+                let expectations = if is_replaced { Vec::new() } else { Vec::from_iter(self.claim_of_folder(&label)?) };
+                let mut labelled = Labelled { name, label: Label::Named(label.clone()), source, expectations };
+                self.apply_rules(&rules, &label, &mut labelled)
                     .with_context(|| self.folder.root.join(FILE).display().to_string())?;
                 if labelled.expectations.is_empty() {
                     self.problem.expectations.skip(&labelled.name, "its folder's name claims no verdict");
@@ -67,28 +69,37 @@ impl Package<'_> {
         Ok(())
     }
 
-    fn apply(&self, rules: &BTreeMap<String, SubmissionRule>, label: &str, labelled: &mut Labelled) -> Result<()> {
-        let usual = usual_claim(label);
-        match usual {
-            // A rule under the folder's bare name changes the defaults; any other adds to them.
-            Some(_) if rules.contains_key(label) => {}
-            Some(ref usual) if self.metadata.is_legacy() => {
+    /// Prefers the languages that are quick and seldom missing.
+    fn choose_reference(&mut self) {
+        let rank = |name: &str| [".cpp", ".cc", ".c", ".java", ".py"].iter().position(|end| name.ends_with(end));
+        self.problem.reference = self.problem.expectations.reference_by(|name| rank(name).unwrap_or(usize::MAX));
+    }
+
+    fn claim_of_folder(&self, label: &str) -> Result<Option<Expectation>> {
+        Ok(match usual_claim(label) {
+            Some(usual) if self.metadata.is_legacy() => {
                 // A legacy label permits what is milder than it.
                 let milder = match label {
                     "time_limit_exceeded" => WRONG,
                     "run_time_error" => REJECTED,
                     _ => &[],
                 };
-                let permitted = usual.permitted.as_ref().map(|own| [own, milder].concat());
-                labelled.expectations.push(Expectation { permitted, ..usual.clone() });
+                Some(Expectation { permitted: usual.permitted.map(|own| [&own, milder].concat()), ..usual })
             }
-            Some(ref usual) => labelled.expectations.push(SubmissionRule::default().over(usual.clone())?),
+            Some(usual) => Some(SubmissionRule::default().over(usual)?),
             None if label == "partially_accepted" && self.metadata.is_scoring() && self.has_legacy_grading => {
-                let score = Some(ExpectedScore::ShortOf(self.best_score()?));
-                labelled.expectations.push(Expectation { score, ..Expectation::default() });
+                Some(Expectation { score: Some(ExpectedScore::ShortOf(self.best_score()?)), ..Expectation::default() })
             }
-            None => {}
-        }
+            None => None,
+        })
+    }
+
+    fn apply_rules(
+        &self,
+        rules: &BTreeMap<String, SubmissionRule>,
+        label: &str,
+        labelled: &mut Labelled,
+    ) -> Result<()> {
         for (pattern, rule) in rules {
             if !matches_or_holds(&glob(pattern)?, &labelled.name) {
                 continue;
@@ -105,22 +116,24 @@ impl Package<'_> {
             }
             source.entry = rule.entrypoint.clone().or(source.entry.take());
             ensure!(rule.score.is_none() || self.metadata.is_scoring(), "{pattern}: only a scoring problem has scores");
-            let base = usual.clone().filter(|_| pattern == label);
+            let base = if pattern == label { usual_claim(label) } else { None };
             labelled.expectations.push(rule.over(base.unwrap_or_default())?);
             for (group, rule) in &rule.groups {
-                ensure!(rule.groups.is_empty(), "{pattern}: the rules for {group} hold an unknown key");
-                let expectation = rule.over(Expectation { cases: Some(glob(group)?), ..Expectation::default() })?;
-                let matches = self.problem.cases.iter().any(|case| expectation.covers(&case.name));
-                ensure!(matches, "{pattern}: {group} is no known key and matches no case");
-                let groups = self.problem.scoring.iter().flat_map(|scoring| scoring.root.with_subgroups());
-                let is_scored = |own: &Group| own.is_listed || own.name == "secret";
-                let glob = glob(group)?;
-                let has_score = groups.into_iter().any(|own| is_scored(own) && glob.is_match(&own.name));
-                ensure!(rule.score.is_none() || has_score, "{pattern}: {group} is no group with a score");
-                labelled.expectations.push(expectation);
+                labelled.expectations.push(self.claim_on_group(group, rule).context(pattern.clone())?);
             }
         }
         Ok(())
+    }
+
+    fn claim_on_group(&self, group: &str, rule: &SubmissionRule) -> Result<Expectation> {
+        ensure!(rule.groups.is_empty(), "the rules for {group} hold an unknown key");
+        let glob = glob(group)?;
+        let matches = self.problem.cases.iter().any(|case| matches_or_holds(&glob, &case.name));
+        ensure!(matches, "{group} is no known key and matches no case");
+        let mut groups = self.problem.scoring.iter().flat_map(|scoring| scoring.root.with_subgroups());
+        let has_score = groups.any(|own| (own.is_listed || own.name == "secret") && glob.is_match(&own.name));
+        ensure!(rule.score.is_none() || has_score, "{group} is no group with a score");
+        rule.over(Expectation { cases: Some(glob), ..Expectation::default() })
     }
 }
 

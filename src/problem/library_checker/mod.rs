@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::expectations::Labelled;
 use super::folder::{self, Folder};
@@ -27,15 +27,8 @@ const MEMORY: u64 = 1024 * MIB;
 
 pub(super) fn load(folder: &Folder) -> Result<Problem> {
     let path = folder.path(FILE)?;
-    let text = files::read_settings(&path)?;
-    let read = || {
-        let info = toml::from_str(&text).map_err(|error| {
-            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-            anyhow!("line {line}: {}", error.message())
-        })?;
-        read(folder, &info)
-    };
-    let mut problem = read().with_context(|| path.display().to_string())?;
+    let info = folder::parse_toml(&files::read_settings(&path)?, &path)?;
+    let mut problem = read(folder, &info).with_context(|| path.display().to_string())?;
     match folder.optional(HASHES)? {
         Some(path) => {
             let hashes = serde_json::from_str(&files::read_settings(&path)?);

@@ -15,7 +15,7 @@ use toml::{Spanned, Value};
 use super::expectations::{
     CRASHED, Expectation, ExpectedScore, Labelled, REJECTED, ScoreRange, WRONG, matches_or_holds,
 };
-use super::folder::Folder;
+use super::folder::{self, Folder};
 use super::{CaseHome, Checker, Convention, Helper, IoFiles, Problem, Reference, cases};
 use crate::format::Format;
 use crate::language::{OnlineJudge, Source};
@@ -81,10 +81,11 @@ struct ProblemReader<'a> {
 }
 
 pub(super) fn load(folder: &Folder) -> Result<Problem> {
-    let text = files::read_settings(&folder.path(FILE)?)?;
+    let path = folder.path(FILE)?;
+    let text = files::read_settings(&path)?;
+    let settings: ProblemFile = folder::parse_toml(&text, &path)?;
     let mut reader = ProblemReader { folder, text: &text, languages: BTreeMap::new() };
-    let settings: ProblemFile = toml::from_str(&text)
-        .map_err(|error| anyhow!("{}: {}", reader.place(error.span().unwrap_or_default()), error.message()))?;
+
     for (name, language) in &settings.languages {
         reader.languages.insert(reader.path(name)?, language.clone());
     }
@@ -176,13 +177,13 @@ impl ProblemReader<'_> {
         let mut labelled = Vec::new();
         for (label, names, failures) in labels {
             for name in names {
-                let source = Source { imports_neighbours: false, ..self.program(name)? };
+                let source = self.submission(name)?;
                 labelled.push(Labelled::new(name.get_ref(), label, source, failures));
             }
         }
         for (name, &range) in &listed.scores {
             ensure!(has_groups, "{}: an expected score needs [[groups]]", self.place(name.span()));
-            let source = Source { imports_neighbours: false, ..self.program(name)? };
+            let source = self.submission(name)?;
             let expectation = Expectation { score: Some(ExpectedScore::Within(range)), ..Expectation::default() };
             match labelled.iter_mut().find(|known| known.source.path == source.path) {
                 Some(known) => known.expectations.push(expectation),
@@ -196,9 +197,7 @@ impl ProblemReader<'_> {
     }
 
     fn place(&self, span: Range<usize>) -> String {
-        let before = self.text.get(..span.start).unwrap_or(self.text);
-        let (line, column) = before.split('\n').fold((0, 0), |(line, _), text| (line + 1, text.chars().count() + 1));
-        format!("{}: line {line}, column {column}", self.folder.root.join(FILE).display())
+        folder::place(&self.folder.root.join(FILE), self.text, span)
     }
 
     /// A number, or a text with its unit.
@@ -220,6 +219,10 @@ impl ProblemReader<'_> {
     fn program(&self, name: &Spelled) -> Result<Source> {
         let path = self.path(name)?;
         Ok(Source { language: self.languages.get(&path).cloned(), ..Source::of_problem(path) })
+    }
+
+    fn submission(&self, name: &Spelled) -> Result<Source> {
+        Ok(Source { imports_neighbours: false, ..self.program(name)? })
     }
 
     /// A program, which arguments may follow.

@@ -41,7 +41,7 @@ fn no_board_comes_twice_early_or_late() {
 }
 
 #[test]
-#[ignore = "visits all 2^25 boards; run it with --release"]
+#[ignore = "visits all 2^25 boards"]
 fn every_board_comes_exactly_once() {
     assert_distinct(&Boards::new(1941), 0..Board::COUNT);
 }

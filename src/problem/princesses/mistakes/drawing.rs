@@ -47,9 +47,10 @@ pub fn mistake(board: Board, mistake: Mistake, is_failing_board: bool, view: Vie
         Mistake::Repeated(group, times) => (group, format!("group that this bug counts {times} times"), "repeated"),
     };
     let group = group_panel(board, group);
-    let panels = match is_failing_board && view.is_input {
-        true => vec![group],
-        false => vec![labelled(board_panel(board), "board"), labelled(group, label)],
+    let panels = if is_failing_board && view.is_input {
+        vec![group]
+    } else {
+        vec![labelled(board_panel(board), "board"), labelled(group, label)]
     };
     let place = match (is_failing_board, view.is_input) {
         (true, true) => "",

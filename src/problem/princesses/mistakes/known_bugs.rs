@@ -7,7 +7,7 @@ use tribunal_reference::solve;
 use tribunal_reference::wrong::{Algorithm, Bug, algorithms};
 
 use super::drawing::{self, View};
-use super::trials::{Answered, Answers, POOL, survey};
+use super::trials::{Answered, BoardTrials, POOL, survey};
 use crate::model::{Depth, Figure, Hint};
 
 /// Matching so many different wrong numbers is no coincidence.
@@ -19,7 +19,7 @@ const WRONG_BOARDS: usize = 10;
 type Suspect = (&'static Bug, &'static Algorithm);
 
 /// Runs the whole survey, unless a bug is certain before its end.
-pub fn identify(trials: &mut Answers, view: View) -> Option<Hint> {
+pub fn identify(trials: &mut BoardTrials, view: View) -> Option<Hint> {
     let thorough = view.depth == Depth::Full;
     let mut suspects: Vec<Suspect> = algorithms().collect();
     let survey = survey(thorough);

@@ -17,7 +17,7 @@ use crate::model::{Depth, Hint};
 use crate::problem::{Knowledge, WrongOutput};
 use crate::run::Blob;
 use drawing::View;
-use trials::{Answered, Answers};
+use trials::{Answered, BoardTrials};
 
 pub struct BoardKnowledge(pub Chosen);
 
@@ -52,7 +52,7 @@ fn number(output: &[u8]) -> Option<i64> {
 ///
 /// `ask` runs the submission and gives its answer to a board, or `None` where there is none.
 fn diagnose(failure: Answered, view: View, ask: &mut dyn FnMut(Board) -> Option<i64>) -> Vec<Hint> {
-    let mut trials = Answers::new(failure, ask);
+    let mut trials = BoardTrials::new(failure, ask);
     let mut hints = match known_bugs::identify(&mut trials, view) {
         Some(hint) => vec![hint],
         None => observations::observe(&mut trials),

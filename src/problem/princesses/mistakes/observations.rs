@@ -3,13 +3,13 @@
 use tribunal_reference::Board;
 
 use super::drawing;
-use super::trials::{Answered, Answers};
+use super::trials::{Answered, BoardTrials};
 use crate::model::Hint;
 
 /// Fewer boards than this show no pattern.
 const MIN_BOARDS: usize = 4;
 
-pub fn observe(trials: &mut Answers) -> Vec<Hint> {
+pub fn observe(trials: &mut BoardTrials) -> Vec<Hint> {
     let failure = trials.failure();
     // Answers that change from run to run would explain any other difference.
     if let Some(again) = trials.run_again(failure.board).filter(|&again| again != failure.actual) {
@@ -20,7 +20,7 @@ pub fn observe(trials: &mut Answers) -> Vec<Hint> {
     pattern(trials.answered()).into_iter().chain(asymmetry).collect()
 }
 
-fn asymmetry(trials: &mut Answers) -> Option<Hint> {
+fn asymmetry(trials: &mut BoardTrials) -> Option<Hint> {
     let Answered { board, actual } = trials.failure();
     let images: [(&str, Board); 3] =
         [("rotated", board.rotated()), ("rotated", board.rotated().rotated()), ("mirrored", board.mirrored())];

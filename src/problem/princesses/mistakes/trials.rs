@@ -48,13 +48,13 @@ impl Answered {
 }
 
 /// Runs the submission and keeps its answers.
-pub struct Answers<'a> {
+pub struct BoardTrials<'a> {
     ask: &'a mut dyn FnMut(Board) -> Option<i64>,
     answered: Vec<Answered>,
     unanswered: Vec<Board>,
 }
 
-impl<'a> Answers<'a> {
+impl<'a> BoardTrials<'a> {
     pub fn new(failure: Answered, ask: &'a mut dyn FnMut(Board) -> Option<i64>) -> Self {
         Self { ask, answered: vec![failure], unanswered: Vec::new() }
     }
