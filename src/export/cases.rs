@@ -9,7 +9,7 @@ use super::PackageExport;
 use super::draft::PackageDraft;
 use crate::judge::{self, Judge, JudgeErrorKind, ProblemPrograms, Test};
 use crate::model::{Progress, Stage};
-use crate::problem::{CaseOptions, Problem, SharedOptions};
+use crate::problem::{Problem, SharedOptions};
 use crate::stress::{GeneratedInputs, Order};
 use crate::util::parallel;
 
@@ -21,7 +21,7 @@ pub(super) struct ReadyCase {
     pub digest: blake3::Hash,
     pub is_sample: bool,
     pub is_generated: bool,
-    options: SharedOptions,
+    pub options: SharedOptions,
 }
 
 impl ReadyCase {
@@ -35,10 +35,6 @@ impl ReadyCase {
             is_generated: false,
             options: test.options,
         })
-    }
-
-    pub fn options<'a>(&'a self, problem: &'a Problem) -> &'a CaseOptions {
-        self.options.as_deref().unwrap_or(&problem.rules.usual_options)
     }
 }
 

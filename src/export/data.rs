@@ -1,19 +1,20 @@
 //! `data/`: the cases with their settings, and the tests of the validators.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::cases::ReadyCase;
-use super::groups::{CaseFolder, FlatGroup, SAMPLE, ScoreAggregation};
+use super::folders::{CaseFolder, SAMPLE};
 use super::programs::WrittenHelpers;
-use super::{PackageWriter, description, names, yaml};
+use super::settings::{flags_of, group_settings};
+use super::{PackageWriter, names, yaml};
 use crate::judge::{Judge, Spelling, Test, validate_input};
+use crate::model::Comparison;
 use crate::model::results::package::{Addition, Loss};
-use crate::model::{Comparison, Spacing};
 use crate::problem::expectations::Probe;
-use crate::problem::{CaseOptions, Checker, Content, Convention, Mode};
+use crate::problem::{CaseOptions, Content, Convention};
 use crate::util::files::{self, LARGEST_CASE};
 
 /// What an ICPC package may have beside a sample, for its statement.
@@ -47,8 +48,9 @@ impl PackageWriter<'_> {
 
     fn write_folder(&mut self, cases: &[ReadyCase], folder: &CaseFolder, helpers: &WrittenHelpers) -> Result<()> {
         let group = folder.group.as_ref();
-        let settings_of =
-            |&(at, _): &(usize, String)| self.case_settings(cases[at].options(self.problem), group, helpers);
+        let settings_of = |&(at, _): &(usize, String)| {
+            self.case_settings(self.problem.options_of(&cases[at].options), group, helpers)
+        };
         let settings = Vec::from_iter(folder.cases.iter().map(settings_of));
         let shared = settings.first().filter(|first| settings.iter().all(|other| other == *first));
         let own = group.map(group_settings).unwrap_or_default() + shared.map_or("", String::as_str);
@@ -59,7 +61,11 @@ impl PackageWriter<'_> {
             let (case, stem) = (&cases[*at], format!("data/{}/{name}", folder.path));
             self.draft.link(&format!("{stem}.in"), &case.input)?;
             self.draft.link(&format!("{stem}.ans"), &case.answer)?;
-            self.write_beside(&stem, if shared.is_some() { "" } else { settings }, case.options(self.problem))?;
+            self.write_beside(
+                &stem,
+                if shared.is_some() { "" } else { settings },
+                self.problem.options_of(&case.options),
+            )?;
             if let Some(file) = &self.problem.mode.files().input {
                 self.draft.link(&format!("{stem}.files/{file}"), &case.input)?;
             }
@@ -82,7 +88,9 @@ impl PackageWriter<'_> {
 
     fn write_shown(&mut self, stem: &str, input: &Content) -> Result<()> {
         let mut is_shown = self.problem.mode.is_batch();
-        if let (Content::File(input), true) = (input, self.problem.is_icpc_package()) {
+        if let Content::File(input) = input
+            && self.problem.is_icpc_package()
+        {
             for ending in SHOWN_ENDINGS.into_iter().filter(|ending| input.with_extension(ending).is_file()) {
                 self.draft
                     .write(&format!("{stem}.{ending}"), files::read(&input.with_extension(ending), LARGEST_CASE)?)?;
@@ -93,52 +101,6 @@ impl PackageWriter<'_> {
             self.result.to_add.push(Addition::Interaction);
         }
         Ok(())
-    }
-
-    fn case_settings(&self, options: &CaseOptions, group: Option<&FlatGroup>, helpers: &WrittenHelpers) -> String {
-        let mut by_validator = BTreeMap::new();
-        for (path, name) in &helpers.validators {
-            let args = options.validator_args.get(path).map_or(&[][..], Vec::as_slice);
-            // The judge adds the submission's arguments by itself.
-            by_validator.insert(name.as_str(), args.strip_suffix(&options.args[..]).unwrap_or(args).to_vec());
-        }
-        if let Some(group) = group.filter(|_| helpers.has_description) {
-            by_validator.insert(
-                description::NAME,
-                group.range.iter().filter_map(|range| description::argument(range)).collect(),
-            );
-        }
-        by_validator.retain(|_, args| !args.is_empty());
-
-        let mut for_output =
-            if helpers.is_output_validator_adapted { self.adapter_args(options, group) } else { Vec::new() };
-        for_output.extend(match self.problem.mode {
-            Mode::Batch { checker: Checker::BuiltIn(_), .. } if helpers.is_output_validator_adapted => Vec::new(),
-            Mode::Batch { checker: Checker::BuiltIn(comparison), .. } => flags_of(comparison),
-            Mode::Batch { checker: Checker::PerCase, .. } => flags_of(options.comparison),
-            _ => [&options.checker_args[..], &options.group_args].concat(),
-        });
-
-        let settings = [
-            ("args", options.args.is_empty(), yaml(&options.args)),
-            ("input_validator_args", by_validator.is_empty(), yaml(&by_validator)),
-            ("output_validator_args", for_output.is_empty(), yaml(&for_output)),
-        ];
-        settings
-            .iter()
-            .filter(|(_, is_empty, _)| !is_empty)
-            .map(|(key, _, value)| format!("{key}: {value}\n"))
-            .collect()
-    }
-
-    /// As `adapter.py` describes them.
-    fn adapter_args(&self, options: &CaseOptions, group: Option<&FlatGroup>) -> Vec<String> {
-        let has_programs = !self.problem.mode.is_batch() || !self.problem.mode.checker_programs().is_empty();
-        let scored = group.filter(|group| group.aggregation != ScoreAggregation::PassFail && has_programs);
-        let worth =
-            scored.map_or(options.worth, |group| group.case_points).filter(|worth| worth.0 > 0.0 && has_programs);
-        let score = scored.map(|group| if group.points.is_some() { "--score=share" } else { "--score=points" });
-        worth.map(|worth| format!("--worth={}", worth.0)).into_iter().chain(score.map(Into::into)).collect()
     }
 
     fn write_probe(&mut self, probe: &Probe, helpers: &WrittenHelpers, taken: &mut HashSet<String>) -> Result<()> {
@@ -170,7 +132,7 @@ impl PackageWriter<'_> {
             self.draft.write(&format!("{stem}.out"), read(output)?)?;
             self.draft.write(&format!("{stem}.ans"), read(answer)?)?;
         }
-        let options = case.options.as_deref().unwrap_or(&problem.rules.usual_options);
+        let options = problem.options_of(&case.options);
         self.write_beside(&stem, &self.case_settings(options, None, helpers), options)
     }
 
@@ -178,35 +140,4 @@ impl PackageWriter<'_> {
     fn as_judged(&self, text: Vec<u8>) -> Vec<u8> {
         if self.problem.rules.forgives_crlf { files::clean(text) } else { text }
     }
-}
-
-fn group_settings(group: &FlatGroup) -> String {
-    let points = group.points.map_or("unbounded".into(), |points| format!("{:.0}", points.0));
-    let mut text = format!("max_score: {points}\nscore_aggregation: {}\n", yaml(&group.aggregation));
-    if !group.requires.is_empty() {
-        text += &format!("require_pass: {}\n", yaml(&group.requires));
-    }
-    text
-}
-
-/// For the default output validator.
-fn flags_of(comparison: Comparison) -> Vec<String> {
-    let Comparison::Tokens(rules) = comparison else {
-        return vec!["case_sensitive".into(), "space_change_sensitive".into()];
-    };
-    let mut flags = Vec::new();
-    if !rules.ignore_case {
-        flags.push("case_sensitive".into());
-    }
-    if rules.spacing == Spacing::Same {
-        flags.push("space_change_sensitive".into());
-    }
-    for (flag, tolerance) in
-        [("float_absolute_tolerance", rules.absolute), ("float_relative_tolerance", rules.relative)]
-    {
-        if let Some(tolerance) = tolerance {
-            flags.extend([flag.into(), format!("{tolerance:e}")]);
-        }
-    }
-    flags
 }

@@ -1,25 +1,14 @@
-//! Sorts the cases into `sample`, `secret` and its groups, so that each submission keeps its score.
+//! The source's groups as the format's, so that each submission keeps its score.
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::cases::ReadyCase;
+use super::folders::{SAMPLE, SECRET};
 use super::{PackageWriter, legacy, names};
 use crate::model::results::package::Loss;
 use crate::model::scoring::{Group, GroupMember, GroupRule, Score, Scoring};
-
-pub(super) const SAMPLE: &str = "sample";
-pub(super) const SECRET: &str = "secret";
-
-/// A folder of `data/`. Its group is `None` in `sample`, and throughout a pass-fail problem.
-#[derive(Default)]
-pub(super) struct CaseFolder {
-    pub path: String,
-    /// Each case's position, and its name in the folder.
-    pub cases: Vec<(usize, String)>,
-    pub group: Option<FlatGroup>,
-}
 
 /// A group as the format has them: without subgroups, and with cases of equal worth.
 #[derive(Clone, Default)]
@@ -64,13 +53,7 @@ pub(super) struct GroupTranslator<'a> {
 }
 
 impl PackageWriter<'_> {
-    pub(super) fn plan_folders(&mut self, cases: &[ReadyCase]) -> Result<Vec<CaseFolder>> {
-        let (samples, others): (Vec<_>, Vec<_>) = (0..cases.len()).partition(|&at| cases[at].is_sample);
-        let mut folders = vec![folder(SAMPLE.into(), SAMPLE, &samples, cases)];
-        let Some(scoring) = &self.problem.scoring else {
-            folders.push(folder(SECRET.into(), SECRET, if others.is_empty() { &samples } else { &others }, cases));
-            return Ok(folders);
-        };
+    pub(super) fn translate_groups(&mut self, scoring: &Scoring, cases: &[ReadyCase]) -> Result<SecretGroups> {
         let has_partial_credit = self.programs.may_give_partial_credit()?;
         let positions = cases.iter().map(|case| case.name.as_str()).zip(0..).collect();
         let losses = &mut self.result.not_carried;
@@ -84,28 +67,15 @@ impl PackageWriter<'_> {
             _ => translator.of_sum(),
         };
         translator.round(&mut plan);
-
-        let short = |group: &FlatGroup| group.name.trim_start_matches("secret/").replace('/', "-");
-        let short_names = Vec::from_iter(plan.groups.iter().map(short));
-        let in_order = names::in_order(&Vec::from_iter(short_names.iter().map(String::as_str)));
-        let paths = in_order.into_iter().map(|name| format!("{SECRET}/{name}"));
-        let paths: HashMap<_, _> = plan.groups.iter().map(|group| group.name.clone()).zip(paths).collect();
-        let with_paths = plan.groups.into_iter().map(|group| (paths[&group.name].clone(), group));
-        for (path, mut group) in [(SECRET.into(), plan.secret)].into_iter().chain(with_paths) {
-            group.requires = group.requires.iter().map(|name| paths.get(name).unwrap_or(name).clone()).collect();
-            let folder = folder(path, &group.origin, &group.cases, cases);
-            folders.push(CaseFolder { group: Some(group), ..folder });
-        }
-        Ok(folders)
+        Ok(plan)
     }
 }
 
-/// A case's name loses the part that names its group.
-fn folder(path: String, group: &str, members: &[usize], cases: &[ReadyCase]) -> CaseFolder {
-    let prefix = format!("{group}/");
-    let own = members.iter().map(|&at| cases[at].name.strip_prefix(&prefix).unwrap_or(&cases[at].name));
-    let cases = members.iter().copied().zip(names::in_order(&Vec::from_iter(own))).collect();
-    CaseFolder { path, cases, group: None }
+impl SecretGroups {
+    pub fn sum_of(groups: Vec<FlatGroup>) -> Self {
+        let points = groups.iter().map(|group| group.points).sum();
+        Self { secret: FlatGroup { aggregation: ScoreAggregation::Sum, points, ..FlatGroup::default() }, groups }
+    }
 }
 
 pub(super) fn subgroups(group: &Group) -> Vec<&Group> {
@@ -187,11 +157,7 @@ impl GroupTranslator<'_> {
             let name = names::unused("unscored", &mut taken);
             groups.push(worthless(FlatGroup { name, cases, ..FlatGroup::default() }));
         }
-        let points = groups.iter().map(|group| group.points).sum();
-        SecretGroups {
-            secret: FlatGroup { aggregation: ScoreAggregation::Sum, points, ..FlatGroup::default() },
-            groups,
-        }
+        SecretGroups::sum_of(groups)
     }
 
     fn is_all_samples(&self, positions: &[usize]) -> bool {

@@ -1,6 +1,7 @@
 //! The groups of a legacy package, as far as the newer format can state how they are graded.
 
-use super::groups::{FlatGroup, GroupTranslator, SAMPLE, SECRET, ScoreAggregation, SecretGroups, subgroups};
+use super::folders::{SAMPLE, SECRET};
+use super::groups::{FlatGroup, GroupTranslator, ScoreAggregation, SecretGroups, subgroups};
 use crate::model::results::package::Loss;
 use crate::model::scoring::{Group, GroupMember, GroupRule, LegacyGrading, Score};
 
@@ -59,8 +60,7 @@ fn of_groups(translator: &mut GroupTranslator, secret: &Group, inner: &[&Group])
     if !is_exact {
         translator.losses.push(Loss::Grading { group: secret.name.clone() });
     }
-    let points = groups.iter().map(|group| group.points).sum();
-    SecretGroups { secret: FlatGroup { aggregation: ScoreAggregation::Sum, points, ..FlatGroup::default() }, groups }
+    SecretGroups::sum_of(groups)
 }
 
 fn of_cases(translator: &mut GroupTranslator, group: &Group) -> FlatGroup {

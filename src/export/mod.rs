@@ -1,14 +1,17 @@
 //! Writes any problem as an ICPC package in the format of 2025-09.
 
 mod cases;
+mod claims;
 mod data;
 mod description;
 mod draft;
+mod folders;
 mod groups;
 mod legacy;
 mod metadata;
 mod names;
 mod programs;
+mod settings;
 mod submissions;
 
 use std::path::Path;
@@ -79,7 +82,7 @@ impl PackageWriter<'_> {
         if is_printed || self.documents.has_generators || !problem.inputs.generators.is_empty() {
             result.not_carried.push(Loss::Generators);
         }
-        if problem.rules.allowance && self.programs.workspace.builder.table.judge(problem.rules.judge).allowances {
+        if self.programs.has_allowances() {
             result.not_carried.push(Loss::Allowances);
         }
         result.not_carried.extend(problem.mode.files().output.clone().map(|name| Loss::OutputFile { name }));

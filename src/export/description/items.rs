@@ -249,8 +249,16 @@ fn is_of_whole(item: &Declaration, holds: &Formula) -> bool {
         of_one.extend([letters.row_index.as_ref(), letters.index.as_ref()]);
     }
     of_one.push(Some(&item.name));
-    let names_one = |part: &&Formula| matches!(part, Formula::Variable(name) if of_one.iter().flatten().any(|one| one.text == name.text));
-    let names_all = |part: &&Formula| matches!(part, Formula::Element(name, _) | Formula::Aggregate(_, name) | Formula::Count(name, _) if name.text == item.name.text);
+    let names_one = |part: &&Formula| match part {
+        Formula::Variable(name) => of_one.iter().flatten().any(|one| one.text == name.text),
+        _ => false,
+    };
+    let names_all = |part: &&Formula| match part {
+        Formula::Element(name, _) | Formula::Aggregate(_, name) | Formula::Count(name, _) => {
+            name.text == item.name.text
+        }
+        _ => false,
+    };
     parts(holds).iter().any(names_all) && !parts(holds).iter().any(names_one)
 }
 

@@ -11,7 +11,7 @@ use crate::format::syntax::{Description, Domain, Formula, LineItem, Statement};
 use crate::model::results::package::Loss;
 use statements::PythonValidator;
 
-/// The validator's.
+/// The validator's name in the package.
 pub(super) const NAME: &str = "description";
 const READER: &str = include_str!("reader.py");
 
