@@ -210,7 +210,9 @@ fn a_description_becomes_a_validator_that_rules_as_it_does() {
         let words = ["-c", DRIVER, "out/input_validators/description/validator.py", "inputs.json"];
         let run = Command::new("python3").args(words).current_dir(desk.path("")).output().unwrap();
         assert!(run.status.success(), "{description}\n{}", String::from_utf8_lossy(&run.stderr));
-        for (input, status) in inputs.iter().zip(String::from_utf8(run.stdout).unwrap().lines()) {
+        let statuses = String::from_utf8(run.stdout).unwrap();
+        assert_eq!(statuses.lines().count(), inputs.len(), "{description}");
+        for (input, status) in inputs.iter().zip(statuses.lines()) {
             let own = format.validate(input.as_bytes());
             assert_eq!(status, if own.is_ok() { "42" } else { "43" }, "{description}\n{input:?} {own:?}");
         }

@@ -3,12 +3,15 @@
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::problem_folders::CRASH;
+use crate::problem_folders::{CRASH, DOUBLE, SQUARE, assert_faults};
 use crate::support::Desk;
 
 const ASK: &str = r#"int m; puts("3"); return scanf("%d", &m) == 1 && m == 6 ? 0 : 1;"#;
 const ANSWER: &str = r#"scanf("%d", &n); printf("%d\n", 2 * n);"#;
 const THINK: &str = "while (clock() < CLOCKS_PER_SEC * 3 / 2);";
+
+/// A race would show on only some runs.
+const REPEATS: usize = 25;
 
 /// With an interactor `i.c` and a solution `a.c`, both unbuffered.
 fn desk(interactor: &str, solution: &str, cases: usize) -> Desk {
@@ -103,4 +106,93 @@ fn a_long_transcript_keeps_both_ends() {
     assert_eq!((lines.len(), &lines[0]["text"], &lines[29]["number"]), (30, &json!("1"), &json!(1000)));
     assert_eq!(lines[29]["text"], format!("{:<160}…", -500));
     desk.run("validate a.c -c t --interactor i.c").stdout(contains("… 970 more lines"));
+}
+
+/// Every repeat gets `verdict`, under both conventions. The interactor ends with ACCEPT or REJECT.
+#[track_caller]
+fn assert_dialogue(interactor: &str, solution: &str, limit: &str, repeats: usize, verdict: &str) {
+    let desk = Desk::new();
+    for case in 0..repeats {
+        desk.write(&format!("t/{case}.in"), "3\n");
+    }
+    desk.c("a.c", &format!("setbuf(stdout, 0); int n; {solution}"));
+    for (convention, accept, reject) in [("testlib", "0", "1"), ("kattis", "42", "43")] {
+        let body = interactor.replace("ACCEPT", accept).replace("REJECT", reject);
+        desk.c("i.c", &format!("setbuf(stdout, 0); int n; {body}"));
+        let report = desk.validate(&format!("a.c -c t --interactor i.c --convention {convention} -t {limit} -j 4"));
+        let verdicts: Vec<_> = report["cases"].as_array().unwrap().iter().map(|case| &case["verdict"]).collect();
+        assert_eq!(verdicts, vec![verdict; repeats], "{convention}: {report:#}");
+    }
+}
+
+const ASK_FROM_FILE: &str = r#"int m; fscanf(fopen(argv[1], "r"), "%d", &n); printf("%d\n", n);
+                     return scanf("%d", &m) == 1 && m == 2 * n ? ACCEPT : REJECT;"#;
+const FLOOD: &str =
+    r#"static char block[1 << 16]; for (int i = 0; i < 48; i++) fwrite(block, 1, sizeof block, stdout);"#;
+
+#[test]
+fn a_rejection_comes_before_the_crash_that_it_causes() {
+    assert_dialogue(ASK_FROM_FILE, r#"puts("0"); while (getchar() != EOF); abort();"#, "5", REPEATS, "WA");
+}
+
+#[test]
+fn a_crash_comes_before_the_rejection_that_it_causes() {
+    assert_dialogue(ASK_FROM_FILE, CRASH, "5", REPEATS, "RE");
+    assert_dialogue(ASK_FROM_FILE, "", "5", REPEATS, "WA");
+}
+
+#[test]
+fn writing_after_an_accept_is_harmless_and_crashing_is_not() {
+    assert_dialogue(ASK_FROM_FILE, &format!("{ANSWER} while (getchar() != EOF); {FLOOD}"), "5", REPEATS, "AC");
+    assert_dialogue(ASK_FROM_FILE, &format!("{ANSWER} while (getchar() != EOF); abort();"), "5", REPEATS, "RE");
+}
+
+#[test]
+fn an_interactor_may_fill_the_pipe_of_a_solution_that_has_left() {
+    assert_dialogue(&format!("{FLOOD} return REJECT;"), "", "5", REPEATS, "WA");
+}
+
+#[test]
+fn a_deadlock_is_the_solutions_timeout() {
+    assert_dialogue(ASK_FROM_FILE, r#"scanf("%d %d", &n, &n);"#, "50ms", 4, "TLE");
+    assert_dialogue(&format!("{FLOOD} return REJECT;"), FLOOD, "50ms", 4, "TLE");
+}
+
+#[test]
+fn an_interactors_crash_comes_first() {
+    assert_dialogue(CRASH, "while (getchar() != EOF); abort();", "5", REPEATS, "JE");
+    assert_dialogue("while (getchar() != EOF); abort();", CRASH, "5", REPEATS, "JE");
+}
+
+#[test]
+fn interactive_problems_load_from_folders() {
+    let desk = Desk::new();
+    let interactor = |accept, reject| {
+        format!("setbuf(stdout, 0); int n; {}", ASK_FROM_FILE.replace("ACCEPT", accept).replace("REJECT", reject))
+    };
+    desk.write("p/problem.yaml", "problem_format_version: 2025-09\ntype: interactive");
+    desk.write("p/data/secret/1.in", "3\n").write("p/data/secret/1.ans", "");
+    desk.c("p/output_validator/i.c", &interactor("42", "43"));
+    desk.c("p/submissions/accepted/a.c", DOUBLE).c("p/submissions/wrong_answer/b.c", SQUARE);
+    assert_faults(&desk, "p", &[]);
+
+    desk.write(
+        "q/problem.toml",
+        "interactor = 'i.c'\nformat = 'f'\n[submissions]\naccepted = ['a.c']\nwrong_answer = ['b.c']",
+    );
+    desk.c("q/i.c", &interactor("0", "1")).c("q/a.c", DOUBLE).c("q/b.c", SQUARE).write("q/f", "n: 3..100");
+    assert_faults(&desk, "q -n 3", &[]);
+    assert_eq!(desk.json("stress q/b.c -p q -n 5")["counterexample"]["input"], "3\n");
+}
+
+#[test]
+fn a_rejection_shrinks_whether_the_solution_exits_or_is_stopped() {
+    let desk = Desk::new();
+    desk.c(
+        "i.c",
+        &format!("setbuf(stdout, 0); int n; {}", ASK_FROM_FILE.replace("ACCEPT", "0").replace("REJECT", "1")),
+    );
+    desk.c("a.c", r#"int n; scanf("%d", &n); if (n > 3) { puts("0"); fflush(stdout); sleep(20); }"#);
+    desk.c("g.c", r#"puts("50");"#).write("f", "n: 3..100");
+    assert_eq!(desk.json("stress a.c --interactor i.c -g g.c -f f -n 1")["counterexample"]["input"], "3\n");
 }

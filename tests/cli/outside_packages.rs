@@ -1,10 +1,9 @@
 //! Polygon packages and Library Checker problems.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::case_folders::zip_of;
 use crate::support::Desk;
 
 const DOUBLE: &str = "print(2 * int(input()))\n";
@@ -103,12 +102,9 @@ fn files_below(desk: &Desk, folder: &str) -> Vec<String> {
 }
 
 fn zip(desk: &Desk, folder: &str, name: &str) {
-    let mut zip = zip::ZipWriter::new(std::fs::File::create(desk.path(name)).unwrap());
-    for file in files_below(desk, folder) {
-        zip.start_file(&file, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(&std::fs::read(desk.path(folder).join(&file)).unwrap()).unwrap();
-    }
-    zip.finish().unwrap();
+    let names = files_below(desk, folder);
+    let texts: Vec<_> = names.iter().map(|name| desk.read(&format!("{folder}/{name}"))).collect();
+    desk.write(name, zip_of(&Vec::from_iter(names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)))));
 }
 
 #[test]
@@ -148,7 +144,7 @@ fn polygon_tags_groups_and_stored_files_are_held_to() {
 fn generated_tests_are_kept_until_their_programs_change() {
     let desk = polygon();
     let random = "import random\nprint(random.randrange(10**18))\n";
-    desk.write("p/solutions/main.py", random).write("zero.py", "print(0)\n");
+    desk.write("p/solutions/main.py", random);
     let answers = || {
         desk.run("export p --out out --cache cache").success();
         let answer = desk.read("out/data/sample/samples/01.ans");
