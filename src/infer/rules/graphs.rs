@@ -73,19 +73,31 @@ impl RuleBook<'_> {
             .iter()
             .find(|rule| rule.slot == repeat && matches!(rule.demand, Demand::Distinct | Demand::DistinctIn(_)))
             .and_then(|rule| rule.source);
-        let simple = self.clause_saying(Meaning::Simple).filter(|_| self.clause_saying(Meaning::NotSimple).is_none());
+        let has_option = self.try_graph_options(repeat, first_end, distinct_rows);
+        let is_simple = self.has(repeat, &Demand::EdgeOption("simple"));
+        if let Some(clause) = distinct_rows.filter(|_| is_simple) {
+            self.clauses[clause].has_failed = false;
+        } else if !has_option || distinct_rows.is_some() {
+            // A plain repeat says as much, and can have distinct rows.
+            self.rules.truncate(known);
+        }
+        true
+    }
+
+    /// Whether the graph got one that narrows it. `distinct_rows` is the clause that says that no row repeats.
+    fn try_graph_options(&mut self, repeat: usize, first_end: usize, distinct_rows: Option<usize>) -> bool {
+        let is_guess = !self.has_statement();
+        let unequal = Demand::unequal(first_end, first_end + 1);
+        let relates_ends =
+            |demand: &Demand| *demand == unequal || matches!(demand, Demand::AtLeast(low) if low.uses(first_end));
+        let mut simple =
+            self.clause_saying(Meaning::Simple).filter(|_| self.clause_saying(Meaning::NotSimple).is_none());
+        if self.demands(first_end + 1).any(relates_ends) {
+            simple = simple.or(distinct_rows);
+        }
         let directed = self.clause_saying(Meaning::Directed);
-        let unequal = Demand::unequal(first_end, second);
         let options = [
-            (
-                "simple",
-                simple.or(distinct_rows.filter(|_| {
-                    self.demands(second).any(|demand| {
-                        *demand == unequal || matches!(demand, Demand::AtLeast(low) if low.uses(first_end))
-                    })
-                })),
-                Meaning::Simple,
-            ),
+            ("simple", simple, Meaning::Simple),
             ("connected", self.clause_saying(Meaning::Connected), Meaning::Connected),
             ("dag", self.clause_saying(Meaning::Acyclic).filter(|_| directed.is_some()), Meaning::Acyclic),
         ];
@@ -105,14 +117,7 @@ impl RuleBook<'_> {
             let one_way = ["directed", "simple"].map(|option| (repeat, Demand::EdgeOption(option)));
             has_option |= self.try_all(one_way, None) || self.guess(repeat, [Demand::EdgeOption("loopless")]);
         }
-        let is_simple = self.has(repeat, &Demand::EdgeOption("simple"));
-        if let Some(clause) = distinct_rows.filter(|_| is_simple) {
-            self.clauses[clause].has_failed = false;
-        } else if !has_option || distinct_rows.is_some() {
-            // A plain repeat says as much, and can have distinct rows.
-            self.rules.truncate(known);
-        }
-        true
+        has_option
     }
 
     /// `first < second`, or else `first <= second`.

@@ -47,19 +47,7 @@ impl RuleBook<'_> {
         }
         let (mut is_applied, mut has_failed) = (false, false);
         for symbol in [left, right].into_iter().flat_map(Term::symbols) {
-            let mut anchors = self.slots_called(symbol);
-            if self.names_length(symbol) {
-                anchors.extend(self.strings().first());
-            } else if anchors.is_empty() {
-                anchors.extend(
-                    symbol
-                        .base
-                        .chars()
-                        .filter_map(|letter| self.slots_called(&Symbol::bare(&letter.to_string())).pop())
-                        .max(),
-                );
-            }
-            for anchor in anchors {
+            for anchor in self.slots_behind(symbol) {
                 let letter = self.sketch.labels[anchor].symbol.clone().filter(|label| label.base != symbol.base);
                 let own = letter.as_ref().unwrap_or(symbol);
                 let (Some(left), Some(right)) = (self.resolve(left, anchor, own), self.resolve(right, anchor, own))
@@ -76,6 +64,18 @@ impl RuleBook<'_> {
             }
         }
         is_applied && !has_failed
+    }
+
+    /// The values that a symbol names, the string whose length it is, or the last factor of a product such as `HW`.
+    fn slots_behind(&self, symbol: &Symbol) -> Vec<usize> {
+        let mut slots = self.slots_called(symbol);
+        if self.names_length(symbol) {
+            slots.extend(self.strings().first());
+        } else if slots.is_empty() {
+            let factor = |letter: char| self.slots_called(&Symbol::bare(&letter.to_string())).pop();
+            slots.extend(symbol.base.chars().filter_map(factor).max());
+        }
+        slots
     }
 
     pub(super) fn try_total(&mut self, term: &Term, limit: &Term, source: Option<usize>) -> bool {

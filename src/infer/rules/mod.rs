@@ -106,6 +106,7 @@ impl<'a> RuleBook<'a> {
         Some((self.text(), caveats))
     }
 
+    /// The description so far, if it parses and reads every sample.
     fn checked(&self) -> Option<Format> {
         let format = Format::parse(&self.text()).ok()?;
         self.samples.iter().all(|sample| format.normalize(&sample.input).is_ok()).then_some(format)

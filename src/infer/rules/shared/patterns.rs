@@ -17,7 +17,7 @@ pub const PATTERNS: [&str; 5] = [
 ];
 const MAX_RUNS: usize = 12;
 
-/// The pattern of tokens that all have the same runs of digits, letters and signs, such as `[A-Z]{1,1}[a-z]{2,5}`.
+/// The pattern of tokens that all have the same runs of digits, letters and signs, such as `[A-Z][a-z]{2,5}`.
 pub fn common_form(tokens: &BTreeSet<&str>) -> Option<String> {
     let class = |c: u8| match c {
         b'0'..=b'9' => "[0-9]".to_owned(),

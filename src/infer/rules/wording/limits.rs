@@ -4,11 +4,12 @@ use crate::infer::phrases::Meaning;
 use crate::infer::rules::inequalities::{Inequality, Trust};
 use crate::infer::rules::{Demand, RuleBook, SectionName};
 use crate::infer::term::{Op, Symbol, Term};
-use crate::infer::text::{PhraseMatch, Sentence};
+use crate::infer::text::PhraseMatch;
 
 impl RuleBook<'_> {
     /// "At most 100", "between 1 and n", "of length n". `None` if the phrase states no limit.
-    pub(super) fn apply_limit(&mut self, clause: usize, sentence: &Sentence, phrase: &PhraseMatch) -> Option<bool> {
+    pub(super) fn apply_limit(&mut self, clause: usize, phrase: &PhraseMatch) -> Option<bool> {
+        let sentence = self.clauses[clause].sentence;
         let (at, limit) = sentence.term_beside(phrase)?;
         let next = || {
             sentence

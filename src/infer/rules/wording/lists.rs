@@ -5,15 +5,11 @@ use crate::infer::phrases::{Cue, Meaning};
 use crate::infer::rules::inequalities::{Inequality, Trust};
 use crate::infer::rules::{Demand, RuleBook, SectionName};
 use crate::infer::term::{Function, Op, Symbol, Term};
-use crate::infer::text::{PhraseMatch, Sentence};
+use crate::infer::text::PhraseMatch;
 
 impl RuleBook<'_> {
-    pub(super) fn apply_list_phrase(
-        &mut self,
-        clause: usize,
-        sentence: &Sentence,
-        phrase: &PhraseMatch,
-    ) -> Option<bool> {
+    pub(super) fn apply_list_phrase(&mut self, clause: usize, phrase: &PhraseMatch) -> Option<bool> {
+        let sentence = self.clauses[clause].sentence;
         if phrase.meaning == Meaning::NotAll {
             return self.apply_variety(clause);
         }
@@ -60,32 +56,36 @@ impl RuleBook<'_> {
                 .filter(|slots| !slots.is_empty())
                 .collect(),
         };
+        Some(candidates.into_iter().any(|slots| self.try_phrase_on(&slots, clause, phrase)))
+    }
+
+    /// The slots are an array, several arrays, or columns.
+    fn try_phrase_on(&mut self, slots: &[usize], clause: usize, phrase: &PhraseMatch) -> bool {
+        let (sentence, source) = (self.clauses[clause].sentence, Some(clause));
         let is_strict = sentence.text.contains("strictly")
             || ["incr", "decr"].iter().any(|start| sentence.text[phrase.at.clone()].starts_with(start));
-        Some(candidates.into_iter().any(|slots| {
-            match phrase.meaning {
-                Meaning::Distinct => {
-                    // "a_1, …, a_n, b_1, …, b_m are distinct" is about both arrays together.
-                    if let [first, second] = slots[..]
-                        && self.is_array(first)
-                        && sentence.free_terms().filter(|(_, term)| **term == Term::Dots).count() > 1
-                    {
-                        let copies = Term::Call(Function::Count, vec![Term::Slot(first), Term::Slot(second)]);
-                        self.try_rule(second, Demand::relation(copies, Op::Equal, Term::Number(0)), source);
-                    }
-                    self.try_distinct(&slots, source)
+        match phrase.meaning {
+            Meaning::Distinct => {
+                // "a_1, …, a_n, b_1, …, b_m are distinct" is about both arrays together.
+                if let [first, second] = slots[..]
+                    && self.is_array(first)
+                    && sentence.free_terms().filter(|(_, term)| **term == Term::Dots).count() > 1
+                {
+                    let copies = Term::Call(Function::Count, vec![Term::Slot(first), Term::Slot(second)]);
+                    self.try_rule(second, Demand::relation(copies, Op::Equal, Term::Number(0)), source);
                 }
-                Meaning::Permutation => slots.iter().all(|slot| self.try_permutation(*slot, source)),
-                Meaning::Descending => {
-                    is_strict && self.try_rule(slots[0], Demand::AfterPrevious(Op::Less), source)
-                        || self.try_rule(slots[0], Demand::AfterPrevious(Op::AtMost), source)
-                }
-                _ => {
-                    is_strict && self.try_all([(slots[0], Demand::Distinct), (slots[0], Demand::Sorted)], source)
-                        || self.try_rule(slots[0], Demand::Sorted, source)
-                }
+                self.try_distinct(slots, source)
             }
-        }))
+            Meaning::Permutation => slots.iter().all(|slot| self.try_permutation(*slot, source)),
+            Meaning::Descending => {
+                is_strict && self.try_rule(slots[0], Demand::AfterPrevious(Op::Less), source)
+                    || self.try_rule(slots[0], Demand::AfterPrevious(Op::AtMost), source)
+            }
+            _ => {
+                is_strict && self.try_all([(slots[0], Demand::Distinct), (slots[0], Demand::Sorted)], source)
+                    || self.try_rule(slots[0], Demand::Sorted, source)
+            }
+        }
     }
 
     /// "Not all of a, b and c are equal", of single values or of an array.

@@ -12,12 +12,11 @@ const NEAR: usize = 28;
 impl RuleBook<'_> {
     pub(super) fn apply_wording(&mut self) {
         let stated = self.stated_clauses();
-        // Adjectives come last, since they only fill gaps.
+        // Each gives `None` for a phrase that is not its own. Adjectives come last, since they only fill gaps.
         for apply in [Self::apply_limit, Self::apply_list_phrase, Self::apply_adjective] {
             for &clause in &stated {
-                let sentence = self.clauses[clause].sentence;
-                for phrase in &sentence.phrases {
-                    let is_applied = apply(self, clause, sentence, phrase).unwrap_or(true);
+                for phrase in &self.clauses[clause].sentence.phrases {
+                    let is_applied = apply(self, clause, phrase).unwrap_or(true);
                     self.clauses[clause].has_failed |=
                         !is_applied && self.clauses[clause].section == SectionName::Constraints;
                 }

@@ -6,10 +6,11 @@ use crate::infer::rules::inequalities::{Inequality, Trust};
 use crate::infer::rules::kinds::ValueKind;
 use crate::infer::rules::{Demand, RuleBook, SectionName};
 use crate::infer::term::{Function, Op, Term};
-use crate::infer::text::{PhraseMatch, PieceKind, Sentence};
+use crate::infer::text::{PhraseMatch, PieceKind};
 
 impl RuleBook<'_> {
-    pub(super) fn apply_adjective(&mut self, clause: usize, sentence: &Sentence, phrase: &PhraseMatch) -> Option<bool> {
+    pub(super) fn apply_adjective(&mut self, clause: usize, phrase: &PhraseMatch) -> Option<bool> {
+        let sentence = self.clauses[clause].sentence;
         let is_text = phrase.meaning == Meaning::NonEmpty;
         let is_wanted = |slot: usize| self.kinds[slot] == if is_text { ValueKind::Text } else { ValueKind::Integer };
         let low = match phrase.meaning {
