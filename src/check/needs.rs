@@ -56,7 +56,7 @@ fn identity(problem: &Problem, case: &Case) -> Option<String> {
         Content::File(path) => path.metadata().ok().map(|file| (file.dev(), file.ino())),
         _ => None,
     };
-    let own = case.options.as_deref().unwrap_or(&problem.rules.usual_options);
+    let own = problem.options_of(&case.options);
     // What a case is worth bounds the points that a checker may give it.
     let worth = own.worth.filter(|_| !problem.mode.checker_programs().is_empty() || !problem.mode.is_batch());
     let files = (file(&case.input)?, file(case.answer.as_ref()?)?);

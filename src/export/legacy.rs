@@ -17,9 +17,9 @@ pub(super) fn groups(translator: &mut GroupTranslator) -> SecretGroups {
     } else {
         of_groups(translator, secret, &inner)
     };
-    let sample = below(SAMPLE).filter(|_| !has(top, "ignore_sample"));
+    let sample = below(SAMPLE).filter(|_| !top.has("ignore_sample"));
     let scores_sample = sample.is_some_and(|sample| grading_of(sample).accept_score != 0.0);
-    if top.is_custom || scores_sample || (sample.is_some() && score_mode(top) != "sum") {
+    if top.is_custom || scores_sample || (sample.is_some() && top.score_mode() != "sum") {
         translator.losses.push(Loss::Grading { group: "data".into() });
     }
     if below(SAMPLE).is_some_and(|sample| !forgives(grading_of(sample)))
@@ -28,7 +28,7 @@ pub(super) fn groups(translator: &mut GroupTranslator) -> SecretGroups {
         plan.secret.requires.push(SAMPLE.into());
     }
     // A submission that the top grader rejects scores 0.
-    let survives_failure = forgives(own) || has(top, "always_accept") || (sample.is_some() && forgives(top));
+    let survives_failure = forgives(own) || top.has("always_accept") || (sample.is_some() && forgives(top));
     if !survives_failure {
         let is_plain = |group: &FlatGroup| !translator.has_partial_credit && group.points.is_some();
         if is_plain(&plan.secret) {
@@ -44,7 +44,7 @@ pub(super) fn groups(translator: &mut GroupTranslator) -> SecretGroups {
 fn of_groups(translator: &mut GroupTranslator, secret: &Group, inner: &[&Group]) -> SecretGroups {
     let grading = grading_of(secret);
     let mut groups = Vec::from_iter(inner.iter().map(|group| of_cases(translator, group)));
-    let mut is_exact = !grading.is_custom && score_mode(grading) == "sum";
+    let mut is_exact = !grading.is_custom && grading.score_mode() == "sum";
     if grading.stops_at_failure {
         is_exact &= groups.iter().all(|group| group.aggregation == ScoreAggregation::PassFail);
         for at in (1..groups.len()).filter(|_| is_exact) {
@@ -65,7 +65,7 @@ fn of_groups(translator: &mut GroupTranslator, secret: &Group, inner: &[&Group])
 
 fn of_cases(translator: &mut GroupTranslator, group: &Group) -> FlatGroup {
     let (grading, flat) = (grading_of(group), translator.flat(group));
-    let (mode, count, accepted) = (score_mode(grading), flat.cases.len() as f64, grading.accept_score);
+    let (mode, count, accepted) = (grading.score_mode(), flat.cases.len() as f64, grading.accept_score);
     let (aggregation, points, case_points) = match mode {
         "sum" => (ScoreAggregation::Sum, accepted * count, accepted),
         "avg" => (ScoreAggregation::Sum, accepted, accepted / count),
@@ -93,15 +93,7 @@ fn grading_of(group: &Group) -> &LegacyGrading {
     grading
 }
 
-fn has(grading: &LegacyGrading, flag: &str) -> bool {
-    grading.flags.iter().any(|own| own == flag)
-}
-
 /// Whether it may be accepted with a failure in it.
 fn forgives(grading: &LegacyGrading) -> bool {
-    grading.is_custom || has(grading, "always_accept") || has(grading, "accept_if_any_accepted")
-}
-
-fn score_mode(grading: &LegacyGrading) -> &str {
-    grading.flags.iter().map(String::as_str).rfind(|flag| ["sum", "avg", "min", "max"].contains(flag)).unwrap_or("sum")
+    grading.is_custom || grading.has("always_accept") || grading.has("accept_if_any_accepted")
 }

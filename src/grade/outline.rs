@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::language::{Code, Language, Table};
+use crate::language::{Code, Language, Table, quoted_includes};
 use crate::util::{files, regex};
 
 /// How the files of a program find each other.
@@ -53,7 +53,7 @@ impl SourceOutline {
         let has_main = || regex!(r"\b(?:fn|fun|func)\s+main\s*\(").is_match(&text);
         if code.is("c") {
             // A header may define the macro that turns a branch on.
-            let imports = found(regex!(r#"(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)""#), &files::decode(&content));
+            let imports = quoted_includes(&files::decode(&content)).map(String::from).collect();
             Self { imports, ..Self::of_c(&text) }
         } else if code.is("java") {
             Self::of_java(&text)

@@ -58,6 +58,12 @@ impl Place {
     }
 }
 
+/// The names that `text` includes in quotes, in any branch.
+pub fn quoted_includes(text: &str) -> impl Iterator<Item = &str> {
+    let includes = Directive::all_in(text).filter(|directive| directive.start.trim_end().ends_with("include"));
+    includes.filter(|include| include.is_quoted).map(|include| include.name)
+}
+
 /// An `#include`, or a `#define` that may name a header.
 pub(super) struct Directive<'t> {
     pub text: &'t str,

@@ -36,6 +36,7 @@ pub use cache::{Cache, Key};
 pub use code::{Code, quote};
 pub use defines::Define;
 pub use definition::Language;
+pub use directives::quoted_includes;
 pub use headers::is_header;
 pub use hosts::Hosts;
 pub use judges::{JudgeSettings, OnlineJudge};

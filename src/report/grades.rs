@@ -7,11 +7,10 @@ use crate::model::results::SubmissionResult;
 use crate::model::results::grades::{GradesResult, ProblemGrade, Remark, StudentResult};
 use crate::model::scoring::Score;
 use crate::model::units::{counted, show_count};
+use crate::report::notes::listed;
 use crate::report::submission::{UNFINISHED, in_shard};
 
 pub const MISSING: &str = "missing";
-/// Of the files that share a reason.
-const FILES_NAMED: usize = 8;
 
 impl fmt::Display for Remark {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -40,14 +39,6 @@ impl fmt::Display for Remark {
             Self::Unreadable(cause) => write!(out, "cannot be read: {cause}"),
             Self::Stored(text) => out.write_str(text),
         }
-    }
-}
-
-fn listed(files: &[impl AsRef<str>]) -> String {
-    let named: Vec<_> = files.iter().take(FILES_NAMED).map(AsRef::as_ref).collect();
-    match files.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {} more", named.join(", "), show_count(more as u64)),
     }
 }
 

@@ -110,12 +110,10 @@ fn words(note: &Note) -> String {
         }
         Note::InputNotSaved(cause) => format!("the input was not saved: {cause}"),
         Note::ProgressNotSaved(cause) => format!("progress could not be saved for --resume: {cause}"),
-        Note::UnusedFiles(names) if names.len() <= FILES_NAMED => format!("not used as cases: {}", names.join(", ")),
-        Note::UnusedFiles(names) => format!(
-            "not used as cases: {}, and {} more, which --json lists",
-            names[..FILES_NAMED].join(", "),
-            names.len() - FILES_NAMED
-        ),
+        Note::UnusedFiles(names) => {
+            let rest = if names.len() > FILES_NAMED { ", which --json lists" } else { "" };
+            format!("not used as cases: {}{rest}", listed(names))
+        }
         Note::NoInputValidated => {
             "no input was validated: the problem has no description, and no validator that can run".into()
         }
@@ -144,4 +142,12 @@ fn words(note: &Note) -> String {
 
 fn each(kinds: &[(String, String)]) -> String {
     kinds.iter().map(|(kind, shards)| format!("{kind} in {shards}")).collect::<Vec<_>>().join("; ")
+}
+
+pub(super) fn listed(files: &[impl AsRef<str>]) -> String {
+    let named: Vec<_> = files.iter().take(FILES_NAMED).map(AsRef::as_ref).collect();
+    match files.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {} more", named.join(", "), show_count(more as u64)),
+    }
 }

@@ -2,9 +2,9 @@
 
 use super::export::{Export, Sheet};
 use super::terminal::Align::{Left, Right};
-use super::terminal::{FAINT, NOTICE, PLAIN, STRONG, verdict_style};
+use super::terminal::{FAINT, PLAIN, verdict_style};
 use super::{Page, Show};
-use crate::model::results::{Skipped, StressReport, StressResult};
+use crate::model::results::{StressReport, StressResult};
 use crate::model::units::{counted, show_count};
 use crate::model::{Note, Verdict};
 
@@ -32,22 +32,7 @@ impl Show for StressReport {
         page.notes(&shared_notes);
         page.skipped(&self.skipped);
         self.show_table(page);
-        if let Some(result) = self.submissions.iter().find(|result| result.resume.is_some()) {
-            result.show_resume(page);
-        }
-        page.gap();
-        page.paragraph((NOTICE, if self.is_interrupted() { "Interrupted: " } else { "" }), &self.summary());
-    }
-}
-
-impl Page {
-    /// What was given or found, and is no submission.
-    pub(super) fn skipped(&mut self, all: &[Skipped]) {
-        if !all.is_empty() {
-            self.gap();
-            self.line(&[(STRONG, "Skipped")]);
-            all.iter().for_each(|skipped| self.paragraph((PLAIN, "  "), &skipped.reason));
-        }
+        page.ending(self.resume().map(String::as_str), self.is_interrupted(), &self.summary());
     }
 }
 
@@ -74,10 +59,8 @@ impl StressReport {
                 (FAINT, result.gist()),
             ]
         };
-        let header = ["", "submission", "inputs"].map(|title| (STRONG, title.to_owned())).into();
-        let rows: Vec<_> = [header].into_iter().chain(self.submissions.iter().map(row)).collect();
         page.gap();
-        page.table(&[Left, Left, Right, Left], &rows);
+        page.titled_table(&[Left, Left, Right, Left], &["", "submission", "inputs"], self.submissions.iter().map(row));
     }
 
     fn summary(&self) -> String {
@@ -106,10 +89,7 @@ impl Export for StressReport {
             return sheet;
         }
         let shared = self.shared_notes();
-        let inferred = self.submissions[0]
-            .inferred
-            .as_ref()
-            .map(|own| format!("Inputs, as inferred from {}:\n{}", own.from, own.text));
+        let inferred = self.submissions[0].inferred.as_ref().map(|inferred| inferred.as_note());
         let mut notes: Vec<_> = inferred.into_iter().chain(shared.iter().map(ToString::to_string)).collect();
         let mut rows = Vec::new();
         for result in &self.submissions {

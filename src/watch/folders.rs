@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::language::quoted_includes;
 use crate::util::files::{self, LARGEST_SETTINGS};
-use crate::util::regex;
 
 /// Each takes one of the user's inotify watches, of which there may be only 8192.
 const MOST_FOLDERS: usize = 2000;
@@ -34,7 +34,6 @@ pub fn is_clutter(path: &Path) -> bool {
 
 /// The paths, their targets, and the headers that they include in quotes, which may lie above them or be missing.
 pub fn with_headers(paths: &[PathBuf]) -> BTreeSet<PathBuf> {
-    let include_line = regex!(r#"(?m)^\s*#\s*include\s*"([^"\n]+)""#);
     let (mut found, mut unread) = (BTreeSet::new(), paths.to_vec());
     while let Some(path) = unread.pop() {
         if !found.insert(located(&path)) {
@@ -44,7 +43,7 @@ pub fn with_headers(paths: &[PathBuf]) -> BTreeSet<PathBuf> {
         if path.is_file() && found.len() < paths.len() + MOST_HEADERS {
             let text = files::read(&path, LARGEST_SETTINGS).unwrap_or_default();
             let text = files::decode(&text);
-            unread.extend(include_line.captures_iter(&text).map(|include| files::folder_of(&path).join(&include[1])));
+            unread.extend(quoted_includes(&text).map(|name| files::folder_of(&path).join(name)));
         }
     }
     found

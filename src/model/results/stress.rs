@@ -21,9 +21,7 @@ pub struct StressReport {
 
 impl StressReport {
     pub fn new(submissions: Vec<StressResult>, skipped: Vec<Skipped>) -> Self {
-        let verdicts = submissions.iter().map(|result| result.verdict);
-        let verdict =
-            verdicts.min_by_key(|&verdict| (verdict != Verdict::JE, verdict == Verdict::AC)).unwrap_or_default();
+        let verdict = Verdict::overall(submissions.iter().map(|result| result.verdict));
         Self { heading: submissions[0].heading.clone(), verdict, seed: submissions[0].seed, submissions, skipped }
     }
 

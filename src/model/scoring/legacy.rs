@@ -28,6 +28,18 @@ impl LegacyGrading {
         self.flags.iter().find(|flag| !self.is_custom && !known.contains(&flag.as_str()))
     }
 
+    pub fn has(&self, flag: &str) -> bool {
+        self.flags.iter().any(|own| own == flag)
+    }
+
+    pub fn score_mode(&self) -> &str {
+        self.last_of(SCORE_MODES).unwrap_or("sum")
+    }
+
+    fn last_of(&self, modes: [&str; 4]) -> Option<&str> {
+        self.flags.iter().map(String::as_str).rfind(|flag| modes.contains(flag))
+    }
+
     pub(super) fn standing_of(&self, case: Option<&CaseResult>) -> Standing {
         let score = match case.map(|case| (case.verdict, case.credit)) {
             Some((AC, Some(Credit::Points(points)))) => points,
@@ -39,23 +51,21 @@ impl LegacyGrading {
     }
 
     pub(super) fn by_default_grader(&self, mut members: &[Standing]) -> Standing {
-        let has = |switch: &str| self.flags.iter().any(|flag| flag == switch);
-        let last_of = |modes: [&str; 4]| self.flags.iter().map(String::as_str).rfind(|flag| modes.contains(flag));
-        if has("ignore_sample") {
+        if self.has("ignore_sample") {
             members = &members[members.len().saturating_sub(1)..];
         }
         let verdicts: Vec<_> = members.iter().filter_map(|member| member.verdict).collect();
-        let failure = match last_of(VERDICT_MODES) {
-            _ if has("accept_if_any_accepted") && verdicts.contains(&AC) => None,
+        let failure = match self.last_of(VERDICT_MODES) {
+            _ if self.has("accept_if_any_accepted") && verdicts.contains(&AC) => None,
             Some("always_accept") => None,
             Some("first_error") => verdicts.iter().copied().find(|&verdict| verdict != AC),
             _ => WORST_FIRST.into_iter().find(|verdict| verdicts.contains(verdict)),
         };
         let scores = members.iter().map(|member| member.score);
-        let score = match last_of(SCORE_MODES) {
-            Some("avg") => scores.sum::<f64>() / members.len().max(1) as f64,
-            Some("min") => scores.reduce(f64::min).unwrap_or_default(),
-            Some("max") => scores.reduce(f64::max).unwrap_or_default(),
+        let score = match self.score_mode() {
+            "avg" => scores.sum::<f64>() / members.len().max(1) as f64,
+            "min" => scores.reduce(f64::min).unwrap_or_default(),
+            "max" => scores.reduce(f64::max).unwrap_or_default(),
             _ => scores.sum(),
         };
         Standing { verdict: Some(failure.unwrap_or(AC)), score }

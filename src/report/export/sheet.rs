@@ -98,8 +98,7 @@ impl Export for StressResult {
         let facts = [("seed", self.seed.to_string()), ("runs", self.runs.to_string())];
         let shrinking = found.and_then(CounterexampleResult::shrinking_note);
         let replay = found.and_then(|found| found.replay.as_ref()).map(|replay| ("To replay it", replay));
-        let inferred =
-            self.inferred.as_ref().map(|own| format!("Inputs, as inferred from {}:\n{}", own.from, own.text));
+        let inferred = self.inferred.as_ref().map(|inferred| inferred.as_note());
         Sheet {
             heading: &self.heading,
             summary: format!("{}: {summary}{unrepeated}", self.submission),

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::stress::show_command;
 use super::{FAILED, FAINT, NOTICE, PLAIN, Page, STRONG, verdict_style};
-use crate::model::results::{CaseResult, Excerpt, Heading, LimitsResult};
+use crate::model::results::{CaseResult, Excerpt, Heading, LimitsResult, Skipped};
 use crate::model::units::{show_size, show_time};
 use crate::model::{Figure, Hint, Verdict};
 
@@ -45,11 +44,31 @@ impl Page {
 
     /// Closes a report of several submissions. `resume` is the command that carries on.
     pub fn ending(&mut self, resume: Option<&str>, is_interrupted: bool, summary: &str) {
-        if let Some(resume) = resume {
-            show_command(self, "To carry on from here:", resume);
-        }
+        self.resume(resume);
         self.gap();
         self.paragraph((NOTICE, if is_interrupted { "Interrupted: " } else { "" }), summary);
+    }
+
+    pub fn resume(&mut self, command: Option<&str>) {
+        if let Some(command) = command {
+            self.command("To carry on from here:", command);
+        }
+    }
+
+    /// Never wrapped, so that it can be copied.
+    pub fn command(&mut self, purpose: &str, command: &str) {
+        self.gap();
+        self.paragraph((PLAIN, ""), purpose);
+        self.line(&[(PLAIN, "  "), (STRONG, command)]);
+    }
+
+    /// What was given or found, and is no submission.
+    pub fn skipped(&mut self, all: &[Skipped]) {
+        if !all.is_empty() {
+            self.gap();
+            self.line(&[(STRONG, "Skipped")]);
+            all.iter().for_each(|skipped| self.paragraph((PLAIN, "  "), &skipped.reason));
+        }
     }
 
     pub fn failure(&mut self, title: &str, case: &CaseResult) {

@@ -7,8 +7,16 @@ use crate::model::results::InferredDescription;
 const MOST_CAVEATS: usize = 8;
 
 impl InferredDescription {
+    fn title(&self) -> String {
+        format!("Inputs, as inferred from {}", self.from)
+    }
+
+    pub(in crate::report) fn as_note(&self) -> String {
+        format!("{}:\n{}", self.title(), self.text)
+    }
+
     pub(in crate::report) fn show_rules(&self, page: &mut Page) {
-        page.line(&[(STRONG, &format!("Inputs, as inferred from {}", self.from))]);
+        page.line(&[(STRONG, &self.title())]);
         for line in self.text.lines().filter(|line| !line.starts_with('#')) {
             page.line(&[(PLAIN, "  "), (PLAIN, line)]);
         }

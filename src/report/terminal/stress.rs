@@ -24,20 +24,13 @@ impl Show for StressResult {
         page.hints(&self.hints);
         page.notes(&self.notes);
         self.show_replay(page);
-        self.show_resume(page);
+        page.resume(self.resume.as_deref());
         if let Some(coverage) = self.coverage() {
             page.gap();
             page.paragraph((PLAIN, ""), &coverage);
         }
         self.show_verdict(page);
     }
-}
-
-/// Never wrapped, so that it can be copied.
-pub(super) fn show_command(page: &mut Page, purpose: &str, command: &str) {
-    page.gap();
-    page.paragraph((PLAIN, ""), purpose);
-    page.line(&[(PLAIN, "  "), (STRONG, command)]);
 }
 
 fn up_to(size: &InputSize) -> String {
@@ -108,13 +101,7 @@ impl StressResult {
     fn show_replay(&self, page: &mut Page) {
         let saved = self.counterexample.as_ref().and_then(|found| found.saved.as_ref().zip(found.replay.as_ref()));
         if let Some((saved, replay)) = saved {
-            show_command(page, &format!("Saved as {saved}. To replay it:"), replay);
-        }
-    }
-
-    pub(in crate::report) fn show_resume(&self, page: &mut Page) {
-        if let Some(resume) = &self.resume {
-            show_command(page, "To carry on from here:", resume);
+            page.command(&format!("Saved as {saved}. To replay it:"), replay);
         }
     }
 
