@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use anyhow::Result;
 
 use super::journal::Journal;
-use super::{Grader, Member};
+use super::{Member, RosterJudge};
 use crate::diagnosis::{self, Diagnosis, Effort, Symptom};
 use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Submission};
 use crate::judge::{self, Failure, Judge, Judgement, Loaded, Prepared, Test, result_of_build};
@@ -66,19 +66,19 @@ impl<'a> Assignment<'a> {
 }
 
 struct GradingJob<'a> {
-    grader: &'a Grader<'a>,
+    roster_judge: &'a RosterJudge<'a>,
     assignments: &'a [&'a Assignment<'a>],
     journal: Option<&'a Journal<'a>>,
 }
 
-pub fn run(grader: &Grader, assignments: &[&Assignment], journal: Option<&Journal>) -> Result<()> {
+pub fn run(roster_judge: &RosterJudge, assignments: &[&Assignment], journal: Option<&Journal>) -> Result<()> {
     let runs = assignments.iter().map(|assignment| assignment.cases.len() as u64).sum();
-    (grader.listener)(Progress::Began(Stage::Cases(runs)));
-    let size = JobSize::new(assignments.len(), 0..grader.programs.problem.cases.len() as u64);
-    let job = GradingJob { grader, assignments, journal };
-    let ended = Engine::cold(grader.programs, grader.jobs).run(&job, size);
+    (roster_judge.listener)(Progress::Began(Stage::Cases(runs)));
+    let size = JobSize::new(assignments.len(), 0..roster_judge.programs.problem.cases.len() as u64);
+    let job = GradingJob { roster_judge, assignments, journal };
+    let ended = Engine::cold(roster_judge.programs, roster_judge.jobs).run(&job, size);
     // What an interrupt left of a lone submission is still worth showing.
-    if !grader.roster.is_class()
+    if !roster_judge.roster.is_class()
         && let [alone] = assignments
         && let Some(cut_short) = alone.result_up_to(None)
     {
@@ -101,7 +101,7 @@ impl Job for GradingJob<'_> {
     }
 
     fn stops(&self, _: usize, verdict: Verdict) -> bool {
-        self.grader.options.fail_fast && verdict != Verdict::AC
+        self.roster_judge.options.fail_fast && verdict != Verdict::AC
     }
 
     fn observe(&self, event: Event) -> Result<()> {
@@ -110,11 +110,12 @@ impl Job for GradingJob<'_> {
                 let assignment = self.assignments[submission];
                 lock(&assignment.so_far).build = Some(result_of_build(&assignment.member.name, Ok(program)));
             }
-            Event::NotBuilt { error: BuildError::Unusable(cause), .. } if !self.grader.roster.is_class() => {
+            Event::NotBuilt { error: BuildError::Unusable(cause), .. } if !self.roster_judge.roster.is_class() => {
                 return Err(cause);
             }
             Event::NotBuilt { submission, error } => {
-                let (Grader { programs, effort, .. }, assignment) = (self.grader, self.assignments[submission]);
+                let (RosterJudge { programs, effort, .. }, assignment) =
+                    (self.roster_judge, self.assignments[submission]);
                 let hints = diagnosis::of_build_error(programs, &assignment.member.source, &error, *effort);
                 let result = result_of_build(&assignment.member.name, Err(&error));
                 self.settle(assignment, SubmissionResult { hints, case_count: assignment.cases.len(), ..result })?;
@@ -136,21 +137,21 @@ impl Job for GradingJob<'_> {
 
 impl GradingJob<'_> {
     fn name_of(&self, position: u64) -> &str {
-        &self.grader.programs.problem.cases[position as usize].name
+        &self.roster_judge.programs.problem.cases[position as usize].name
     }
 
     fn record(&self, assignment: &Assignment, program: &Prepared, trial: &JudgedTest) -> Result<()> {
         let JudgedTest { position, test, judgement } = trial;
         if judgement.passed() {
-            lock(&assignment.so_far).passed = (self.grader.effort.depth == Depth::Full).then(|| test.clone());
+            lock(&assignment.so_far).passed = (self.roster_judge.effort.depth == Depth::Full).then(|| test.clone());
             self.add_case(assignment, *position, self.case_result(trial, judgement, program));
             return Ok(());
         }
         let mut failure = Failure { test: test.clone(), judgement: judgement.clone() };
-        judge::transcribe(self.grader.programs, program, &mut failure)?;
+        judge::transcribe(self.roster_judge.programs, program, &mut failure)?;
         self.add_case(assignment, *position, self.case_result(trial, &failure.judgement, program));
-        let has_students = self.grader.roster.has_students();
-        let is_hidden = has_students && !self.grader.programs.problem.is_sample(self.name_of(*position));
+        let has_students = self.roster_judge.roster.has_students();
+        let is_hidden = has_students && !self.roster_judge.programs.problem.is_sample(self.name_of(*position));
         let own = Precedence { is_hidden, position: *position };
         let offer = |least: &mut Option<(Precedence, Failure)>| {
             if least.as_ref().is_none_or(|(other, _)| own < *other) {
@@ -167,7 +168,7 @@ impl GradingJob<'_> {
 
     fn case_result(&self, trial: &JudgedTest, judgement: &Judgement, program: &Prepared) -> CaseResult {
         let mut case = judgement.result(self.name_of(trial.position), &trial.test, program);
-        if self.grader.options.shows_stderr && !judgement.outcome.stderr.is_empty() {
+        if self.roster_judge.options.shows_stderr && !judgement.outcome.stderr.is_empty() {
             let stderr = program.built.restore_names(&judgement.outcome.stderr);
             case.evidence.get_or_insert_default().stderr = Some(Excerpt::whole(&stderr));
         }
@@ -175,16 +176,16 @@ impl GradingJob<'_> {
     }
 
     fn add_case(&self, assignment: &Assignment, position: u64, case: CaseResult) {
-        (self.grader.listener)(Progress::Advanced(1));
+        (self.roster_judge.listener)(Progress::Advanced(1));
         if case.verdict != Verdict::AC {
-            (self.grader.listener)(Progress::CaseFailed);
+            (self.roster_judge.listener)(Progress::CaseFailed);
         }
         lock(&assignment.so_far).cases.insert(position, case);
     }
 
     fn finish(&self, assignment: &Assignment, submission: &Prepared, stopped_at: Option<u64>) -> Result<()> {
         let Some(mut result) = assignment.result_up_to(stopped_at) else { return Ok(()) };
-        let Grader { programs, effort, roster, listener, .. } = *self.grader;
+        let RosterJudge { programs, effort, roster, listener, .. } = *self.roster_judge;
         if result.verdict != Verdict::JE {
             if !roster.is_class() {
                 listener(Progress::Began(Stage::Diagnosing));
@@ -213,9 +214,9 @@ impl GradingJob<'_> {
         // An interrupt may have cost it a hint.
         interrupt::check()?;
         *lock(&assignment.so_far) = SoFar::default();
-        self.grader.programs.score(&mut result)?;
-        self.grader.roster.trim_evidence(&mut result, self.grader.programs.problem);
-        (self.grader.listener)(Progress::Advanced((result.case_count - result.cases.len()) as u64));
+        self.roster_judge.programs.score(&mut result)?;
+        self.roster_judge.roster.trim_evidence(&mut result, self.roster_judge.programs.problem);
+        (self.roster_judge.listener)(Progress::Advanced((result.case_count - result.cases.len()) as u64));
         // What caused a JE, such as a missing compiler, may be mended by the next run.
         if let Some(journal) = self.journal.filter(|_| result.verdict != Verdict::JE) {
             // The file may have changed since the roster read it.

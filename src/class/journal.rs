@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::Grader;
+use super::RosterJudge;
 use crate::language::{Cache, Key};
 use crate::model::results::{SubmissionResult, ValidationResult};
 use crate::util::files;
@@ -23,8 +23,8 @@ pub struct Journal<'a> {
 
 impl<'a> Journal<'a> {
     /// Names the submissions by the place that holds them all, so that a late one changes nothing.
-    pub fn new(grader: &Grader<'a>, run: &ValidationResult) -> Self {
-        let Grader { programs, roster, .. } = *grader;
+    pub fn new(roster_judge: &RosterJudge<'a>, run: &ValidationResult) -> Self {
+        let RosterJudge { programs, roster, .. } = *roster_judge;
         let options = (run.heading.limits, run.heading.confined, run.fail_fast, run.shard, run.shows_stderr);
         // They decide which failure a student's hints are about, and so whether the student may read them.
         let samples = run.case_names.iter().filter(|name| roster.has_students() && programs.problem.is_sample(name));

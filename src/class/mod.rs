@@ -22,7 +22,7 @@ use crate::run::interrupt;
 use grading::Assignment;
 use journal::Journal;
 
-pub struct Grader<'a> {
+pub struct RosterJudge<'a> {
     pub programs: &'a ProblemPrograms<'a>,
     pub roster: &'a Roster,
     pub options: GradingOptions,
@@ -42,7 +42,7 @@ pub struct GradingOptions {
     pub is_stored: bool,
 }
 
-impl Grader<'_> {
+impl RosterJudge<'_> {
     /// An interrupt ends it with what is finished.
     pub fn run(&self) -> Result<ValidationResult> {
         let mut result = self.empty_result()?;

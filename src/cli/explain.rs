@@ -6,7 +6,7 @@ use super::Status;
 use super::machine_args::MachineArgs;
 use super::problem_args::{ProblemArgs, StoredCases};
 use super::submission_args::SubmissionArgs;
-use crate::class::{Grader, GradingOptions, Roster};
+use crate::class::{GradingOptions, Roster, RosterJudge};
 use crate::judge::ProblemPrograms;
 use crate::model::Depth;
 use crate::report::{self, ExplanationReport};
@@ -45,7 +45,7 @@ impl ExplainArgs {
             let roster = &Roster::of_one(self.submission.source(&self.path, programs));
             let (effort, jobs) = (self.submission.effort(Depth::Full), self.machine.jobs());
             let options = GradingOptions::default();
-            report::with_progress(|listener| Grader { programs, roster, options, effort, jobs, listener }.run())
+            report::with_progress(|listener| RosterJudge { programs, roster, options, effort, jobs, listener }.run())
         })?;
         interrupt::check()?;
         let judged = result.submissions.into_iter().next().context("the submission gave no result")?;

@@ -8,7 +8,7 @@ use super::report_args::ReportArgs;
 use super::submission_args::SubmissionArgs;
 use super::watch_args::{self, WatchArgs};
 use super::{Status, replay};
-use crate::class::{Grader, GradingOptions};
+use crate::class::{GradingOptions, RosterJudge};
 use crate::judge::ProblemPrograms;
 use crate::model::Shard;
 use crate::model::results::ValidationResult;
@@ -76,7 +76,7 @@ impl ValidateArgs {
             is_stored: self.reports.are_stored(),
         };
         let (effort, jobs) = (self.submission.effort_for(roster), self.machine.jobs());
-        report::with_progress(|listener| Grader { programs, roster, options, effort, jobs, listener }.run())
+        report::with_progress(|listener| RosterJudge { programs, roster, options, effort, jobs, listener }.run())
     }
 }
 

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::class::{Grader, GradingOptions, Member, Roster};
+use crate::class::{GradingOptions, Member, Roster, RosterJudge};
 use crate::diagnosis::Effort;
 use crate::judge::ProblemPrograms;
 use crate::language::{Builder, Key, Source};
@@ -185,7 +185,7 @@ impl ClassGrader<'_> {
         let roster = &Roster::of_students(members, place, result.student_count * self.problems.len());
         let options = GradingOptions { resume: self.resume, is_stored: true, ..GradingOptions::default() };
         let grader =
-            Grader { programs, roster, options, effort: self.effort, jobs: self.jobs, listener: self.listener };
+            RosterJudge { programs, roster, options, effort: self.effort, jobs: self.jobs, listener: self.listener };
         let ValidationResult { heading, origin, case_names, submissions, kept, notes, .. } =
             grader.run().with_context(|| problem.name.clone())?;
 

@@ -92,7 +92,7 @@ fn run_generator(programs: &ProblemPrograms, Printing { source, file }: &Printin
     let machine = &programs.workspace.machine;
     let mut lease = machine.lease()?;
     let call = Call { args: source.args.clone(), ..Call::default() };
-    let outcome = machine.in_company(|| lease.run(&generator.program, &call)).0?;
+    let outcome = machine.beside_others(|| lease.run(&generator.program, &call)).0?;
     generator.built.ensure_whole()?;
     if let Some(mut ruling) = limit_or_exit_verdict(&outcome, &generator.program.limits) {
         if !source.args.is_empty() {

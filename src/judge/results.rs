@@ -15,7 +15,7 @@ pub fn result_of_build(name: &str, build: Result<&Prepared, &BuildError>) -> Sub
     match build {
         Ok(program) => {
             result.language = Some(program.built.language.name.clone());
-            result.toolchain = Some(program.built.toolchain());
+            result.toolchain = Some(program.built.toolchain_versions());
             result.limits = Some(program.stated_limits().into());
             result.digest = program.built.digest.clone();
         }

@@ -114,7 +114,7 @@ impl Built {
     }
 
     /// The versions of its compiler and runtime.
-    pub fn toolchain(&self) -> String {
+    pub fn toolchain_versions(&self) -> String {
         self.toolchains.iter().map(|toolchain| toolchain.version.as_str()).collect::<Vec<_>>().join(", ")
     }
 

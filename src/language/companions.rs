@@ -63,7 +63,7 @@ impl Companions<'_> {
     }
 
     fn modules(&self, text: &str) -> Vec<Companion> {
-        if !self.source.imports_neighbours {
+        if !self.source.is_trusted {
             return Vec::new();
         }
         let words = regex!(r"(?m)^\s*(?:from|import)\s+([^#\n]+)").captures_iter(text).flat_map(|import| {

@@ -127,7 +127,7 @@ impl Compiler {
         let call = Call { files, stdin: Blob::default(), args: Vec::new() };
         let program = Program::new(command, limits);
         let mut lease = self.machine.lease()?;
-        let outcome = self.machine.in_company(|| lease.run(&program, &call)).0?;
+        let outcome = self.machine.beside_others(|| lease.run(&program, &call)).0?;
         let printed = [&outcome.output[..outcome.output.len().min(1 << 16)], &outcome.stderr].concat();
         let said = built::restore_names(&printed, lease.folder(), &sources.main, &sources.real_name);
         let cause = match outcome.ending {

@@ -93,7 +93,7 @@ impl Companions<'_> {
         let is_problem = |folder: &Path| PROBLEM_FILES.iter().any(|file| folder.join(file).is_file());
         let is_shared = path.parent() == Some(above);
         // The folders beside a submission's are other people's.
-        let is_in_reach = match (own.ancestors().find(|folder| is_problem(folder)), self.source.imports_neighbours) {
+        let is_in_reach = match (own.ancestors().find(|folder| is_problem(folder)), self.source.is_trusted) {
             (Some(problem), true) => path.starts_with(problem),
             (Some(problem), false) => path.starts_with(problem) && is_shared,
             (None, true) => place.levels_up == 1 && is_shared,
@@ -134,7 +134,7 @@ impl Companions<'_> {
         let text = files::decode(&content);
         let is_case = |case: &PathBuf| case.canonicalize().is_ok_and(|case| case == path);
         regex!(&format!(r"(?m){DIRECTIVE}|^\s*(?:{WORD})\b[^\n]*[;{{>)]")).is_match(&text)
-            && (self.source.imports_neighbours || !regex!(r"\bmain\s*\(").is_match(&text))
+            && (self.source.is_trusted || !regex!(r"\bmain\s*\(").is_match(&text))
             && !self.source.case_files.iter().any(is_case)
     }
 
@@ -146,7 +146,7 @@ impl Companions<'_> {
         let genuine = places.filter_map(|place| place.canonicalize().ok()).find(|place| place.ends_with(TESTLIB));
         let installed = SYSTEM_HEADERS.iter().any(|system| Path::new(system).join(TESTLIB).exists());
         ensure!(
-            genuine.is_some() || installed || !self.source.imports_neighbours,
+            genuine.is_some() || installed || !self.source.is_trusted,
             "{} needs {TESTLIB}; put it beside or above that file, or name its folder with --include",
             self.source.path.display()
         );

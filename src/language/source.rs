@@ -26,9 +26,9 @@ pub struct Source {
     pub linked: Vec<String>,
     /// A generator's arguments, which come before its seed. They are no part of its digest.
     pub args: Vec<String>,
-    /// Whether it may import the Python modules beside it. A submission may not: they could be
-    /// the reference or a classmate's work.
-    pub imports_neighbours: bool,
+    /// A program of the problem's own, which may use the files beside it. A submission may not:
+    /// they could be the reference or a classmate's work.
+    pub is_trusted: bool,
     pub sanitize: bool,
     /// The user's own.
     pub defines: Vec<Define>,
@@ -52,7 +52,7 @@ impl Source {
 
     /// A reference, generator, checker or validator.
     pub fn of_problem(path: impl Into<PathBuf>) -> Self {
-        Self { imports_neighbours: true, ..Self::new(path) }
+        Self { is_trusted: true, ..Self::new(path) }
     }
 
     /// By its name or its first bytes.

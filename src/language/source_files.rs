@@ -150,7 +150,7 @@ impl SourceFiles {
     fn read_folder(source: &Source, chosen: Option<&Arc<Language>>, table: &Table) -> Result<Self> {
         let folder = &source.path;
         let mut files = files_in(folder)?;
-        if source.imports_neighbours && ["build", "run"].iter().any(|script| files.contains_key(*script)) {
+        if source.is_trusted && ["build", "run"].iter().any(|script| files.contains_key(*script)) {
             let (language, data) = (table.by_id(SCRIPTED)?.clone(), files.keys().cloned().collect());
             files.values_mut().for_each(|content| *content = for_compiler(&language, std::mem::take(content)));
             return Ok(Self { language, files, main: "run".into(), data, ..Self::default() });

@@ -1,8 +1,8 @@
 //! Events and results → terminal, JSON, JUnit, CSV and HTML. Only this module prints.
 
 mod doctor;
+mod documents;
 mod explanation;
-mod export;
 mod generation;
 mod grades;
 mod init;
@@ -24,8 +24,8 @@ use serde::Serialize;
 
 use crate::model::results::StressResult;
 pub use doctor::{DoctorReport, Health, ToolchainReport};
+pub use documents::{Feedback, Publishable, ReportFile};
 pub use explanation::ExplanationReport;
-pub use export::{Feedback, Publishable, ReportFile};
 pub use generation::GenerationReport;
 pub use init::InitReport;
 pub use listen::print_listen_event;

@@ -1,6 +1,6 @@
 //! The searches of several submissions, as one report.
 
-use super::export::{Export, Sheet};
+use super::documents::{Sheet, ToSheet};
 use super::terminal::Align::{Left, Right};
 use super::terminal::{FAINT, PLAIN, verdict_style};
 use super::{Page, Show};
@@ -82,7 +82,7 @@ fn is_same_error(one: &StressResult, other: &StressResult) -> bool {
     error(one).is_some() && error(one) == error(other)
 }
 
-impl Export for StressReport {
+impl ToSheet for StressReport {
     fn sheet(&self) -> Sheet<'_> {
         let mut sheet = self.submissions[0].sheet();
         if self.only().is_some() {

@@ -26,7 +26,7 @@ impl ColdRunner<'_> {
     pub fn run_one(&self, call: &Call) -> Result<Outcome> {
         let Self { machine, program } = *self;
         let attempt = || machine.lease()?.run(program, call);
-        let (result, overlapped) = machine.in_company(attempt);
+        let (result, overlapped) = machine.beside_others(attempt);
         let outcome = result?;
         let is_slow = |outcome: &Outcome| outcome.ending == Ending::Idle || outcome.usage.cpu > program.limits.time;
         let is_near_miss = matches!(outcome.ending, Ending::Exited(_));

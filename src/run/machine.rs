@@ -61,7 +61,7 @@ impl Machine {
     }
 
     /// Does `work` beside other runs, and says whether any overlapped with it.
-    pub fn in_company<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+    pub fn beside_others<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
         self.turns.shared(work)
     }
 

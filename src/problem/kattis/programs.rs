@@ -24,7 +24,7 @@ impl Package<'_> {
     }
 
     fn helper(&self, path: PathBuf) -> Result<Helper> {
-        Ok(Helper { source: Source { imports_neighbours: true, ..self.source(path)? }, convention: Convention::Kattis })
+        Ok(Helper { source: Source { is_trusted: true, ..self.source(path)? }, convention: Convention::Kattis })
     }
 
     /// Each file or folder in the package's folder `name` is a program.

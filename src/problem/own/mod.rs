@@ -222,7 +222,7 @@ impl ProblemReader<'_> {
     }
 
     fn submission(&self, name: &Spelled) -> Result<Source> {
-        Ok(Source { imports_neighbours: false, ..self.program(name)? })
+        Ok(Source { is_trusted: false, ..self.program(name)? })
     }
 
     /// A program, which arguments may follow.

@@ -47,7 +47,7 @@ impl Conversation<'_> {
     pub fn hold(&self) -> Result<Dialogue> {
         let attempt = || self.attempt(Pipe::new()?, Pipe::new()?);
         let shortages = self.machine.shortages();
-        let (dialogue, overlapped) = self.machine.in_company(attempt);
+        let (dialogue, overlapped) = self.machine.beside_others(attempt);
         let is_near_miss = dialogue.as_ref().is_ok_and(|Dialogue { solution, .. }| {
             matches!(solution.ending, Ending::Exited(_)) && solution.usage.cpu > self.solution.0.limits.time
         });
@@ -65,7 +65,7 @@ impl Conversation<'_> {
                 scope.spawn(move || transcript::relay(speaker, before.reader, after.writer, transcript));
                 io::Result::Ok(Pipe { reader: after.reader, writer: before.writer })
             };
-            self.machine.in_company(|| self.attempt(tapped(Speaker::Submission)?, tapped(Speaker::Interactor)?)).0
+            self.machine.beside_others(|| self.attempt(tapped(Speaker::Submission)?, tapped(Speaker::Interactor)?)).0
         })?;
         Ok((dialogue, std::mem::take(&mut lock(&transcript))))
     }

@@ -45,7 +45,7 @@ impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
             None => Session::start(self.machine, self.sides)?,
         };
         let patience = LONGEST_WARM_CALL.min(self.sides[0].program.limits.time);
-        let exchanged = self.machine.in_company(|| session.exchange(calls, patience)).0?;
+        let exchanged = self.machine.beside_others(|| session.exchange(calls, patience)).0?;
         // One that left a call unanswered has died, or is out of step.
         if exchanged.answered() == calls[0].len() {
             self.session = session.keep()?;

@@ -21,7 +21,7 @@ pub use feedback::Feedback;
 pub(super) use sheet::Sheet;
 
 /// A result whose report files are made from a `Sheet`.
-pub trait Export: Serialize + Show {
+pub trait ToSheet: Serialize + Show {
     fn sheet(&self) -> Sheet<'_>;
 }
 
@@ -31,7 +31,7 @@ pub trait Publishable: Serialize + Show {
     fn write_as(&self, kind: FileKind, out: &mut dyn Write) -> Result<()>;
 }
 
-impl<T: Export> Publishable for T {
+impl<T: ToSheet> Publishable for T {
     fn was_interrupted(&self) -> bool {
         self.sheet().interrupted
     }

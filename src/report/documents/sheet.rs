@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Export;
+use super::ToSheet;
 use crate::model::results::{
     CaseResult, CounterexampleResult, Excerpt, Heading, Skipped, StressResult, SubmissionResult, ValidationResult,
 };
@@ -46,7 +46,7 @@ fn shard_fact(shard: Shard) -> Option<(&'static str, String)> {
     (shard != Shard::WHOLE).then(|| ("shard", format!("{} of {}", shard.index, shard.count)))
 }
 
-impl Export for ValidationResult {
+impl ToSheet for ValidationResult {
     fn sheet(&self) -> Sheet<'_> {
         Sheet {
             heading: &self.heading,
@@ -63,7 +63,7 @@ impl Export for ValidationResult {
     }
 }
 
-impl Export for StressResult {
+impl ToSheet for StressResult {
     fn sheet(&self) -> Sheet<'_> {
         let found = self.counterexample.as_ref();
         let has_passed = self.verdict == Verdict::AC && !self.interrupted;
