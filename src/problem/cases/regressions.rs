@@ -140,7 +140,7 @@ fn digest(case: &Case) -> String {
     hasher.finalize().to_hex()[..16].into()
 }
 
-/// Without an answer, a program rules only where there is no reference.
+/// This text is stored beside saved cases. Without an answer, a program rules only where there is no reference.
 fn checker_of(problem: &Problem, lacks_answer: bool) -> String {
     match &problem.mode {
         Mode::Batch { checker: Checker::BuiltIn(comparison), .. } => format!("{comparison:?}"),
@@ -156,4 +156,26 @@ fn path_from(folder: &Path, file: &Path) -> Option<PathBuf> {
     let (levels_up, below) =
         folder.ancestors().enumerate().find_map(|(levels, above)| Some((levels, file.strip_prefix(above).ok()?)))?;
     Some(format!("{}{}", "../".repeat(levels_up), below.display()).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Comparison;
+
+    /// After a change of these names, no saved counterexample would be found again.
+    #[test]
+    fn the_stored_names_of_comparisons_stay() {
+        let name_of = |checker: &str| {
+            let mut problem = Problem::new("p");
+            problem.name_checker(Checker::BuiltIn(Comparison::named(checker).unwrap().unwrap()));
+            checker_of(&problem, false)
+        };
+        assert_eq!([name_of("lines"), name_of("exact")], ["Lines", "Exact"]);
+        assert_eq!(
+            name_of("float:0.5"),
+            "Tokens(TokenRules { ignore_case: false, spacing: Any, absolute: Some(0.5), relative: Some(0.5), \
+             forgives_rounding: true })"
+        );
+    }
 }
