@@ -246,6 +246,11 @@ fn misplaced_rules_are_refused_with_their_cause() {
         ("w[3 as i][i]: 1..9 symmetric", "rows of one length"),
         ("n: 1..9\nrepeat n distinct(n, x) { x: 1..9 }", "n is not a single value"),
         ("x: 1..9 palindrome", "a string or an array"),
+        ("n: 1..9\na[1 << n]: 1..9", "write 2^n"),
+        ("x: 0..2^64-1", "64 bits with sign"),
+        ("tree(3) { u: 0..2, v: 0..2 }", "from 0"),
+        ("let size = 0\nx: 1..size[1]", "running value"),
+        (r#"s: string(2, "ab"), t: string(2, "ab") where s != t"#, "compare whole lists or strings"),
     ] {
         let error = Format::parse(description).unwrap_err();
         assert!(error.message.contains(part), "{description}: {error}");

@@ -192,7 +192,7 @@ impl Resolver {
         let has = |option| edges.options.contains(&option);
         let mut graph = Graph {
             vertices,
-            ends: ends.try_into().map_err(|_| at.error("an edge needs exactly two bare names, as in { u, v }"))?,
+            ends: ends.try_into().map_err(|_| at.error("an edge needs exactly two bare names, as in { u, v }; to count vertices from 0, write \"from 0\" before it"))?,
             first,
             loopless: is_tree || has(GraphOption::Loopless) || has(GraphOption::Simple) || has(GraphOption::Dag),
             simple: has(GraphOption::Simple),
@@ -235,7 +235,10 @@ impl Resolver {
 
     fn add_field(&mut self, name: &str, at: Position, kind: FieldKind, [low, high]: [Expr; 2]) -> Result<FieldId> {
         let fits = |bound: &Expr| !matches!(bound, Expr::Constant(value) if i64::try_from(*value).is_err());
-        at.require(fits(&low) && fits(&high), &format!("the bounds of {name} do not fit in 64 bits"))?;
+        at.require(
+            fits(&low) && fits(&high),
+            &format!("the bounds of {name} do not fit in 64 bits with sign; a larger number is a string of digits"),
+        )?;
         let (is_size, is_kept) = (matches!(kind, FieldKind::Length { .. }), kind == FieldKind::Vertex);
         let span = (saturate(self.span(&low).0).max(if is_size { 0 } else { i64::MIN }), saturate(self.span(&high).1));
         let (name, anchor) = (name.to_owned(), self.anchor(&high));

@@ -129,6 +129,11 @@ impl Resolver {
         Err(name.at.error(match named[..] {
             [id] => return Ok(id),
             [] if wants_length => format!("{} has no length here", name.text),
+            [] if matches!(self.lookup(name), Ok(Node::List(_))) => format!(
+                "{0} is not a single integer: use an element such as {0}[1], or len, sum, min, max or count of it. \
+                 Only a validator can compare whole lists or strings",
+                name.text
+            ),
             [] => format!("{} is not a single integer", name.text),
             _ => format!("several values are called {}: rename one", name.text),
         }))
@@ -140,7 +145,9 @@ impl Resolver {
         let field = match self.lookup(name) {
             Ok(&Node::List(id)) => Some(self.lists[id].inner.end - 1).filter(|field| self.homes[field] == id),
             Ok(&Node::Value(id)) => Some(id),
-            Ok(_) => None,
+            Ok(_) => {
+                return Err(name.at.error(format!("{} is a running value, which keeps only its latest", name.text)));
+            }
             Err(unknown) => Some(self.columns.iter().rfind(|(column, _)| *column == name.text).ok_or(unknown)?.1),
         };
         let field = field.filter(|&id| self.fields[id].is_written() && self.fields[id].decimals() == 0);

@@ -89,6 +89,7 @@ fn token(rest: &str, first: char) -> Result<(Token<'_>, usize), String> {
         return Ok((Token::Symbol(symbol), first.len_utf8()));
     }
     match first {
+        '<' if rest.starts_with("<<") => Err("there is no shift: write 2^n for 1 << n".to_owned()),
         '*' if rest.starts_with("**") => Ok((Token::Symbol("^"), 2)),
         _ if SUPERSCRIPTS.contains(first) => {
             let digits = rest.chars().map_while(|c| SUPERSCRIPTS.chars().position(|digit| digit == c));
