@@ -102,3 +102,10 @@ fn all_that_comes_from_a_contest_input_is_valid() {
         input.irrelevant_values(20, &mut fails);
     }
 }
+
+#[test]
+fn a_mutation_may_move_a_whole_row_and_keep_its_differences() {
+    let format = Format::parse("a[4]: 1..1e9").unwrap();
+    let row = format.read(b"50 700 31 9000\n").unwrap();
+    assert!((0..2000).filter_map(|seed| row.mutate_nearby(seed)).any(|moved| moved.bytes() == b"51 701 32 9001\n"));
+}

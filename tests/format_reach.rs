@@ -62,7 +62,7 @@ fn a_number_that_is_no_length_is_mostly_small_and_obeys_the_ceiling() {
     let plans = Vec::from_iter((0..400).map(|index| format.plan_at(1, index, 3)));
     assert!(plans.iter().filter(|&&plan| steps(plan) < 1_000_000).count() > 220);
     assert!(plans.iter().filter(|&&plan| steps(plan) > 1 << 40).count() > 40);
-    assert!(plans.iter().all(|plan| steps(plan.capped(3)) < 1000));
+    assert!(plans.iter().all(|plan| steps(plan.capped(3)) < 50));
 }
 
 #[test]
@@ -235,7 +235,7 @@ fn a_list_nearly_repeats_an_earlier_one() {
 
 #[test]
 fn numbers_include_smooth_ones_and_ones_of_few_digits() {
-    let lone = Vec::from_iter(seeded("x: 1..1e18", 3000).iter().map(|input| numbers(input)[0]));
+    let lone = Vec::from_iter(greatest("x: 1..1e18", 10_000).iter().map(|input| numbers(input)[0]));
     let large = || lone.iter().filter(|&&number| number > 1 << 40);
     let without = |number: i64, prime: i64| (0..60).fold(number, |n, _| if n % prime == 0 { n / prime } else { n });
     assert!(large().any(|&number| number % 30 == 0 && [2, 3, 5].into_iter().fold(number, without) == 1));
@@ -291,7 +291,7 @@ fn decimals_include_halves() {
 #[test]
 fn the_extremes_of_the_values_are_crossed_below_the_greatest_size_too() {
     let format = Format::parse("n: 1..2000, k: 1..n\na[n]: -9999..9999").unwrap();
-    let inputs = Vec::from_iter((0..10).map(|place| {
+    let inputs = Vec::from_iter((0..20).map(|place| {
         let plan = format.plan_at(1, place, 12).at_extremes(place);
         let input = String::from_utf8(format.generate_planned(&plan, &Default::default()).unwrap()).unwrap();
         Vec::from_iter(input.split_whitespace().map(|word| word.parse::<i64>().unwrap()))
@@ -310,4 +310,53 @@ fn several_strings_are_whole_words_of_the_programs_at_once() {
     let vocabulary = Vocabulary::new([], ["Open", "Sesame", "Yes", "No"].map(String::from));
     let inputs = (0..10_000).map(|index| format.generate_planned(&format.plan(1, index), &vocabulary).unwrap());
     assert!(inputs.filter(|input| input == b"Open Sesame\n").count() >= 3);
+}
+
+#[test]
+fn numbers_include_high_powers_and_powers_of_round_numbers() {
+    let format = parse("x: 1..1e18");
+    let lone = HashSet::<i64>::from_iter((0..60_000).map(|index| numbers(&text(at_level(&format, 1, index, 20)))[0]));
+    for wanted in [13i64.pow(16), 3i64.pow(37), 1001i64.pow(3)] {
+        assert!(lone.contains(&wanted), "{wanted}");
+    }
+}
+
+#[test]
+fn rows_and_matrices_include_progressions_from_any_start() {
+    let matrices = Vec::from_iter(seeded("m[3][4]: 1..1e6", 4000).iter().map(|input| numbers(input)));
+    let steps = |values: &[i64]| Vec::from_iter(values.windows(2).map(|pair| pair[1] - pair[0]));
+    for wanted in [[1; 11], [-1; 11], [1, 1, 1, 5, 1, 1, 1, 5, 1, 1, 1]] {
+        let is_it = |values: &Vec<i64>| (1000..999_000).contains(&values[0]) && steps(values) == wanted;
+        assert!(matrices.iter().any(is_it), "{wanted:?}");
+    }
+}
+
+#[test]
+fn matrices_include_latin_squares_with_and_without_blocks() {
+    let are_whole = |cells: &[i64], group_of: fn(usize) -> usize| {
+        HashSet::<(usize, i64)>::from_iter((0..).map(group_of).zip(cells.iter().copied())).len() == cells.len()
+    };
+    let squares = seeded("m[16][16]: 1..16", 1500).into_iter().map(|input| numbers(&input));
+    let latin = squares.filter(|cells| are_whole(cells, |at| at / 16) && are_whole(cells, |at| at % 16));
+    let have_blocks = BTreeSet::from_iter(latin.map(|cells| are_whole(&cells, |at| at / 64 * 4 + at % 16 / 4)));
+    assert_eq!(have_blocks.len(), 2);
+}
+
+#[test]
+fn one_list_is_greatest_while_another_is_least() {
+    let format = parse("a[3]: 1..1e6\nb[3]: 1..1e6");
+    let at_extremes =
+        |place| format.generate_planned(&format.plan_at(1, place, 3).at_extremes(place), &Vocabulary::default());
+    let inputs = Vec::from_iter((0..150).map(|place| numbers(&text(at_extremes(place).unwrap()))));
+    let [least, greatest] = [[1; 3], [1_000_000; 3]];
+    assert!(inputs.contains(&[least, greatest].concat()) && inputs.contains(&[greatest, least].concat()));
+}
+
+#[test]
+fn a_long_list_has_values_as_large_as_its_length() {
+    let format = parse("n: 500..600\na[n]: 1..1e9");
+    let is_like_labels = |values: Vec<i64>| {
+        values.iter().all(|&value| value <= values[0] + 1) && HashSet::<&i64>::from_iter(&values).len() > 250
+    };
+    assert!((0..100).filter(|&index| is_like_labels(numbers(&text(at_level(&format, 1, index, 19))))).count() > 5);
 }

@@ -41,7 +41,8 @@ impl<'a> Mutator<'a, '_> {
         match self.random.random_range(0..10) {
             0 | 1 if may_grow => self.grow(),
             0..3 => self.resize(),
-            3..6 => self.rearrange(),
+            3..5 => self.rearrange(),
+            5 => self.shift(),
             _ => self.overwrite(),
         }
     }
@@ -88,6 +89,19 @@ impl<'a> Mutator<'a, '_> {
             for (row, &source) in run.clone().zip(&sources) {
                 draft.set(ValueId { field, row }, input.tree.columns[field][source]);
             }
+        }
+        draft.finish()
+    }
+
+    /// Moves a run of values by one small step, which keeps their differences.
+    fn shift(&mut self) -> Option<ParsedInput<'a>> {
+        let (input, fields) = (self.input, &self.input.format.fields);
+        let place = self.place(|id| !fields[id].is_size && fields[id].is_written())?;
+        let scope = self.scope(place);
+        let (mut draft, step) = (input.edit(), *[-2, -1, 1, 2].choose(&mut self.random)?);
+        for row in self.run(scope) {
+            let place = ValueId { row, ..place };
+            draft.set(place, input.tree[place].saturating_add(step));
         }
         draft.finish()
     }

@@ -1,5 +1,7 @@
 //! Values that programs treat specially: round numbers, primes, and what their own sources mention.
 
+use num_integer::Roots;
+
 use super::random::Random;
 use crate::format::model::Alphabet;
 
@@ -47,18 +49,17 @@ impl Vocabulary {
         let known = &self.numbers[..self.numbers.partition_point(|&number| number <= most.saturating_add(1))];
         for _ in 0..4 {
             let any = random.between(1, most);
-            let target = match random.below(if known.is_empty() { 8 } else { 16 }) {
+            let target = match random.below(if known.is_empty() { 10 } else { 18 }) {
                 0 | 1 => 1 << random.between(0, most.ilog2().into()),
                 2 | 3 => 10i64.pow(random.between(0, most.ilog10().into()) as u32),
                 4 | 5 => {
                     let unit = 10i64.pow(random.between(0, any.ilog10().into()) as u32);
                     any - any % unit - random.pick(&[0, unit / 2])
                 }
-                6 if random.one_in(2) => any.isqrt().pow(2),
-                6 => random.between(1, 1 << (most.ilog2() / 3)).pow(3),
-                7 if random.one_in(2) => prime_up_to(any.isqrt()).pow(2),
-                7 => prime_up_to(any),
-                8..13 => random.pick(known),
+                6..9 => self.power(random, most),
+                9 if random.one_in(2) => prime_up_to(any.isqrt()).pow(2),
+                9 => prime_up_to(any),
+                10..15 => random.pick(known),
                 _ => {
                     let number = random.pick(known);
                     let times = random.magnitude((most / number.saturating_abs().max(1)) as u64);
@@ -72,6 +73,20 @@ impl Vocabulary {
             }
         }
         random.between(low, high)
+    }
+
+    /// A square, a cube, or a power of a small number, at most `most`.
+    fn power(&self, random: &mut Random, most: i64) -> i64 {
+        if random.one_in(3) {
+            let base = random.between(3, 20);
+            let (highest, any) = (most.ilog(base), random.between(0, most.ilog(base).into()) as u32);
+            return base.pow(random.pick(&[highest, any]));
+        }
+        let exponent = random.pick(&[2, 3]);
+        let root = most.nth_root(exponent);
+        let base =
+            if root > 1 && random.one_in(2) { self.boundary(random, (1, root)) } else { random.between(1, root) };
+        base.pow(exponent)
     }
 }
 

@@ -12,6 +12,8 @@ const OPENING: [u32; 20] = [0, 1, 2, 3, MAX_LEVEL, 2, 4, 1, 6, 3, 9, 2, MAX_LEVE
 const CHEAP_SIZE: u64 = 128;
 /// A brute force can loop over values below this.
 const CHEAP_VALUE: u64 = 10_000;
+/// The binary digits of 10^9.
+const USUAL_DIGITS: u32 = 30;
 
 /// What one input will be like. A search may change the levels before it has the input written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +43,12 @@ impl InputPlan {
         InputPlan { size_level: self.size_level.min(ceiling), value_level: self.value_level.min(ceiling), ..self }
     }
 
-    /// The same plan with its values at their extremes. Counting `place` from 0 crosses them.
+    /// The same plan with each size as great as its level allows, and plain values.
+    pub fn at_greatest_sizes(self) -> InputPlan {
+        InputPlan { aim: Aim::Crossing(0), ..self }
+    }
+
+    /// The same plan with its values at their extremes. Counting `place` from 0 crosses them, and never ends.
     pub fn at_extremes(self, place: u64) -> InputPlan {
         InputPlan { value_level: MAX_LEVEL, aim: Aim::Extremes(place), ..self }
     }
@@ -133,17 +140,30 @@ impl Format {
 
 /// How far from its least a size may go: about `width^(level / MAX_LEVEL)`.
 pub(super) fn size_reach(field: &Field, level: u32) -> u64 {
-    if level >= MAX_LEVEL {
-        return u64::MAX;
-    }
-    let sixteenths = (u64::BITS - width(field).leading_zeros()) * 16 * level / MAX_LEVEL;
-    let power = (u128::from(16 + sixteenths % 16) << (sixteenths / 16)) / 16;
-    (power as u64).max(u64::from(level) + 2)
+    reach(binary_digits(field), level).max(u64::from(level) + 2)
 }
 
 /// How far from its simplest value any other number may go.
 pub(super) fn value_reach(format: &Format, field: &Field, level: u32) -> u64 {
-    if follows_sizes(format, field) { u64::MAX } else { size_reach(field, level).max(2 << level.min(6)) }
+    if follows_sizes(format, field) {
+        return u64::MAX;
+    }
+    // Ties need small values, so a wider range gets its further digits only at the higher levels.
+    let further = binary_digits(field).saturating_sub(USUAL_DIGITS);
+    let digits = binary_digits(field) - further + further * level.min(MAX_LEVEL) / MAX_LEVEL;
+    reach(digits, level).max(2 << level.min(6))
+}
+
+fn reach(binary_digits: u32, level: u32) -> u64 {
+    if level >= MAX_LEVEL {
+        return u64::MAX;
+    }
+    let sixteenths = binary_digits * 16 * level / MAX_LEVEL;
+    ((u128::from(16 + sixteenths % 16) << (sixteenths / 16)) / 16) as u64
+}
+
+fn binary_digits(field: &Field) -> u32 {
+    u64::BITS - width(field).leading_zeros()
 }
 
 /// It is small whenever the sizes are.

@@ -49,6 +49,8 @@ pub(super) enum Pattern {
     Successor,
     /// Down by one from the value below the greatest.
     Countdown,
+    /// Even steps from any start, along each row and from row to row.
+    Progression,
     Palindrome,
     ThueMorse(bool),
     Fibonacci,
@@ -58,6 +60,8 @@ pub(super) enum Pattern {
     Snake(bool),
     Maze(bool),
     Symmetric,
+    /// No value twice in a row or a column, and with the flag not in a square block either.
+    Latin(bool),
     Keys(SlowKeys),
     /// Runs of digits, of capitals, of small letters or of signs.
     Classes,
@@ -74,9 +78,34 @@ impl Pattern {
             return random.pick(&[Constant, OrganPipe, Zigzag, Consecutive, Palindrome, Checkerboard]);
         }
         random.pick(&[
-            Uniform, Uniform, Uniform, Uniform, Small, Small, Small, Low, High, High, Extremes, Extremes, Magnitudes,
-            Magnitudes, Pool, Periodic, Runs, Density, Rising, Falling, Boundary, Boundary, Related, Related, Smooth,
-            Smooth, TwoDigits,
+            Uniform,
+            Uniform,
+            Uniform,
+            Uniform,
+            Small,
+            Small,
+            Small,
+            Low,
+            High,
+            High,
+            Extremes,
+            Extremes,
+            Magnitudes,
+            Magnitudes,
+            Pool,
+            Periodic,
+            Runs,
+            Density,
+            Rising,
+            Falling,
+            Boundary,
+            Boundary,
+            Related,
+            Related,
+            Smooth,
+            Smooth,
+            TwoDigits,
+            Progression,
         ])
     }
 
@@ -94,7 +123,15 @@ impl Pattern {
     pub fn for_grid(random: &mut Random) -> Pattern {
         use Pattern::*;
         let swapped = random.one_in(2);
-        random.pick(&[Checkerboard, Border(swapped), Snake(swapped), Maze(swapped), Symmetric])
+        random.pick(&[
+            Checkerboard,
+            Border(swapped),
+            Snake(swapped),
+            Maze(swapped),
+            Symmetric,
+            Latin(swapped),
+            Progression,
+        ])
     }
 }
 
@@ -295,6 +332,12 @@ impl Style {
             Pattern::Counting => simplest + (next() as u64 % high.abs_diff(simplest).saturating_add(1)) as i64,
             Pattern::Successor => counted(next() + 1),
             Pattern::Countdown => high - ((next() as u64 + 1) % high.abs_diff(low).saturating_add(1)) as i64,
+            Pattern::Progression => {
+                let step = [1, 1, 1, -1, 2, 3 + (key >> 8) as i64 % 8][key as usize % 6];
+                let offset = i128::from(step) * i128::from(at + row * (count + self.spread as i64));
+                let width = i128::from(high.abs_diff(low)) + 1;
+                low.wrapping_add_unsigned((i128::from(pooled(0).abs_diff(low)) + offset).rem_euclid(width) as u64)
+            }
             Pattern::Palindrome => {
                 let top = if self.spread == 1 { high.min(low.saturating_add(1)) } else { high };
                 scale(hashed(row, at.min(count - 1 - at)), low, top)
@@ -323,6 +366,13 @@ impl Style {
                 wall(is_wall != swapped)
             }
             Pattern::Symmetric => scale(hashed(row.min(at), row.max(at)), low, high),
+            Pattern::Latin(has_blocks) => {
+                let side = if has_blocks { count.isqrt() } else { 1 };
+                // Turning the columns of each block keeps the rule, and hides the regularity.
+                let column = at - at % side + (at + (hashed(0, at / side) % side as u64) as i64) % side;
+                let place = (column + row % side * side + row / side + (key % count as u64) as i64) % count;
+                low.saturating_add(place).min(high)
+            }
             Pattern::Keys(keys) => {
                 let drawn = next();
                 if self.kept.is_empty() {

@@ -8,6 +8,9 @@ use super::size::SizeRule;
 use super::style::{Outlier, Pattern, Style, has_classes};
 use crate::format::model::{Field, FieldId, FieldKind, Format};
 
+/// The low levels give values of this size anyway.
+const SHORT_LIST: i64 = 16;
+
 #[derive(Clone, Copy)]
 pub(super) enum Theme {
     /// Every field has a pattern of its own.
@@ -55,11 +58,13 @@ pub(super) fn choose(format: &Format, plan: &InputPlan, random: &mut Random) -> 
     {
         return crossing;
     }
-    // The first crossing is a plain draw.
-    if let Aim::Extremes(place) = plan.aim
-        && let Some(&crossing) = CROSSINGS.get((place as usize).saturating_add(1))
-    {
-        return (SizeRule::Largest, Theme::Crossed(crossing));
+    if let Aim::Extremes(place) = plan.aim {
+        // A crossing treats all lists alike, so every other input gives each field an extreme of its own.
+        // The first crossing is a plain draw.
+        return match CROSSINGS.get(place as usize / 2 + 1) {
+            Some(&crossing) if place % 2 == 0 => (SizeRule::Largest, Theme::Crossed(crossing)),
+            _ => (SizeRule::Extreme, Theme::Extreme),
+        };
     }
     let theme = match random.below(16) {
         0..5 => Theme::Plain,
@@ -115,6 +120,11 @@ impl InputGenerator<'_> {
         let (field, random) = (&self.format.fields[id], &mut self.random);
         let (is_single, is_symbol) = (self.format.is_single(field), !field.is_number());
         let mut reach = if is_symbol { u64::MAX } else { value_reach(self.format, field, self.value_level) };
+        // Values as large as the list is long tie now and then, and can serve as its indices.
+        let is_free = matches!(self.theme, Theme::Plain | Theme::Mixed) && !is_symbol && !is_single;
+        if is_free && self.place.count > SHORT_LIST && random.one_in(4) {
+            reach = self.place.count as u64;
+        }
         let alphabet = if let FieldKind::Letter(alphabet) = &field.kind { Some(alphabet) } else { None };
         let has_words = alphabet.is_some_and(|alphabet| self.vocabulary.has_word_in(alphabet));
         let is_wide = alphabet.is_some_and(|alphabet| alphabet.letters.len() > 10);
@@ -124,7 +134,8 @@ impl InputGenerator<'_> {
             Theme::Crossed(crossing) => (crossing.elements, Outlier::sometimes(crossing.has_outlier, random)),
             Theme::Extreme if is_single => (random.pick(&[Least, Simplest, Greatest, Greatest]), Outlier::None),
             Theme::Extreme => {
-                let pattern = random.pick(&[Least, Simplest, Greatest, Greatest, Constant, Rising, Falling]);
+                let pattern =
+                    random.pick(&[Least, Simplest, Small, Greatest, Greatest, Greatest, Constant, Rising, Falling]);
                 (pattern, Outlier::sometimes(random.one_in(3), random))
             }
             // Chance hardly ever puts the few letters that a program names side by side.

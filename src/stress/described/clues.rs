@@ -19,8 +19,13 @@ pub fn read(programs: &ProblemPrograms, submissions: &[(&Source, &Prepared)]) ->
     let submissions: Vec<_> = submissions.iter().copied().filter_map(code_of).collect();
     let text_of = |code: &Code| code.lines().map(|(_, line)| line).collect::<Vec<_>>().join("\n");
     let texts: Vec<_> = submissions.iter().chain(&reference).map(text_of).collect();
-    let vocabulary =
-        Vocabulary::new(texts.iter().flat_map(|text| numbers(text)), texts.iter().flat_map(|text| words(text)));
+    let numbers = Vec::from_iter(texts.iter().flat_map(|text| numbers(text)));
+    // One that no field can hold may still be a string of digits.
+    let huge = numbers.iter().filter(|&&number| i64::try_from(number).is_err()).map(u128::to_string);
+    let vocabulary = Vocabulary::new(
+        numbers.iter().filter_map(|&number| number.try_into().ok()),
+        texts.iter().flat_map(|text| words(text)).chain(huge),
+    );
     let each = submissions.iter().zip(&texts).map(|(code, text)| clues(code, text));
     (vocabulary, each.reduce(joint).unwrap_or_default())
 }
@@ -36,19 +41,24 @@ fn joint(one: Clues, other: Clues) -> Clues {
     }
 }
 
-fn numbers(text: &str) -> impl Iterator<Item = i64> {
+fn numbers(text: &str) -> impl Iterator<Item = u128> {
     let number =
-        regex!(r"\b(\d[\d_']*)[uUlL]*(?:(?:\s*(\*\*|<<)\s*|(\.0*)?[eE])(\d{1,2}))?(?:\)?\s*\+\s*(\d{1,3})\b)?");
+        regex!(r"\b(\d[\d_']*)[uUlL]*(?:(?:\s*(\*\*|<<)\s*|(\.0*)?[eE])(\d{1,3}))?(?:\)?\s*([+-])\s*(\d{1,3})\b)?");
     let value = |found: Captures| {
-        let part = |group| found.get(group).and_then(|part| part.as_str().replace(['_', '\''], "").parse::<i64>().ok());
+        let part =
+            |group| found.get(group).and_then(|part| part.as_str().replace(['_', '\''], "").parse::<u128>().ok());
         let (base, power) = (part(1)?, part(4).map(|power| power as u32));
         let value = match (found.get(2).map(|operator| operator.as_str()), power) {
             (_, None) => base,
             (Some("**"), Some(power)) => base.checked_pow(power)?,
-            (Some(_), Some(power)) => base.checked_mul(2i64.checked_pow(power)?)?,
-            (None, Some(power)) => base.checked_mul(10i64.checked_pow(power)?)?,
+            (Some(_), Some(power)) => base.checked_mul(2u128.checked_pow(power)?)?,
+            (None, Some(power)) => base.checked_mul(10u128.checked_pow(power)?)?,
         };
-        value.checked_add(part(5).unwrap_or(0))
+        match found.get(5).map(|sign| sign.as_str()) {
+            None => Some(value),
+            Some("+") => value.checked_add(part(6)?),
+            Some(_) => value.checked_sub(part(6)?),
+        }
     };
     // The smallest ones come often anyway.
     number.captures_iter(text).filter_map(value).filter(|&value| value > 3).take(MOST_LITERALS)
@@ -83,7 +93,8 @@ mod tests {
 
     #[test]
     fn numbers_are_read_as_programs_spell_them() {
-        let text = "a[200005], 1e9+7, 10**9 + 9, 1LL<<40, 998_244_353, 1'000, x2, 1, 1<<70";
-        assert_eq!(Vec::from_iter(numbers(text)), [200005, 1000000007, 1000000009, 1 << 40, 998244353, 1000]);
+        let text = "a[200005], 1e9+7, 10**9 + 9, 1LL<<40, 998_244_353, 1'000, x2, 1, 2**127-1, 1<<200";
+        let wanted = [200005, 1000000007, 1000000009, 1 << 40, 998244353, 1000, (1 << 127) - 1];
+        assert_eq!(Vec::from_iter(numbers(text)), wanted);
     }
 }
