@@ -142,3 +142,18 @@ fn a_checker_alone_judges_a_constructive_problem() {
     let report = desk.json("stress halves.c -f n.fmt --checker same.py -n 30 -s 1");
     assert!(report["verdict"] == "JE" && report.to_string().contains("pass --reference"), "{report:#}");
 }
+
+#[test]
+fn samples_are_varied_and_compared_beside_a_reference_that_does_only_the_shortest_inputs() {
+    let desk = desk();
+    desk.c("brute.c", &format!("{READ} if (n > 15) for (volatile long i = 0; i < 1e10; i++); long {SUM}"));
+    desk.case("t/1", "3\n48211 7 90313\n", "138531\n");
+    // The source holds none of these numbers, so only an edit of the sample leads here.
+    desk.c(
+        "wrong.c",
+        &format!("{READ} a[1] += n == 3 && a[1] > 7 && a[0] == 211 + 6 * 8000 && a[2] == 313 + 9 * 10000; long {SUM}"),
+    );
+    let report =
+        desk.json("stress wrong.c -r brute.c -f sum.fmt --cases t --for 120s -s 1 --reference-time-limit 0.4s");
+    assert_eq!(report["counterexample"]["input"], "3\n48211 8 90313\n", "{report:#}");
+}

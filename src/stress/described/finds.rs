@@ -11,7 +11,8 @@ use crate::run::Blob;
 
 pub(super) const LARGEST_CASE: u64 = 64 << 10;
 /// Inputs are classed by the binary digits of their length, since tiny ones have answers of their own.
-const CLASSES: usize = LARGEST_CASE.ilog2() as usize + 1;
+/// Longer ones would take all the time that there is for varying.
+const CLASSES: usize = 11;
 const KEPT_IN_CLASS: usize = 8;
 /// An answer is not usual before it leads all others by so many.
 const LEAST_LEAD: u64 = 6;

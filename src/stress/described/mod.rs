@@ -3,6 +3,7 @@
 mod clues;
 mod finds;
 mod listing;
+mod probes;
 mod reach;
 mod seeded;
 mod shares;
@@ -100,7 +101,7 @@ impl<'a> DescribedInputs<'a> {
             Order::Timed { threads } => {
                 let (kind, turns) = self.shares.take_turns(indices.len() as u64, threads);
                 let asked = Instant::now();
-                self.reach.prepare_for(kind)?;
+                self.reach.prepare_for(kind, turns.end)?;
                 let (began, ceiling) = (Instant::now(), self.reach.ceiling());
                 let mut tests = self.batch(judge, turns.map(|turn| self.untried(kind, turn)))?;
                 tests.iter_mut().zip(indices).for_each(|(test, &index)| self.reach.put_off_crash(test, index));
@@ -184,7 +185,11 @@ impl<'a> DescribedInputs<'a> {
             open.extend((!test.lacks_answer).then_some(at));
         }
         let asked: Vec<_> = open.iter().filter_map(|&at| tests[at].clone().ok()).collect();
-        let answers = if asked.is_empty() { Vec::new() } else { judge.answer(asked.clone())? };
+        let answers = match open[..] {
+            [] => Vec::new(),
+            [only] if self.reach.may_time_out(levels[only]) => Judge::cold(self.programs).answer(asked.clone())?,
+            _ => judge.answer(asked.clone())?,
+        };
         // The reference may have stopped early.
         tests.truncate(open.get(answers.len()).copied().unwrap_or(tests.len()));
         for ((answer, test), at) in answers.into_iter().zip(asked).zip(open) {

@@ -1,29 +1,33 @@
 //! Which inputs the reference can answer. It is often a brute force, which gives out at some size or value.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, OnceLock, RwLock};
-use std::time::Duration;
+use std::ops::Range;
+use std::sync::{Mutex, RwLock};
 
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use crate::format::{Format, InputPlan, MAX_LEVEL, Vocabulary};
+use super::probes::{Dimension, LONG_INPUT, LOW, Probes, ran_out_of_room};
+use crate::format::{Format, InputPlan, MAX_LEVEL};
 use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
 use crate::model::{InputKind, Note};
-use crate::problem::Reference;
-use crate::run::{Blob, Ending};
+use crate::run::Blob;
 use crate::util::parallel::lock;
 
-/// A level is quick if so many of its inputs end within an eighth of the reference's time.
-const PROBES: u64 = 3;
-const PROBE_SHARE: u32 = 8;
-/// Sizes nearly double with each level, so the reference's whole time reaches this much further.
-const MARGIN: u32 = 2;
-/// Any reference can do these.
-const LOW: u32 = 2;
-/// A crash on an input this long, or with these words, may only mean that it is too much.
-const LONG_INPUT: usize = 1024;
-const OUT_OF_ROOM: [&str; 4] = ["RecursionError", "StackOverflowError", "OverflowError", "Maximum call stack"];
+/// A failure on one input is told from a lack of time by trying this many levels more.
+const LEVELS_BEYOND: u32 = 2;
+/// The levels that are probed before the first small, wide, medium and large input. If the end of a range is slow,
+/// the reference may go so many levels past the highest quick one. An exponential one cannot take another step.
+const FIRST_PROBES: [(Dimension, Range<u32>, u32); 4] = [
+    (Dimension::Size, 0..6, 0),
+    (Dimension::Value, 0..MAX_LEVEL, 1),
+    (Dimension::Size, 6..12, 0),
+    (Dimension::Size, 12..17, 1),
+];
+/// The first small inputs are tiny, and most bugs show on them.
+const UNPROBED_TURNS: u64 = 2;
+/// Past this size level, a warm start gains little.
+const LONG_LEVEL: u32 = 13;
 /// After so many crashes that meant an invalid input, the rest are taken for the same.
 const MOST_EXAMINED: u64 = 10;
 /// A reference that crashes more often than this is broken, and not just wrong in a corner.
@@ -43,6 +47,17 @@ impl Levels {
         Self { size: self.size.min(other.size), value: self.value.min(other.value) }
     }
 
+    fn max(self, other: Self) -> Self {
+        Self { size: self.size.max(other.size), value: self.value.max(other.value) }
+    }
+
+    fn of(self, dimension: Dimension) -> u32 {
+        match dimension {
+            Dimension::Size => self.size,
+            Dimension::Value => self.value,
+        }
+    }
+
     pub fn cap(self, mut plan: InputPlan) -> InputPlan {
         plan.size_level = plan.size_level.min(self.size);
         plan.value_level = plan.value_level.min(self.value);
@@ -50,20 +65,13 @@ impl Levels {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Dimension {
-    Size,
-    Value,
-}
-
 pub(super) struct Reach<'a> {
     programs: &'a ProblemPrograms<'a>,
-    format: &'a Format,
+    probes: Probes<'a>,
     known: RwLock<Known>,
-    /// For each dimension. These are held while probing, so that no two threads look for the same ceiling.
-    is_probed: [Mutex<bool>; 2],
+    /// For each of the first probes. These are held while probing, so that no two threads look for the same ceiling.
+    is_probed: [Mutex<bool>; FIRST_PROBES.len()],
     learning: Mutex<()>,
-    start_up: OnceLock<Duration>,
     doubts_empty_answers: bool,
 }
 
@@ -71,6 +79,8 @@ struct Known {
     quick: Levels,
     /// Beyond it the reference is not asked.
     ceiling: Levels,
+    /// The highest of each that it has answered.
+    answered: Levels,
     hangs: HashSet<blake3::Hash>,
     first_hang: Option<Blob>,
     first_crash: Option<String>,
@@ -92,6 +102,7 @@ impl<'a> Reach<'a> {
         let known = Known {
             quick: Levels::ALL,
             ceiling: Levels::ALL,
+            answered: Levels { size: 0, value: 0 },
             hangs: HashSet::new(),
             first_hang: None,
             first_crash: None,
@@ -100,11 +111,10 @@ impl<'a> Reach<'a> {
         };
         Self {
             programs,
-            format,
+            probes: Probes::new(programs, format),
             known: known.into(),
             is_probed: Default::default(),
             learning: Mutex::default(),
-            start_up: OnceLock::new(),
             doubts_empty_answers: programs.problem.doubts_empty_answers(),
         }
     }
@@ -131,23 +141,30 @@ impl<'a> Reach<'a> {
     }
 
     /// Before the first input with large values or sizes, a few short runs spare a brute force a long one.
-    pub fn prepare_for(&self, kind: InputKind) -> Result<()> {
-        let (dimension, tried) = match kind {
-            InputKind::Tiny | InputKind::Small | InputKind::NearCase => return Ok(()),
-            InputKind::Wide => (Dimension::Value, MAX_LEVEL),
-            _ => (Dimension::Size, 12),
+    pub fn prepare_for(&self, kind: InputKind, turns: u64) -> Result<()> {
+        let steps = match kind {
+            InputKind::Tiny | InputKind::NearCase => 0,
+            InputKind::Small => usize::from(turns > UNPROBED_TURNS),
+            InputKind::Wide => 2,
+            InputKind::Medium => 3,
+            _ => 4,
         };
-        // The probes would take longer than the timeout that they are to spare.
-        if let (Some(&start_up), Ok(reference)) = (self.start_up.get(), self.programs.reference())
-            && start_up * PROBES as u32 * 2 > reference.program.limits.time
-        {
-            return Ok(());
-        }
-        let mut is_probed = lock(&self.is_probed[dimension as usize]);
-        if !std::mem::replace(&mut *is_probed, true) && !self.is_quick_in(dimension, tried)? {
-            self.lower(dimension, tried, MARGIN)?;
+        for ((dimension, levels, margin), is_probed) in FIRST_PROBES.into_iter().zip(&self.is_probed).take(steps) {
+            let mut is_probed = lock(is_probed);
+            if !std::mem::replace(&mut *is_probed, true)
+                && self.quick_ceiling().of(dimension) >= levels.end
+                && !self.probes.are_too_slow()
+                && !self.probes.is_quick_in(dimension, levels.end)?
+            {
+                self.lower(dimension, levels, margin)?;
+            }
         }
         Ok(())
+    }
+
+    /// Whether the reference should run cold. After a warm timeout it would be waited for again.
+    pub fn may_time_out(&self, levels: Levels) -> bool {
+        levels.size > LONG_LEVEL && levels.size > self.known().answered.size
     }
 
     /// The test as it is to be run, given what the reference made of it.
@@ -158,7 +175,8 @@ impl<'a> Reach<'a> {
                 return Ok(Err(JudgeError::skipped()));
             }
             Ok(answered) => {
-                self.start_up.get_or_init(|| answered.reference_time);
+                self.probes.note_answer(answered.reference_time);
+                self.update(|known| known.answered = known.answered.max(levels));
                 return Ok(Ok(answered));
             }
             Err(error) if error.input.is_none() => return Ok(Err(error)),
@@ -174,8 +192,7 @@ impl<'a> Reach<'a> {
                 answered => return Ok(answered),
             }
         }
-        let may_be_too_much =
-            !is_crash || test.input.len() >= LONG_INPUT || OUT_OF_ROOM.iter().any(|words| error.stderr.contains(words));
+        let may_be_too_much = !is_crash || test.input.len() >= LONG_INPUT || ran_out_of_room(error.stderr.as_bytes());
         if may_be_too_much {
             let _learning = lock(&self.learning);
             if self.includes(&test.input, levels) {
@@ -214,8 +231,8 @@ impl<'a> Reach<'a> {
     fn given_time_to_start(&self, test: &Test, answer: Loaded, levels: Levels) -> Result<Loaded> {
         let is_slow_to_start = answer.as_ref().is_err_and(|error| error.kind == JudgeErrorKind::TooHeavy)
             && levels.size <= LOW
-            && self.start_up.get().is_none()
-            && !self.is_quick(Levels { size: LOW, value: LOW }, &test.input)?;
+            && self.probes.usual_time().is_none()
+            && !self.probes.does_others_than(&test.input, Levels { size: LOW, value: LOW })?;
         if is_slow_to_start && self.programs.be_patient_with_reference()? {
             return Judge::cold(self.programs).answer_one(test.clone());
         }
@@ -224,8 +241,15 @@ impl<'a> Reach<'a> {
 
     /// Tells a failure on this one input from one on all that are so large.
     fn learn_from(&self, input: &Blob, levels: Levels, error: &JudgeError) -> Result<()> {
-        let raised = |level: u32| (level + MARGIN).clamp(LOW + MARGIN, MAX_LEVEL);
-        if self.is_quick(Levels { size: raised(levels.size), value: raised(levels.value) }, input)? {
+        let raised = |level: u32| (level.max(LOW) + LEVELS_BEYOND).min(MAX_LEVEL);
+        let (answered, may_probe) = (self.known().answered, !self.probes.are_too_slow());
+        let does_larger_ones = match may_probe {
+            true => self
+                .probes
+                .does_others_than(input, Levels { size: raised(levels.size), value: raised(levels.value) })?,
+            false => answered.max(levels) == answered,
+        };
+        if does_larger_ones {
             if error.kind == JudgeErrorKind::TooHeavy {
                 self.update(|known| {
                     known.hangs.insert(blake3::hash(input));
@@ -237,71 +261,33 @@ impl<'a> Reach<'a> {
         if error.kind != JudgeErrorKind::TooHeavy {
             self.update(|known| known.first_crash = known.first_crash.take().or(Some(error.detail.clone())));
         }
-        match self.is_quick_in(Dimension::Size, levels.size)? {
-            true if levels.value > LOW => self.lower(Dimension::Value, levels.value, 0),
-            _ if levels.size > 0 => self.lower(Dimension::Size, levels.size, 0),
+        if !may_probe {
+            let halfway = |answered: u32, failed| if failed > answered { answered.midpoint(failed) } else { MAX_LEVEL };
+            let lower =
+                Levels { size: halfway(answered.size, levels.size), value: halfway(answered.value, levels.value) };
+            self.limit_to(lower, lower);
+            return Ok(());
+        }
+        match self.probes.is_quick_in(Dimension::Size, levels.size)? {
+            true if levels.value > LOW => self.lower(Dimension::Value, 0..levels.value, 0),
+            _ if levels.size > 0 => self.lower(Dimension::Size, 0..levels.size, 0),
             _ => Ok(()),
         }
     }
 
-    /// Finds the highest quick level below `slow`, and lets the reference go `margin` levels past it.
-    fn lower(&self, dimension: Dimension, mut slow: u32, margin: u32) -> Result<()> {
-        let mut quick = 0;
-        while slow - quick > 1 {
-            let middle = quick.midpoint(slow);
-            *if self.is_quick_in(dimension, middle)? { &mut quick } else { &mut slow } = middle;
-        }
+    /// Lets the reference go `margin` levels past the highest quick one of `levels`.
+    fn lower(&self, dimension: Dimension, levels: Range<u32>, margin: u32) -> Result<()> {
+        let quick = self.probes.highest_quick(dimension, levels)?;
         let only = |level| match dimension {
             Dimension::Size => Levels { size: level, ..Levels::ALL },
             Dimension::Value => Levels { value: level, ..Levels::ALL },
         };
-        self.update(|known| {
-            known.quick = known.quick.min(only(quick));
-            known.ceiling = known.ceiling.min(only(quick + margin));
-        });
+        self.limit_to(only(quick), only(quick + margin));
         Ok(())
     }
 
-    fn is_quick_in(&self, dimension: Dimension, level: u32) -> Result<bool> {
-        let levels = match dimension {
-            Dimension::Size => Levels { size: level, value: LOW },
-            Dimension::Value => Levels { size: LOW, value: level },
-        };
-        self.is_quick(levels, &[])
-    }
-
-    /// Tries the longest of some draws, since a level only bounds an input. None is `except`.
-    fn is_quick(&self, levels: Levels, except: &[u8]) -> Result<bool> {
-        let (programs, problem) = (self.programs, self.programs.problem);
-        let Some(Reference::Program(source)) = &problem.reference else { return Ok(true) };
-        if !problem.mode.is_batch() {
-            return Ok(except.is_empty());
-        }
-        let mut hurried = programs.build_reference(source)?;
-        let limit = &mut hurried.program.limits.time;
-        *limit = (*limit).min(*limit / PROBE_SHARE + self.start_up.get().copied().unwrap_or(*limit / PROBE_SHARE) * 2);
-        let draw = |index| {
-            let mut plan = self.format.plan_at(0, index, levels.size);
-            plan.value_level = levels.value;
-            self.format.generate_planned(&plan, &Vocabulary::default())
-        };
-        // Large inputs are slow to write, and the first often settles it.
-        let choices = if levels.size > 14 { 1 } else { 4 };
-        for probe in 0..PROBES {
-            let inputs = (probe * choices..(probe + 1) * choices).map(draw).collect::<Result<Vec<_>, _>>()?;
-            let Some(input) = inputs.into_iter().filter(|input| input != except).max_by_key(Vec::len) else { continue };
-            let is_long = input.len() >= LONG_INPUT;
-            let outcome = programs.cold_runner(&hurried).run_one(&Test::of(input.into()).call(problem))?;
-            // These inputs have passed no filter, so an ordinary crash says nothing.
-            let lacked_room = is_long && !problem.inputs.may_be_loose()
-                || OUT_OF_ROOM.iter().any(|words| outcome.stderr.contains_str(words));
-            match outcome.ending {
-                Ending::Exited(0) => {}
-                Ending::Exited(_) | Ending::Signaled(_) if !lacked_room => {}
-                _ => return Ok(false),
-            }
-        }
-        Ok(true)
+    fn limit_to(&self, quick: Levels, ceiling: Levels) {
+        self.update(|known| (known.quick, known.ceiling) = (known.quick.min(quick), known.ceiling.min(ceiling)));
     }
 
     pub fn notes(&self) -> Vec<Note> {

@@ -33,6 +33,8 @@ const LONGEST_HEAD_START: Duration = Duration::from_millis(700);
 const LONGEST_WAIT_OF_LARGE: Duration = Duration::from_millis(1500);
 /// It still waits for so many short ones. Programs that are slow on those would take several budgets on it.
 const FEWEST_BEFORE_LARGE: u64 = 8;
+/// A step of the climb costs as much as an attack, and promises less than the first few.
+const ATTACKS_BEFORE_CLIMB: u64 = 6;
 pub(super) const MEDIUM_LEVELS: RangeInclusive<u32> = 7..=13;
 /// Where most draws are invalid, a neighbour of a valid input is the best guess.
 const NEAR_SHARE_OF_FILTERED: u32 = 100;
@@ -79,6 +81,10 @@ impl KindCost {
     }
 }
 
+fn place_of(kind: InputKind) -> Option<usize> {
+    SHARES.iter().position(|share| share.0 == kind)
+}
+
 fn is_large(kind: InputKind) -> bool {
     matches!(kind, Large | Worst | Climb)
 }
@@ -106,9 +112,28 @@ impl Spending {
         let all = || SHARES.iter().map(|share| share.0).zip(&self.kinds);
         let cheapest = all().filter(|&(kind, _)| !is_large(kind)).map(|(_, cost)| cost.each()).min();
         let most_of_cheap = BATCH_TIME.max(cheapest.unwrap_or_default() * COSTLY_FACTOR);
-        let is_costly = |at: usize| is_large(SHARES[at].0) || self.kinds[at].each() > most_of_cheap;
+        // The first tiny inputs pay for starting the hosts.
+        let is_costly = |at: usize| match SHARES[at].0 {
+            Tiny => false,
+            kind => is_large(kind) || self.kinds[at].each() > most_of_cheap,
+        };
         let under_way: u64 = (0..SHARES.len()).filter(|&at| is_costly(at)).map(|at| self.kinds[at].pending).sum();
         std::array::from_fn(|at| is_costly(at) && under_way >= (threads as u64 / 2).max(1))
+    }
+
+    /// Whether the kind at this place in `SHARES` has waited long enough for its first input.
+    fn has_begun(&self, at: usize) -> bool {
+        let (kind, _, after) = SHARES[at];
+        let settled = |kind| place_of(kind).map_or(0, |at| self.kinds[at].settled);
+        match kind {
+            NearCase if self.finds.is_empty() => false,
+            Climb => settled(Worst) >= ATTACKS_BEFORE_CLIMB && self.heaviest.slowest.is_some(),
+            Large | Worst => {
+                self.runs >= after && settled(Medium) >= MEDIUM_LEVELS.count() as u64
+                    || self.runs >= FEWEST_BEFORE_LARGE && self.run_time >= LONGEST_WAIT_OF_LARGE
+            }
+            _ => self.runs >= after || self.run_time >= LONGEST_HEAD_START,
+        }
     }
 
     fn skips_most(&self) -> bool {
@@ -116,7 +141,7 @@ impl Spending {
     }
 
     fn of_kind(&mut self, kind: InputKind) -> Option<&mut KindCost> {
-        SHARES.iter().zip(&mut self.kinds).find_map(|(share, cost)| (share.0 == kind).then_some(cost))
+        Some(&mut self.kinds[place_of(kind)?])
     }
 }
 
@@ -137,21 +162,8 @@ impl TimeShares {
     pub fn take_turns(&self, most: u64, threads: usize) -> (InputKind, Range<u64>) {
         let spending = &mut *lock(&self.spending);
         let (has_time_for_large, lack_threads) = (spending.has_time_for_large(), spending.lack_threads(threads));
-        let has_tried_medium =
-            spending.of_kind(Medium).is_some_and(|medium| medium.settled >= MEDIUM_LEVELS.count() as u64);
-        let may_start = |&(kind, _, after): &(InputKind, u32, u64)| {
-            let has_source = (kind != NearCase || !spending.finds.is_empty())
-                && (kind != Climb || spending.heaviest.slowest.is_some());
-            has_source
-                && (has_time_for_large || !is_large(kind))
-                && if is_large(kind) {
-                    spending.runs >= after && has_tried_medium
-                        || spending.runs >= FEWEST_BEFORE_LARGE && spending.run_time >= LONGEST_WAIT_OF_LARGE
-                } else {
-                    spending.runs >= after || spending.run_time >= LONGEST_HEAD_START
-                }
-        };
-        let open = (0..SHARES.len()).filter(|&at| may_start(&SHARES[at]) && !lack_threads[at]);
+        let open = (0..SHARES.len()).filter(|&at| spending.has_begun(at) && !lack_threads[at]);
+        let open = open.filter(|&at| has_time_for_large || !is_large(SHARES[at].0));
         let behind = open.min_by_key(|&at| {
             let cost = &spending.kinds[at];
             let share =
@@ -233,6 +245,9 @@ impl TimeShares {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::Record;
+    use crate::judge::Test;
+    use crate::run::Usage;
 
     #[test]
     fn slow_programs_get_some_short_inputs_before_a_large_one() {
@@ -260,6 +275,31 @@ mod tests {
             assert_eq!(costly, threads / 2, "{kinds:?}");
             shares.forget_pending();
             assert!(!matches!(shares.take_turns(1, threads).0, Tiny | Small));
+        }
+    }
+
+    fn has_done(spending: &mut Spending, kind: InputKind, count: u64, spent: Duration) {
+        *spending.of_kind(kind).unwrap() = KindCost { turns: count, settled: count, pending: 0, spent };
+    }
+
+    #[test]
+    fn tiny_inputs_go_on_beside_a_large_one_whatever_the_first_of_them_cost() {
+        let mut spending = Spending { runs: 1000, ..Spending::default() };
+        has_done(&mut spending, Tiny, 2, Duration::from_millis(100));
+        for kind in [Small, Wide, Medium] {
+            has_done(&mut spending, kind, 1000, Duration::from_secs(1));
+        }
+        spending.of_kind(Large).unwrap().pending = 1;
+        assert_eq!(TimeShares { spending: spending.into() }.take_turns(1, 2).0, Tiny);
+    }
+
+    #[test]
+    fn the_climb_waits_for_the_first_attacks() {
+        let mut spending = Spending { runs: 1000, ..Spending::default() };
+        spending.heaviest.slowest = Some(Record { position: 0, test: Test::default(), usage: Usage::default() });
+        for (attacks, has_begun) in [(1, false), (ATTACKS_BEFORE_CLIMB, true)] {
+            has_done(&mut spending, Worst, attacks, Duration::from_secs(1));
+            assert_eq!(spending.has_begun(place_of(Climb).unwrap()), has_begun);
         }
     }
 }

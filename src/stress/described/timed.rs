@@ -7,12 +7,10 @@ use anyhow::Result;
 use super::reach::Levels;
 use super::shares::MEDIUM_LEVELS;
 use super::{DescribedInputs, Drawn};
-use crate::format::{MAX_LEVEL, ParsedInput};
+use crate::format::{InputPlan, MAX_LEVEL, ParsedInput};
 use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Wide, Worst};
 use crate::stress::coverage::fingerprint;
 
-/// So many inputs of a kind cross the extremes of the values.
-const EXTREMES: u64 = 10;
 /// Repeats are drawn again only among the first turns of each kind. A program that gets further is too quick to care.
 const REMEMBERED_TURNS: u64 = 2000;
 const MOST_REPEATS: usize = 4;
@@ -38,23 +36,27 @@ impl<'a> DescribedInputs<'a> {
             let level = sizes.start() + (turn % u64::from(sizes.end() - sizes.start() + 1)) as u32;
             ceiling.cap(self.format.plan_at(seed, turn, level.min(ceiling.size)))
         };
+        // The lowest levels come most often, since ties need them.
+        let with_values = |mut plan: InputPlan, levels: &[u32]| {
+            plan.value_level = levels[turn as usize % levels.len()].min(reach.value);
+            plan
+        };
         // A limit that is too low, such as a program's "infinity", is passed long before the greatest size.
         let at_extremes = |sizes, ceiling: Levels, place| ceiling.cap(among(sizes, ceiling).at_extremes(place));
         let plan = match kind {
             Tiny if turn == 0 => self.format.plan(self.seed, 0),
-            Tiny => among(1..=3, reach.min(Levels { size: 3, value: 4 })),
-            Small => among(2..=6, reach.min(Levels { size: 6, value: 7 })),
-            Wide if turn % 5 == 1 && turn < 5 * EXTREMES => at_extremes(1..=6, reach, turn / 5),
-            Wide => {
-                let mut plan = among(1..=6, reach);
-                plan.value_level = if turn % 4 == 3 { 8 + (turn / 4 % 12) as u32 } else { MAX_LEVEL }.min(reach.value);
-                plan
-            }
-            Medium if turn % 3 == 1 && turn < 3 * EXTREMES => at_extremes(MEDIUM_LEVELS, reach, turn / 3),
+            Tiny => with_values(among(1..=3, reach), &[1, 2, 1, 3]),
+            Small => with_values(among(2..=6, reach), &[2, 1, 4, 3, 1, 5, 2, 7]),
+            Wide if turn % 5 == 1 => at_extremes(1..=6, reach, turn / 5),
+            Wide if turn % 4 == 3 => with_values(among(1..=6, reach), &[8 + (turn / 4 % 12) as u32]),
+            Wide => with_values(among(1..=6, reach), &[MAX_LEVEL]),
+            Medium if turn % 4 == 1 => at_extremes(MEDIUM_LEVELS, reach, turn / 4),
             Medium => among(MEDIUM_LEVELS, reach),
-            Large if turn % 6 == 2 && turn < 6 * EXTREMES => at_extremes(16..=18, self.reach.ceiling(), turn / 6),
+            Large if turn % 6 == 2 => at_extremes(16..=18, self.reach.ceiling(), turn / 6),
             Large if turn % 3 == 2 => among(14..=18, self.reach.ceiling()),
             Large if self.reach.ceiling() != Levels::ALL => among(MAX_LEVEL..=MAX_LEVEL, self.reach.ceiling()),
+            // Slow programs get to only one or two of these, and all values at their greatest show the most.
+            Large if turn < 2 => self.format.plan_at(seed, 1 - turn, MAX_LEVEL),
             Large => self.format.plan_at(seed, turn - turn / 3, MAX_LEVEL),
             // What the reference cannot answer still needs its extremes crossed.
             Worst if self.reach.ceiling() != Levels::ALL && turn % 3 == 2 => {
@@ -74,7 +76,13 @@ impl<'a> DescribedInputs<'a> {
                 // An edit may give a value its greatest, which is beyond a brute force that loops over it.
                 let case = self.shares.find_to_vary(turn).filter(|_| reach.value == MAX_LEVEL);
                 match case.and_then(|case| self.mutant(&case, turn, ParsedInput::mutate_nearby)) {
-                    Some(input) => return Ok(Drawn { input: Some(input), levels: Levels { size: 6, ..reach }, kind }),
+                    Some(input) => {
+                        return Ok(Drawn {
+                            input: Some(input),
+                            levels: Levels { size: reach.size.min(6), ..reach },
+                            kind,
+                        });
+                    }
                     None => among(2..=6, reach),
                 }
             }
