@@ -147,6 +147,8 @@ fn input_errors_point_at_their_cause() {
         (BOARD, "YSYY\nSSY\n", (1, 4), "expected the end of the line"),
         (BOARD, "YSY\nSSY\n\nYYY\n", (4, 1), "expected the end of the input"),
         (BOARD, "Y\u{a0}\u{1b}[2J", (1, 3), "\\u{1b}"),
+        (r#"s: string(2, "o-x")"#, "o-", (1, 2), "a dash between letters or digits makes a range"),
+        (r#"s: string(2, "a-zA") once "A""#, "AB", (1, 2), r#"one of "a-zA" for s"#),
         ("s: string(2, \"aB\")", "Ab", (1, 1), "one of"),
         ("s: string(2, \"a-z\"), n: 1..2", "ab1", (1, 3), "to end after 2"),
         ("s: string(2..3, \"a-z\")", "abcd", (1, 4), "at most 3"),

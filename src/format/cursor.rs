@@ -11,7 +11,7 @@ pub(super) fn is_blank(c: char) -> bool {
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
-    text: &'a [u8],
+    pub text: &'a [u8],
     pub at: usize,
     /// The line that is being read has had a token, so the next one cannot be on a later line.
     pub in_line: bool,

@@ -4,6 +4,7 @@
 //! choices, and a decimal is scaled. Arrays, strings, grids, repeats and edges are all `List`s.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::error::{Position, quote};
 use super::expr::Expr;
@@ -25,6 +26,15 @@ pub struct Format {
     pub(super) fields: Vec<Field>,
     pub(super) lists: Vec<List>,
     pub(super) sums: Vec<SumLimit>,
+    pub(super) should_give_up: OnceLock<fn() -> bool>,
+}
+
+impl Format {
+    /// The written fields of `list` that have a value for each one of `id`, and `id` itself.
+    pub(super) fn columns_beside(&self, list: &List, id: FieldId) -> impl Iterator<Item = FieldId> + Clone + use<'_> {
+        let owner = self.fields[id].owner;
+        list.inner.clone().filter(move |&other| self.fields[other].owner == owner && self.fields[other].is_written())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -117,10 +127,13 @@ impl Field {
         }
     }
 
-    /// What the input may hold for this field, in a message.
-    pub fn expectation(&self) -> String {
+    /// What the input may hold for this field, in a message about text that starts with `found`.
+    pub fn expectation(&self, found: Option<&u8>) -> String {
         let what = match &self.kind {
             FieldKind::Word(words) => format!("one of {}", quote(words.join(" "))),
+            FieldKind::Letter(alphabet) if found == Some(&b'-') && alphabet.source.contains('-') => {
+                format!("one of {} (a dash between letters or digits makes a range)", quote(&alphabet.source))
+            }
             FieldKind::Letter(alphabet) => format!("one of {}", quote(&alphabet.source)),
             FieldKind::Number { digits: digits @ 1.. } => format!("a number with {digits} decimals"),
             _ => "an integer".to_owned(),

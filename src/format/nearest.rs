@@ -5,7 +5,7 @@ use super::layout::InputBuilder;
 use super::model::{FieldId, FieldKind};
 
 /// Each way: more than half of the widest gap between primes of 64 bits.
-const MAX_STEPS: i64 = 800;
+pub(super) const MAX_STEPS: i64 = 800;
 
 impl InputBuilder<'_> {
     /// When mending, changes the value on trial to one that meets its condition, if one is found.

@@ -93,7 +93,7 @@ impl<'a> Walker<'a> for InputReader<'a, '_> {
         let field = &self.input.format.fields[id];
         let (start, value) = self.scan(field);
         let cursor = &self.cursor;
-        let value = value.ok_or_else(|| cursor.unexpected(start, &field.expectation()))?;
+        let value = value.ok_or_else(|| cursor.unexpected(start, &field.expectation(cursor.text.get(start))))?;
         let (low, high) = self.input.range(field).map_err(|error| cursor.error(start, error.message))?;
         if value < low || value > high {
             let [value, low, high] = [value, low, high].map(|number| field.show(number));

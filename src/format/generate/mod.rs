@@ -55,6 +55,11 @@ impl Format {
         self.write_input(plan, vocabulary, |random| theme::choose(self, plan, random))
     }
 
+    /// A rule that is rarely met can take minutes of attempts. They end with an error once this holds.
+    pub fn give_up_when(&self, condition: fn() -> bool) {
+        self.should_give_up.get_or_init(|| condition);
+    }
+
     fn write_input(
         &self,
         plan: &InputPlan,
@@ -105,7 +110,8 @@ impl Format {
                 level = level.min(highest);
             }
             let is_spent = attempt == MAX_ATTEMPTS + TINY_ATTEMPTS || attempt > MAX_ATTEMPTS && spent > TINY_WASTE;
-            if is_spent || waste > MAX_WASTE && tried == 0 || waste > 2 * MAX_WASTE {
+            let is_unwanted = self.should_give_up.get().is_some_and(|condition| condition());
+            if is_spent || is_unwanted || waste > MAX_WASTE && tried == 0 || waste > 2 * MAX_WASTE {
                 return Err(FormatError { message: format!("cannot generate an input: {}", error.message), ..error });
             }
         }

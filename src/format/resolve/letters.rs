@@ -50,8 +50,9 @@ impl Resolver {
 
 fn alphabet(text: &Letters, once: &[u8]) -> Result<Alphabet, String> {
     let mut letters = expand(&text.alphabet.text)?;
+    let mut source = text.alphabet.text.clone();
+    source.extend(once.iter().filter(|letter| !letters.contains(letter)).map(|&letter| char::from(letter)));
     letters.retain(|letter| !once.contains(letter));
-    let source = format!("{}{}", text.alphabet.text, text.once.as_deref().unwrap_or_default());
     // A permutation has no other letters to draw.
     let common = if letters.is_empty() { once.len() } else { letters.len() };
     letters.extend(once);

@@ -34,7 +34,7 @@ pub(super) fn resolve(description: Description) -> Result<Format> {
             fields[list.counter.map_or(list.length, |(id, _)| id)].counts_tests = true;
         }
     }
-    Ok(Format { description, root, fields, lists, sums })
+    Ok(Format { description, root, fields, lists, sums, should_give_up: Default::default() })
 }
 
 /// What a size depends on is a size too.
@@ -287,22 +287,23 @@ impl Resolver {
         Ok(list)
     }
 
-    fn add_ordered(
-        &mut self,
-        list: List,
-        ElementOrder { distinct, sorted }: ElementOrder,
-        at: Position,
-    ) -> Result<Node> {
-        let mut can_sort = false;
-        let reads_itself = self.reads.iter().any(|&(field, _)| Some(field) == list.sole_field());
-        if let Some(field) = list.sole_field().map(|id| &mut self.fields[id]) {
-            can_sort =
-                field.is_number() && list.index.is_none() && !reads_itself && !(distinct && field.condition.is_some());
-            field.is_ordered = can_sort && (sorted || distinct);
-            field.is_kept |= sorted || distinct;
+    fn add_ordered(&mut self, mut list: List, order: ElementOrder, at: Position) -> Result<Node> {
+        let ElementOrder { distinct, sorted } = order;
+        let number = list.sole_field().filter(|&id| self.fields[id].is_number());
+        at.require(number.is_some() || !sorted, "\"sorted\" needs single numbers")?;
+        if let Some(id) = list.sole_field().filter(|_| distinct || sorted) {
+            let reads_itself = self.reads.iter().any(|&(field, _)| field == id);
+            let field = &mut self.fields[id];
+            field.is_kept = true;
+            field.is_ordered =
+                number.is_some() && list.index.is_none() && !reads_itself && !(distinct && field.condition.is_some());
+            // Values with rules of their own are put in order afterwards. That would break a rule between
+            // neighbours, so there a repeated value is drawn again instead.
+            if number.is_some() && !field.is_ordered && (sorted || !reads_itself) {
+                list.shapes.push(Shape::Order(id, order));
+                return Ok(Node::List(self.add_list(list)));
+            }
         }
-        let message = "\"sorted\" needs single numbers, without \"as\", a condition that indexes them, or both \"distinct\" and \"where\"";
-        at.require(can_sort || !sorted, message)?;
         Ok(Node::List(self.add_list(List { distinct, sorted, ..list })))
     }
 

@@ -6,7 +6,7 @@ use super::check::split;
 use super::{ColumnStarts, Mending, Shape};
 use crate::format::expr::{Aggregate, Expr};
 use crate::format::layout::InputBuilder;
-use crate::format::model::{Field, FieldId, List};
+use crate::format::model::{FieldId, List};
 use crate::format::syntax::ElementOrder;
 
 impl InputBuilder<'_> {
@@ -22,10 +22,10 @@ impl InputBuilder<'_> {
                 Shape::Holds(id, ref holds, _) => {
                     self.mend_element(list, id, holds, starts).or_else(|| self.mend_extreme(list, id, holds, starts))?
                 }
+                Shape::Order(id, order) => self.mend_order(list, id, order, starts)?,
                 Shape::DistinctStrings(id, length) => self.mend_strings(list, id, length, starts)?,
                 Shape::Counts(id, _)
                 | Shape::Total(id, _)
-                | Shape::Order(id, _)
                 | Shape::Mirrored(id)
                 | Shape::Balanced(id, _)
                 | Shape::Matches(id, _) => {
@@ -62,7 +62,6 @@ impl InputBuilder<'_> {
                 let totals = self.bounds(bounds)?;
                 mend_total(&mut values, range, totals, self.mending.as_mut()?)?
             }
-            Shape::Order(_, order) => mend_order(&mut values, field, range, *order)?,
             Shape::Balanced(_, brackets) => brackets.mend(&mut values, lengths)?,
             Shape::Matches(_, automaton) => automaton.mend(&mut values, lengths, self.mending.as_mut()?)?,
             Shape::Mirrored(_) if field.row_length.is_none() => {
@@ -161,24 +160,6 @@ impl InputBuilder<'_> {
         self.tree.columns[id].splice(starts.of(id).., strings.concat());
         Some(())
     }
-}
-
-/// Spreads equal values apart, which keeps the order of the others, and sorts.
-fn mend_order(values: &mut [i64], field: &Field, (_, high): (i64, i64), order: ElementOrder) -> Option<()> {
-    if order.distinct {
-        let mut places = Vec::from_iter(0..values.len());
-        places.sort_by_key(|&at| values[at]);
-        let mut below = i128::MIN;
-        for (rank, &at) in places.iter().enumerate() {
-            let top = i128::from(high) - (places.len() - 1 - rank) as i128;
-            below = i128::from(values[at]).max(below + 1).min(top);
-            values[at] = i64::try_from(below).ok().filter(|&value| value >= field.span.0)?;
-        }
-    }
-    if order.sorted {
-        values.sort_by_key(|&value| field.code(value));
-    }
-    Some(())
 }
 
 /// Moves every value by the same share of its room, which keeps their order.

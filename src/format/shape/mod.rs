@@ -9,6 +9,7 @@ mod check;
 mod counts;
 mod edges;
 mod mend;
+mod order;
 mod pattern;
 mod rows;
 

@@ -20,9 +20,7 @@ impl InputBuilder<'_> {
 
     /// Draws each repeated round again, ever further from where it was.
     pub(super) fn mend_rows(&mut self, list: &List, columns: &[FieldId], starts: &ColumnStarts) -> Option<()> {
-        let (fields, mut seen, mut reach) = (&self.format.fields, HashSet::default(), 0u32);
-        let beside =
-            list.inner.clone().filter(|&id| fields[id].owner == fields[columns[0]].owner && fields[id].is_written());
+        let (beside, mut seen, mut reach) = (self.format.columns_beside(list, columns[0]), HashSet::default(), 0u32);
         for row in 0..self.values(columns[0], starts).len() {
             let mut tries = 0;
             reach = reach.saturating_sub(1);

@@ -24,6 +24,7 @@ use crate::format::{Clues, Format, InputPlan, MAX_LEVEL, Vocabulary};
 use crate::judge::{self, Judge, JudgeError, Loaded, Objection, Prepared, ProblemPrograms, Test};
 use crate::language::Source;
 use crate::model::{InputKind, Note};
+use crate::run::interrupt;
 use reach::{Levels, Reach};
 use shares::TimeShares;
 
@@ -75,6 +76,7 @@ impl<'a> DescribedInputs<'a> {
         seed: u64,
         submissions: &[(&Source, &Prepared)],
     ) -> Self {
+        format.give_up_when(interrupt::raised);
         let (vocabulary, clues) = clues::read(programs, submissions);
         let shares = TimeShares::new(programs, format);
         Self {
