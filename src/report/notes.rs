@@ -50,8 +50,8 @@ fn words(note: &Note) -> String {
         }
         Note::GeneratorIsStuck(name) => format!("{name} gives the same input for every seed; {SEED_IT}"),
         &Note::ReferenceIsTooSlow { limit } => format!(
-            "the reference is too slow for the largest inputs (over {} or out of memory), so it answered only what it \
-             can do; --reference-time-limit waits longer",
+            "the reference is too slow on large inputs, or out of memory, so it answered only what it can do well \
+             within {}; --reference-time-limit waits longer",
             show_time(limit)
         ),
         Note::ReferenceFailsWhenLarge(cause) => format!("on large inputs {cause}, so it answered only smaller ones"),

@@ -36,6 +36,8 @@ pub struct Probes<'a> {
     format: &'a Format,
     /// Ascending.
     first_times: Mutex<Vec<Duration>>,
+    /// The least time of a probe. Unlike the answers it includes a cold start, which is long on the JVM.
+    start_up: Mutex<Option<Duration>>,
 }
 
 pub fn ran_out_of_room(stderr: &[u8]) -> bool {
@@ -45,7 +47,7 @@ pub fn ran_out_of_room(stderr: &[u8]) -> bool {
 
 impl<'a> Probes<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
-        Self { programs, format, first_times: Mutex::default() }
+        Self { programs, format, first_times: Mutex::default(), start_up: Mutex::default() }
     }
 
     pub fn note_answer(&self, time: Duration) {
@@ -105,7 +107,8 @@ impl<'a> Probes<'a> {
         }
         let mut hurried = programs.build_reference(source)?;
         let limit = &mut hurried.program.limits.time;
-        *limit = (*limit).min(*limit / parts + self.usual_time().unwrap_or(*limit / PROBE_SHARE) * 2);
+        let on_any_input = self.usual_time().max(*lock(&self.start_up)).unwrap_or(*limit / PROBE_SHARE);
+        *limit = (*limit).min(*limit / parts + on_any_input * 2);
         let plan = self.format.plan_at(0, 0, levels.size);
         for mut plan in [plan.at_greatest_sizes(), plan.at_extremes(EQUAL_ELEMENTS)] {
             plan.value_level = levels.value;
@@ -118,7 +121,10 @@ impl<'a> Probes<'a> {
             // These inputs have passed no filter, so an ordinary crash says nothing.
             let lacked_room = is_long && !problem.inputs.may_be_loose() || ran_out_of_room(&outcome.stderr);
             match outcome.ending {
-                Ending::Exited(0) => {}
+                Ending::Exited(0) => {
+                    let least = &mut *lock(&self.start_up);
+                    *least = Some(outcome.cost().min(least.unwrap_or(Duration::MAX)));
+                }
                 Ending::Exited(_) | Ending::Signaled(_) if !lacked_room => {}
                 _ => return Ok(false),
             }
