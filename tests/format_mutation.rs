@@ -19,6 +19,13 @@ fn runs_are_sorted_reversed_and_made_constant_or_periodic() {
 }
 
 #[test]
+fn rows_and_columns_are_exchanged() {
+    for wanted in ["7 8 9\n4 5 6\n1 2 3\n", "1 3 2\n4 6 5\n7 9 8\n"] {
+        assert!(reaches("a[3][3]: 1..9", "1 2 3\n4 5 6\n7 8 9", wanted), "{wanted}");
+    }
+}
+
+#[test]
 fn a_pattern_grows_to_the_greatest_size() {
     for (description, input, wanted) in [
         ("s: string(1..11, \"a-z\")", "abc", "abcabcabcab\n"),

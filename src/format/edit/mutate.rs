@@ -41,7 +41,8 @@ impl<'a> Mutator<'a, '_> {
         match self.random.random_range(0..10) {
             0 | 1 if may_grow => self.grow(),
             0..3 => self.resize(),
-            3..5 => self.rearrange(),
+            3 => self.exchange_lines().or_else(|| self.rearrange()),
+            4 => self.rearrange(),
             5 => self.shift(),
             _ => self.overwrite(),
         }
@@ -90,6 +91,25 @@ impl<'a> Mutator<'a, '_> {
                 draft.set(ValueId { field, row }, input.tree.columns[field][source]);
             }
         }
+        draft.finish()
+    }
+
+    /// Exchanges two rows or two columns of a matrix or grid, which keeps what each of them holds.
+    fn exchange_lines(&mut self) -> Option<ParsedInput<'a>> {
+        let (input, fields) = (self.input, &self.input.format.fields);
+        let field = self.place(|id| fields[id].row_length.is_some())?.field;
+        let (list, count) = (fields[field].owner?, input.tree.columns[fields[field].row_length?].len());
+        let rows = Vec::from_iter((0..count).map(|row| input.elements(list, row)));
+        let [first, second] = [rows.choose(&mut self.random)?.clone(), rows.choose(&mut self.random)?.clone()];
+        let pairs = if self.random.random() {
+            Vec::from_iter(first.zip(second))
+        } else {
+            let [left, right] = [self.below(first.len())?, self.below(first.len())?];
+            let wide_rows = rows.iter().filter(|row| row.len() > left.max(right));
+            Vec::from_iter(wide_rows.map(|row| (row.start + left, row.start + right)))
+        };
+        let mut draft = input.edit();
+        pairs.into_iter().for_each(|(one, other)| draft.tree.columns[field].swap(one, other));
         draft.finish()
     }
 
