@@ -243,6 +243,14 @@ fn numbers_include_smooth_ones_and_ones_of_few_digits() {
 }
 
 #[test]
+fn a_lone_number_is_attacked_with_a_large_prime_and_a_prime_square() {
+    let inputs = hostile("x: 2..1e12", 4, Clues::default());
+    for wanted in [999_999_999_989, 999_983i64.pow(2)] {
+        assert!(inputs.contains(&format!("{wanted}\n")), "{inputs:?}");
+    }
+}
+
+#[test]
 fn strings_include_runs_of_one_class_of_characters() {
     let is_title = |word: &str| {
         let rest = HashSet::<u8>::from_iter(word.bytes().skip(1));

@@ -144,7 +144,8 @@ impl Attack {
         } else if format.is_single(field) && field.anchor.is_some() {
             self.pick(stream, &[Middle, Greatest, Middle, Least, Uniform])
         } else if format.is_single(field) {
-            self.pick(stream, &[Greatest, Keys(SlowKeys::LargePrimes), Middle, High, Least, Uniform, HighTenth])
+            let [prime, square] = [SlowKeys::LargePrimes, SlowKeys::PrimeSquare].map(Keys);
+            self.pick(stream, &[Greatest, prime, Middle, square, Least, Uniform, HighTenth, High])
         } else if field.span.1.abs_diff(field.span.0) < 4 && is_pair(format, id + 1) {
             // The kind of a query. A mix meets whichever kind is slow.
             self.pick(stream, &[Uniform, Uniform, Uniform, Uniform, Rising, Least, Greatest])

@@ -13,6 +13,8 @@ pub(super) enum SlowKeys {
     PythonDict,
     PythonSet,
     LargePrimes,
+    /// The last divisor that trial division has to try.
+    PrimeSquare,
 }
 
 impl SlowKeys {
@@ -25,6 +27,7 @@ impl SlowKeys {
             SlowKeys::PythonDict => probe_chains(0, &[1], 1, high, count),
             // CPython's set tries ten slots in a row at each step.
             SlowKeys::PythonSet => probe_chains(1, &[1], 10, high, count),
+            SlowKeys::PrimeSquare => vec![prime_up_to(high.max(0).isqrt()).pow(2)],
             SlowKeys::LargePrimes => {
                 let next = |&prime: &i64| Some(prime_up_to(prime - 1)).filter(|&next| next > high / 2);
                 std::iter::successors(Some(prime_up_to(high)), next).take(count.clamp(1, 1000) as usize).collect()
