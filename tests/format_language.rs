@@ -56,9 +56,9 @@ fn descriptions_past_a_limit_are_refused() {
     parse(&nested(8));
     for (description, part) in [
         (nested(9), "at most 8 deep"),
-        (format!("a: {}", "(".repeat(60_000)), "at most 64 parts"),
-        (format!("a: {}1", "-".repeat(60_000)), "at most 64 parts"),
-        (format!("a: 1..2\nb: a{}", "+a".repeat(30_000)), "at most 64 parts"),
+        (format!("a: {}", "(".repeat(60_000)), "at most 64 operands"),
+        (format!("a: {}1", "-".repeat(60_000)), "at most 64 operands"),
+        (format!("a: 1..2\nb: a{}", "+a".repeat(30_000)), "at most 64 operands"),
         ("# é".repeat(20_000), "at most 64 KiB"),
         (format!("{}: 1..2", "a".repeat(41)), "at most 40"),
     ] {

@@ -251,6 +251,12 @@ fn a_lone_number_is_attacked_with_a_large_prime_and_a_prime_square() {
 }
 
 #[test]
+fn some_long_lists_of_queries_keep_to_one_kind() {
+    let inputs = seeded("repeat 500 choose {\n\"add\", x: 1..9\n\"remove\", y: 1..9\n}", 100);
+    assert!(inputs.iter().any(|input| !input.contains("remove")));
+}
+
+#[test]
 fn strings_include_runs_of_one_class_of_characters() {
     let is_title = |word: &str| {
         let rest = HashSet::<u8>::from_iter(word.bytes().skip(1));

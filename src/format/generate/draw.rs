@@ -141,11 +141,13 @@ impl InputGenerator<'_> {
         value.filter(|value| (low..=high).contains(value)).unwrap_or_else(|| random.between(low, high))
     }
 
-    /// Mixes the kinds of query evenly, or favours one, or goes through them in phases.
+    /// Mixes the kinds of query evenly, keeps to one, favours one, or goes through them in phases.
     fn draw_line(&mut self, count: usize) -> usize {
         match (self.habit % 8, (self.habit / 8) as usize % count) {
+            // Where a filter ties one kind to earlier queries, only these inputs grow long.
+            (1, only) if self.retries == 0 => only,
             _ if self.retries > 0 || self.random.one_in(8) => self.random.below(count),
-            (0 | 1, favourite) => favourite,
+            (0, favourite) => favourite,
             (2, first) => (first + (self.place.at * count as i64 / self.place.count) as usize) % count,
             _ => self.random.below(count),
         }

@@ -111,7 +111,7 @@ impl InputGenerator<'_> {
         }
         let is_open = length.kind == FREE_LENGTH && list.layout == ListLayout::Lines;
         let fault = if self.too_large {
-            "has too many empty elements"
+            "has over a million rounds or elements that take no input"
         } else if seen.as_mut().is_some_and(|seen| !seen.insert(fingerprint(text))) {
             "has too few distinct elements to choose from"
         } else if is_open && Cursor::new(text, 0).ends_repeat(&list.sentinel) {

@@ -79,7 +79,7 @@ impl Parser<'_> {
         let at = self.here();
         self.operands += 1;
         if self.operands > MAX_OPERANDS {
-            return Err(at.error(format!("an expression may have at most {MAX_OPERANDS} parts")));
+            return Err(at.error(format!("an expression may have at most {MAX_OPERANDS} operands and brackets")));
         }
         match *self.ahead(0) {
             Token::Symbol("-") => {
