@@ -374,3 +374,30 @@ fn a_long_list_has_values_as_large_as_its_length() {
     };
     assert!((0..100).filter(|&index| is_like_labels(numbers(&text(at_level(&format, 1, index, 19))))).count() > 5);
 }
+
+#[test]
+fn a_wide_number_soon_meets_the_limits_of_an_int() {
+    let lone = HashSet::<i64>::from_iter(seeded("x: -9e18..9e18", 20_000).iter().map(|input| numbers(input)[0]));
+    for wanted in [(1 << 31) - 1, 1 << 31, -(1 << 31), -(1 << 31) - 1] {
+        assert!(lone.contains(&wanted), "{wanted}");
+    }
+}
+
+#[test]
+fn a_hostile_tree_has_many_leaves_at_both_ends() {
+    let hubs = |input: &String| {
+        let mut degrees = [0; 1001];
+        numbers(input)[1..].iter().for_each(|&vertex| degrees[vertex as usize] += 1);
+        degrees.iter().filter(|&&degree| degree > 100).count()
+    };
+    assert!(hostile("n: 2..1000\ntree(n) { u, v }", 12, Clues::default()).iter().any(|input| hubs(input) == 2));
+}
+
+#[test]
+fn a_distinct_repeat_that_could_take_every_round_still_grows_long() {
+    let format = parse("n: 1..100, m: 1..n*(n+1)/2\nrepeat m distinct { l: 1..n, r: l..n }");
+    for seed in 0..10 {
+        let sizes = numbers(&text(format.generate(seed, 4, MAX_LEVEL).unwrap()));
+        assert!(sizes[0] == 100 && sizes[1] > 2000, "{:?}", &sizes[..2]);
+    }
+}

@@ -5,6 +5,10 @@ use num_integer::Roots;
 use super::random::Random;
 use crate::format::model::Alphabet;
 
+/// Where an `int`, an `unsigned` and the exact integers of a `double` end. In a narrower range they
+/// give its highest power of two.
+const TYPE_BITS: [u32; 4] = [31, 31, 32, 53];
+
 /// The integers and string literals of the programs under test.
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
@@ -50,7 +54,8 @@ impl Vocabulary {
         for _ in 0..4 {
             let any = random.between(1, most);
             let target = match random.below(if known.is_empty() { 10 } else { 18 }) {
-                0 | 1 => 1 << random.between(0, most.ilog2().into()),
+                0 => 1 << random.between(0, most.ilog2().into()),
+                1 => 1 << random.pick(&TYPE_BITS).min(most.ilog2()),
                 2 | 3 => 10i64.pow(random.between(0, most.ilog10().into()) as u32),
                 4 | 5 => {
                     let unit = 10i64.pow(random.between(0, any.ilog10().into()) as u32);

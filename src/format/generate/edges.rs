@@ -17,6 +17,8 @@ pub(super) enum GraphShape {
     Star,
     Caterpillar,
     Broom,
+    /// A path with leaves at both ends, which has the most longest paths.
+    DoubleBroom,
     Binary,
     Balanced,
     Spider,
@@ -46,7 +48,15 @@ impl GraphShape {
         }
         let (trees, others) = (
             [Shape::Path, Shape::Star, Shape::Caterpillar, Shape::Broom, Shape::Binary, Shape::Balanced, Shape::Spider],
-            [Shape::Deep, Shape::Forest, Shape::Forest, Shape::Cycle, Shape::Clique, Shape::Lattice],
+            [
+                Shape::DoubleBroom,
+                Shape::Deep,
+                Shape::Forest,
+                Shape::Forest,
+                Shape::Cycle,
+                Shape::Clique,
+                Shape::Lattice,
+            ],
         );
         if random.one_in(2) { random.pick(&trees) } else { random.pick(&others) }
     }
@@ -167,9 +177,10 @@ fn tree(vertices: i64, shape: GraphShape, hub: i64, random: &mut Random) -> impl
         let parent = match shape {
             GraphShape::Path | GraphShape::Cycle => child - 1,
             GraphShape::Star => 0,
-            GraphShape::Caterpillar | GraphShape::Broom if child < spine => child - 1,
+            GraphShape::Caterpillar | GraphShape::Broom | GraphShape::DoubleBroom if child < spine => child - 1,
             GraphShape::Caterpillar => random.between(0, spine - 1),
-            GraphShape::Broom => spine - 1,
+            GraphShape::DoubleBroom if child % 2 == 0 => 0,
+            GraphShape::Broom | GraphShape::DoubleBroom => spine - 1,
             GraphShape::Binary => (child - 1) / 2,
             GraphShape::Balanced => (child - 1) / (width + 1),
             GraphShape::Spider => (child - width).max(0),

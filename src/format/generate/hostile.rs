@@ -99,6 +99,7 @@ impl Attack {
             (Path, Flipped),
             (Random, Shuffled),
             (Broom, Built),
+            (DoubleBroom, Shuffled),
         ];
         if !is_tree {
             let is_weighted = format.weight(graph).is_some();

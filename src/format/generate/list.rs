@@ -91,13 +91,22 @@ impl InputGenerator<'_> {
                     self.test += u64::from(restyles);
                 }
                 let tries = if ordered.is_some() { 1 } else { 48 };
-                self.retry(tries, |this| this.checked_element(list, done, &mut seen))?;
+                self.retry(tries, |this| this.checked_element(list, done, &mut seen))
+                    .inspect_err(|_| self.note_shortfall(list, done, count))?;
             }
             // The first of many like elements shows early that the input will be too large.
             let like_ones = if done == 0 && !list.uneven && ordered.is_none() { count as usize - 1 } else { 0 };
             self.check_size(length, like_ones.saturating_mul(self.input.since(start).len()))?;
         }
         Ok(())
+    }
+
+    /// Distinct elements grow hard to find before they run out. A list that got far may do with fewer.
+    fn note_shortfall(&mut self, list: &List, done: i64, count: i64) {
+        if list.distinct && done >= count / 8 {
+            let (id, more) = list.counter.unwrap_or((list.length, 0));
+            self.next_cap = Some((id, (done - done / 4).saturating_sub(more)));
+        }
     }
 
     fn checked_element(&mut self, list: &List, done: i64, seen: &mut Option<HashSet<u64>>) -> Result<()> {

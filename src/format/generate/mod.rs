@@ -68,6 +68,7 @@ impl Format {
     ) -> Result<Vec<u8>> {
         let mut level = plan.size_level.min(MAX_LEVEL);
         let (mut attempt, mut waste, mut highest) = (0, 0, MAX_LEVEL);
+        let mut cap = None;
         loop {
             let mut random = Random::new(plan.seed, plan.index, attempt);
             // Some rules can be met only by smaller inputs, and some only by larger ones.
@@ -81,11 +82,13 @@ impl Format {
             let sizes = match attempt {
                 0 => sizes,
                 1..8 if level < plan.size_level => sizes,
+                2..8 if plan.size_level == MAX_LEVEL && cap.is_some() => SizeRule::Largest,
                 1 if plan.size_level == MAX_LEVEL => SizeRule::Largest,
                 _ => SizeRule::Any,
             };
             let theme = if attempt < 6 { theme } else { Theme::Mixed };
             let mut generator = InputGenerator::new(self, vocabulary, random, tried, sizes, theme);
+            generator.cap = cap;
             // A stream of its own, so that these leave the other draws as they are.
             let mut aside = Random::new(plan.seed, plan.index, MAX_ATTEMPTS + TINY_ATTEMPTS + attempt);
             generator.input.start_mending(Some(aside.fraction()));
@@ -102,6 +105,7 @@ impl Format {
                 return Ok(generator.input.bytes);
             };
             attempt += 1;
+            cap = generator.next_cap.filter(|_| tried == MAX_LEVEL && attempt < 8);
             let spent = generator.waste + generator.input.bytes.len();
             waste += spent;
             let go_smaller = generator.too_large || spent > MAX_WASTE / 128 && waste > MAX_WASTE / 8;
@@ -126,6 +130,9 @@ struct InputGenerator<'a> {
     level: u32,
     value_level: u32,
     sizes: SizeRule,
+    /// A count that the last attempt could not fill, and the most that it may be now.
+    cap: Option<(FieldId, i64)>,
+    next_cap: Option<(FieldId, i64)>,
     theme: Theme,
     /// How many even shares of a sum one term may take; any number if `None`.
     shares: Option<i64>,
@@ -169,6 +176,8 @@ impl<'a> InputGenerator<'a> {
             level,
             value_level: level,
             sizes,
+            cap: None,
+            next_cap: None,
             theme,
             shares: match sizes {
                 SizeRule::Largest => None,

@@ -31,6 +31,7 @@ impl InputGenerator<'_> {
     /// The part of a size's range that this input's level allows.
     pub(super) fn sizes_in_reach(&self, id: FieldId, (low, high): (i64, i64)) -> (i64, i64) {
         let reach = if self.crowded { 2 } else { size_reach(&self.format.fields[id], self.level) };
+        let high = self.cap.filter(|&(capped, _)| capped == id).map_or(high, |(_, most)| most.clamp(low, high));
         around(0.clamp(low, high), reach.saturating_add(self.retries), (low, high))
     }
 

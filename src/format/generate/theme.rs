@@ -128,6 +128,8 @@ impl InputGenerator<'_> {
         let alphabet = if let FieldKind::Letter(alphabet) = &field.kind { Some(alphabet) } else { None };
         let has_words = alphabet.is_some_and(|alphabet| self.vocabulary.has_word_in(alphabet));
         let is_wide = alphabet.is_some_and(|alphabet| alphabet.letters.len() > 10);
+        // Where there are only a few numbers, nothing else can be unusual about an input.
+        let boundary_period = if self.format.sizes().next().is_none() { 2 } else { 4 };
         let (pattern, outlier) = match self.theme {
             Theme::Hostile(attack) => attack.pattern(self.format, id, self.place),
             Theme::Crossed(crossing) if is_single => (crossing.singles, Outlier::None),
@@ -154,7 +156,7 @@ impl InputGenerator<'_> {
                     _ if has_classes && random.one_in(2) => Classes,
                     _ if self.place.rows > 1 && random.one_in(5) => Pattern::for_grid(random),
                     _ if is_symbol => Pattern::for_symbol(random),
-                    _ if is_single && random.one_in(4) => random.pick(&[Boundary, Related]),
+                    _ if is_single && random.one_in(boundary_period) => random.pick(&[Boundary, Related]),
                     _ => Pattern::for_number(random),
                 };
                 (pattern, Outlier::sometimes(!is_single && random.one_in(4), random))
