@@ -220,9 +220,13 @@ impl TimeShares {
         cost.spent += time;
     }
 
-    /// Some of the inputs under way will never be charged.
+    /// Some of the inputs under way will never be run. They get another turn, since one may be the only maximum.
     pub fn forget_pending(&self) {
-        lock(&self.spending).kinds.iter_mut().for_each(|cost| cost.pending = 0);
+        let spending = &mut *lock(&self.spending);
+        for cost in spending.kinds.iter_mut().filter(|cost| cost.pending > 0) {
+            (cost.pending, cost.turns) = (0, cost.turns.min(cost.settled));
+        }
+        spending.tried.clear();
     }
 
     pub fn charge_runs(&self, trials: &[JudgedTest]) {
@@ -275,6 +279,16 @@ mod tests {
             assert_eq!(costly, threads / 2, "{kinds:?}");
             shares.forget_pending();
             assert!(!matches!(shares.take_turns(1, threads).0, Tiny | Small));
+        }
+    }
+
+    #[test]
+    fn an_input_that_was_drawn_but_not_run_comes_again() {
+        let shares = TimeShares { spending: Spending::default().into() };
+        for _ in 0..2 {
+            assert_eq!(shares.take_turns(1, 2), (Tiny, 0..1));
+            assert_eq!(shares.turn_in_place_of(Tiny, 7), None);
+            shares.forget_pending();
         }
     }
 
