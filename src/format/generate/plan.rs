@@ -100,7 +100,7 @@ impl Format {
     }
 
     fn ordinary_level(&self, random: &mut Random) -> u32 {
-        if self.sizes().next().is_none() {
+        if !self.has_sizes() {
             return self.any_value_level(random);
         }
         let is_cheap = self.sizes().all(|field| width(field) < CHEAP_SIZE);
@@ -116,7 +116,7 @@ impl Format {
     /// An overflow needs only a few large values, but a brute force may loop over one, so short
     /// inputs get both kinds. With no sizes, the values are the size.
     fn value_level(&self, size_level: u32, random: &mut Random) -> u32 {
-        if size_level == 0 || self.sizes().next().is_none() {
+        if size_level == 0 || !self.has_sizes() {
             return size_level;
         }
         let level = self.any_value_level(random);
@@ -131,6 +131,10 @@ impl Format {
             7..9 => random.between(7, (MAX_LEVEL - 1).into()) as u32,
             _ => random.between(1, 6) as u32,
         }
+    }
+
+    pub(super) fn has_sizes(&self) -> bool {
+        self.sizes().next().is_some()
     }
 
     pub(super) fn sizes(&self) -> impl Iterator<Item = &Field> {

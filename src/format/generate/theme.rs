@@ -129,7 +129,7 @@ impl InputGenerator<'_> {
         let has_words = alphabet.is_some_and(|alphabet| self.vocabulary.has_word_in(alphabet));
         let is_wide = alphabet.is_some_and(|alphabet| alphabet.letters.len() > 10);
         // Where there are only a few numbers, nothing else can be unusual about an input.
-        let boundary_period = if self.format.sizes().next().is_none() { 2 } else { 4 };
+        let boundary_period = if self.format.has_sizes() { 4 } else { 2 };
         let (pattern, outlier) = match self.theme {
             Theme::Hostile(attack) => attack.pattern(self.format, id, self.place),
             Theme::Crossed(crossing) if is_single => (crossing.singles, Outlier::None),
