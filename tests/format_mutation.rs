@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tribunal::format::{Format, MultiTest, Trial};
+use tribunal::format::{Format, MultiTest, Trial, ValueCap};
 
 /// Whether one of the first few mutants of `input` is `wanted`.
 fn reaches(description: &str, input: &str, wanted: &str) -> bool {
@@ -114,5 +114,29 @@ fn all_that_comes_from_a_contest_input_is_valid() {
 fn a_mutation_may_move_a_whole_row_and_keep_its_differences() {
     let format = Format::parse("a[4]: 1..1e9").unwrap();
     let row = format.read(b"50 700 31 9000\n").unwrap();
-    assert!((0..2000).filter_map(|seed| row.mutate_nearby(seed)).any(|moved| moved.bytes() == b"51 701 32 9001\n"));
+    assert!(
+        (0..2000)
+            .filter_map(|seed| row.mutate_nearby(seed, ValueCap::NONE))
+            .any(|moved| moved.bytes() == b"51 701 32 9001\n")
+    );
+}
+
+#[test]
+fn a_target_is_made_of_the_values_that_come_after_it() {
+    let format = Format::parse("n: 1..9, k: 1..1e18\na[n]: 1..1e9").unwrap();
+    let input = format.read(b"3 5\n700001 90 800003\n").unwrap();
+    let targets = Vec::from_iter((0..500).filter_map(|seed| input.with_target(seed, ValueCap::NONE)));
+    for wanted in [700_001i64 * 800_003, 700_001 + 90, 800_003 - 90] {
+        let text = format!("3 {wanted}\n700001 90 800003\n");
+        assert!(targets.iter().any(|target| target.bytes() == text.as_bytes()), "{wanted}");
+    }
+}
+
+#[test]
+fn a_mutation_leaps_past_no_cap() {
+    let format = Format::parse("k: 1..1e18, a: 1..1e9").unwrap();
+    let (input, cap) = (format.read(b"3 3\n").unwrap(), ValueCap { level: 2, fields: format.fields_beyond(2)[0] });
+    let mutants = Vec::from_iter((0..300).filter_map(|seed| input.mutate_nearby(seed, cap)));
+    let greatest = |nth| mutants.iter().filter_map(|mutant| mutant.value(mutant.places().nth(nth)?)).max().unwrap();
+    assert!(greatest(0) < 100 && greatest(1) == 1_000_000_000);
 }

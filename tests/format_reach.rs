@@ -401,3 +401,16 @@ fn a_distinct_repeat_that_could_take_every_round_still_grows_long() {
         assert!(sizes[0] == 100 && sizes[1] > 2000, "{:?}", &sizes[..2]);
     }
 }
+
+#[test]
+fn a_graph_may_be_many_short_cycles() {
+    let is_triangles = |input: &String| {
+        let ends = numbers(input);
+        let edges: HashSet<_> = ends.chunks(2).flat_map(|edge| [(edge[0], edge[1]), (edge[1], edge[0])]).collect();
+        (1..=90).all(|vertex| {
+            let neighbours = Vec::from_iter((1..=90).filter(|&other| edges.contains(&(vertex, other))));
+            matches!(neighbours[..], [one, other] if edges.contains(&(one, other)))
+        })
+    };
+    assert!(seeded("graph(90, 90) simple { u, v }", 1000).iter().any(is_triangles));
+}

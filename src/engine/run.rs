@@ -80,7 +80,7 @@ impl Run<'_, '_, '_> {
 
     fn confirm(self, suspect: JudgedTest) -> Result<Done> {
         let (position, verdict) = (suspect.position, suspect.judgement.ruling.verdict);
-        let test = match Judge::cold(self.shared.programs).answer_one(suspect.test)? {
+        let test = match Judge::cold(self.shared.programs).answer_again(suspect.test)? {
             Ok(test) => test,
             Err(error) => return self.report_error(position, &error),
         };

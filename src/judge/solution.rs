@@ -72,6 +72,16 @@ impl<'a> Judge<'a> {
         Ok(self.answer(vec![test])?.remove(0))
     }
 
+    /// For a test that the reference has answered before, perhaps at the very end of its time.
+    pub fn answer_again(&mut self, test: Test) -> Result<Loaded> {
+        match self.answer_one(test.clone())? {
+            Err(error) if error.kind == JudgeErrorKind::TooHeavy && self.programs.be_patient_with_reference()? => {
+                self.answer_one(test)
+            }
+            answered => Ok(answered),
+        }
+    }
+
     pub fn judge(&mut self, submission: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
         let programs = self.programs;
         let runs = self.run_solution(submission, tests)?;

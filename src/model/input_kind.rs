@@ -6,9 +6,11 @@ pub enum InputKind {
     Small,
     /// Short, with large values.
     Wide,
-    /// An edit of a stored case.
+    /// An edit of a stored case, or of an input with a rare or a great answer.
     NearCase,
     Medium,
+    /// One of the few that a slow program gets to.
+    Varied,
     Large,
     /// Of the greatest size, and made to be slow.
     Worst,

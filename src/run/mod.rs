@@ -61,6 +61,8 @@ pub struct Program {
     pub output_file: Option<String>,
     /// A file or folder to read back into `Outcome::kept`.
     pub kept: Option<String>,
+    /// Its slowness is nobody's verdict.
+    expects_timeouts: bool,
     /// Set once a timeout has repeated with nothing else running.
     proven_slow: AtomicBool,
     /// How many failures of starved runs have repeated with nothing else running.
@@ -75,6 +77,7 @@ impl Program {
             files: Vec::new(),
             output_file: None,
             kept: None,
+            expects_timeouts: false,
             proven_slow: AtomicBool::new(false),
             proven_failures: AtomicU32::new(0),
         }
@@ -82,6 +85,7 @@ impl Program {
 
     /// Takes timeouts at face value, for a program whose slowness is nobody's verdict.
     pub fn expect_timeouts(&mut self) {
+        self.expects_timeouts = true;
         *self.proven_slow.get_mut() = true;
     }
 }

@@ -162,3 +162,29 @@ fn under_an_inferred_description_an_empty_answer_is_not_compared() {
     assert!(report["verdict"] == "AC" && report["skipped"].as_u64() > Some(0), "{report:#}");
     assert_eq!(desk.json("stress right.c -r silent.c -f sum.fmt -n 200 -s 1 --range n=1..5")["verdict"], "WA");
 }
+
+#[test]
+fn a_brute_force_that_loops_over_one_number_is_compared_on_large_values_of_another() {
+    let desk = Desk::new();
+    let read = r#"long k, a; scanf("%ld %ld", &k, &a);"#;
+    desk.write("times.fmt", "k: 1..1e10, a: 1..1e8\n");
+    desk.c("brute.c", &format!(r#"{read} volatile long sum = 0; while (k--) sum += a; printf("%ld\n", sum);"#));
+    desk.c("wrong.c", &format!(r#"{read} printf("%ld\n", k * a + (a > 99000000));"#));
+    let report = desk.json("stress wrong.c -r brute.c -f times.fmt --for 120s -s 1 -t 1s");
+    assert_eq!(found(&report), "1 99000001\n");
+}
+
+#[test]
+fn inputs_are_edited_toward_a_greater_answer() {
+    // Only four values that are each near a place of their own score so much.
+    let program = |fault: &str| {
+        format!(
+            r#"long score = 4000000, a; for (long i = 1; i <= 4; i++) scanf("%ld", &a), score -= labs(a - i * i * 7919 % 99991 * 9);
+            {fault} printf("%ld\n", score);"#
+        )
+    };
+    let desk = Desk::new();
+    desk.write("four.fmt", "a[4]: 1..1e6\n");
+    desk.c("right.c", &program("")).c("wrong.c", &program("if (score > 4000000 - 2000) score = 0;"));
+    assert_eq!(desk.json("stress wrong.c -r right.c -f four.fmt --for 120s -s 1 --shrink-for 1ms")["verdict"], "WA");
+}

@@ -6,6 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
+use crate::format::ValueCap;
 use crate::format::model::{FieldId, FieldKind};
 use crate::format::tree::{ParsedInput, ValueId};
 
@@ -13,26 +14,34 @@ use crate::format::tree::{ParsedInput, ValueId};
 const MAX_ATTEMPTS: usize = 24;
 const MAX_PERIOD: usize = 8;
 
+type Edit<'a> = fn(&mut Mutator<'a, '_>) -> Option<ParsedInput<'a>>;
+
 impl<'a> ParsedInput<'a> {
     /// A valid input that differs from this one by one random edit, if one is found. The same seed
     /// gives the same one.
     pub fn mutate(&self, seed: u64) -> Option<ParsedInput<'a>> {
-        self.mutant(seed, true)
+        self.mutant(seed, ValueCap::NONE, |mutator| mutator.mutate(true))
     }
 
-    /// As [`Self::mutate`], but it adds one element at most.
-    pub fn mutate_nearby(&self, seed: u64) -> Option<ParsedInput<'a>> {
-        self.mutant(seed, false)
+    /// As [`Self::mutate`], but it adds one element at most, and no value leaps past `cap`.
+    pub fn mutate_nearby(&self, seed: u64, cap: ValueCap) -> Option<ParsedInput<'a>> {
+        self.mutant(seed, cap, |mutator| mutator.mutate(false))
     }
 
-    fn mutant(&self, seed: u64, may_grow: bool) -> Option<ParsedInput<'a>> {
-        let mut mutator = Mutator { input: self, random: Xoshiro256PlusPlus::seed_from_u64(seed) };
-        (0..MAX_ATTEMPTS).find_map(|_| mutator.mutate(may_grow).filter(|mutant| mutant.bytes != self.bytes))
+    /// This input with one lone number made of the values in its lists, as a target to be reached often is.
+    pub fn with_target(&self, seed: u64, cap: ValueCap) -> Option<ParsedInput<'a>> {
+        self.mutant(seed, cap, |mutator| mutator.set_target())
+    }
+
+    fn mutant(&self, seed: u64, cap: ValueCap, edit: Edit<'a>) -> Option<ParsedInput<'a>> {
+        let mut mutator = Mutator { input: self, cap, random: Xoshiro256PlusPlus::seed_from_u64(seed) };
+        (0..MAX_ATTEMPTS).find_map(|_| edit(&mut mutator).filter(|mutant| mutant.bytes != self.bytes))
     }
 }
 
 struct Mutator<'a, 'input> {
     input: &'input ParsedInput<'a>,
+    cap: ValueCap,
     random: Xoshiro256PlusPlus,
 }
 
@@ -132,7 +141,7 @@ impl<'a> Mutator<'a, '_> {
         let place = self.place(|id| !fields[id].sets_size() && fields[id].is_written())?;
         let (field, column, scope) = (&fields[place.field], &input.tree.columns[place.field], self.scope(place));
         let run = if self.random.random() { place.row..place.row + 1 } else { self.run(scope.clone()) };
-        let (least, most) = field.wanted;
+        let (least, most) = input.format.values_under(self.cap, place.field);
         let other = column[self.random.random_range(scope.clone())];
         let old = column[run.start];
         let below = self.random.random_range(least.min(other)..=other);
@@ -153,6 +162,30 @@ impl<'a> Mutator<'a, '_> {
             let row = input.enclosing(place, input.format.lists[list].length).row;
             draft.tree.columns[place.field][input.elements(list, row)].sort_unstable();
         }
+        draft.finish()
+    }
+
+    /// Makes a lone number the sum, the product or the difference of some values of a list, or one off.
+    fn set_target(&mut self) -> Option<ParsedInput<'a>> {
+        let (input, format) = (self.input, self.input.format);
+        let is_free = |id: FieldId| format.fields[id].is_number() && !format.fields[id].sets_size();
+        let target = self.place(|id| is_free(id) && format.is_single(&format.fields[id]))?;
+        let source = self.place(|id| is_free(id) && !format.is_single(&format.fields[id]))?;
+        let (column, scope) = (&input.tree.columns[source.field], self.scope(source));
+        let count = self.random.random_range(1..=scope.len().min(4));
+        let values = match self.random.random() {
+            true => column[self.run(scope)].to_vec(),
+            false => column[scope].sample(&mut self.random, count).copied().collect(),
+        };
+        let value = match self.random.random_range(0..4) {
+            0 => values.iter().try_fold(1, |product: i64, &value| product.checked_mul(value))?,
+            1 => values.iter().max()?.checked_sub(*values.iter().min()?)?,
+            _ => values.iter().try_fold(0, |sum: i64, &value| sum.checked_add(value))?,
+        };
+        let (least, most) = format.values_under(self.cap, target.field);
+        let value = value.checked_add(*[0, 0, 0, -1, 1].choose(&mut self.random)?)?;
+        let mut draft = input.edit();
+        draft.set(target, Some(value).filter(|value| (least..=most).contains(value))?);
         draft.finish()
     }
 

@@ -25,6 +25,8 @@ pub(super) enum GraphShape {
     Deep,
     Forest,
     Cycle,
+    /// Many short cycles, apart from each other if they may be.
+    Rings,
     Clique,
     Lattice,
     /// A chain whose every link leads to one vertex with many leaves.
@@ -54,6 +56,7 @@ impl GraphShape {
                 Shape::Forest,
                 Shape::Forest,
                 Shape::Cycle,
+                Shape::Rings,
                 Shape::Clique,
                 Shape::Lattice,
             ],
@@ -150,6 +153,18 @@ fn frame(graph: &Graph, vertices: i64, count: i64, shape: GraphShape, random: &m
         GraphShape::Cycle if room > 0 && used > 2 => {
             edges.push(if graph.directed && !graph.acyclic { [used - 1, 0] } else { [0, used - 1] });
         }
+        GraphShape::Rings if used > 2 => {
+            let length = random.between(3, 5);
+            // The last ring takes the vertices that are left over.
+            let starts = (0..(used / length).max(1)).map(|ring| ring * length);
+            let rings =
+                starts.map(|first| [first, if first + 2 * length > used { used - 1 } else { first + length - 1 }]);
+            let closing =
+                rings.map(|[first, last]| if graph.directed && !graph.acyclic { [last, first] } else { [first, last] });
+            edges.retain(|&[_, v]| graph.connected || v % length > 0 || v + length > used);
+            let room = count as usize - edges.len();
+            edges.extend(closing.take(room));
+        }
         GraphShape::Clique => {
             let first = i64::from(graph.connected);
             edges.extend((first..vertices).flat_map(|v| (first..v).map(move |u| [u, v])).take(room));
@@ -175,7 +190,7 @@ fn tree(vertices: i64, shape: GraphShape, hub: i64, random: &mut Random) -> impl
     let spine = random.between(1 + vertices / 4, (vertices * 3 / 4).max(1));
     (1..vertices).map(move |child| {
         let parent = match shape {
-            GraphShape::Path | GraphShape::Cycle => child - 1,
+            GraphShape::Path | GraphShape::Cycle | GraphShape::Rings => child - 1,
             GraphShape::Star => 0,
             GraphShape::Caterpillar | GraphShape::Broom | GraphShape::DoubleBroom if child < spine => child - 1,
             GraphShape::Caterpillar => random.between(0, spine - 1),

@@ -51,7 +51,7 @@ impl Format {
         let has_tests = self.fields.iter().any(|field| field.counts_tests && field.sets_size());
         let attack = Attack { clues, turn: index - u64::from(has_tests && index > 2), seed };
         let sizes = if has_tests && index == 2 { SizeRule::Greatest } else { attack.sizes(self) };
-        let plan = InputPlan { size_level: MAX_LEVEL, value_level: MAX_LEVEL, seed, index, aim: Aim::Any };
+        let plan = InputPlan::new(MAX_LEVEL, MAX_LEVEL, seed, index, Aim::Any);
         self.write_input(&plan, &Vocabulary::default(), |_| (sizes, Theme::Hostile(attack)))
     }
 }

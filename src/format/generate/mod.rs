@@ -4,6 +4,7 @@
 //! then its line, then its element and at last the whole input is drawn again, within fixed limits.
 
 mod boundary;
+mod cap;
 mod draw;
 mod echo;
 mod edges;
@@ -18,6 +19,7 @@ mod style;
 mod theme;
 
 pub use boundary::Vocabulary;
+pub use cap::{FieldSet, ValueCap};
 pub use hostile::{Clues, SourceFamily};
 pub use plan::{InputPlan, MAX_LEVEL};
 pub use space::Enumeration;
@@ -101,6 +103,7 @@ impl Format {
                 40..MAX_ATTEMPTS => tried.max(plan.value_level),
                 _ => tried,
             };
+            generator.value_cap = if attempt < 40 { plan.value_cap } else { ValueCap::NONE };
             let Err(error) = generator.node(&self.root) else {
                 return Ok(generator.input.bytes);
             };
@@ -129,6 +132,7 @@ struct InputGenerator<'a> {
     random: Random,
     level: u32,
     value_level: u32,
+    value_cap: ValueCap,
     sizes: SizeRule,
     /// A count that the last attempt could not fill, and the most that it may be now.
     cap: Option<(FieldId, i64)>,
@@ -175,6 +179,7 @@ impl<'a> InputGenerator<'a> {
             input: InputBuilder::new(format, false),
             level,
             value_level: level,
+            value_cap: ValueCap::NONE,
             sizes,
             cap: None,
             next_cap: None,

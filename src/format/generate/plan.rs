@@ -1,5 +1,6 @@
 //! The seeded order: how large each input is, and how far that lets a value go.
 
+use super::cap::ValueCap;
 use super::random::Random;
 use crate::format::model::{Field, Format, ListId};
 
@@ -22,6 +23,7 @@ pub struct InputPlan {
     pub size_level: u32,
     /// Bounds all other numbers.
     pub value_level: u32,
+    pub value_cap: ValueCap,
     pub(super) seed: u64,
     pub(super) index: u64,
     pub(super) aim: Aim,
@@ -38,6 +40,10 @@ pub(super) enum Aim {
 }
 
 impl InputPlan {
+    pub(super) fn new(size_level: u32, value_level: u32, seed: u64, index: u64, aim: Aim) -> InputPlan {
+        InputPlan { size_level, value_level, value_cap: ValueCap::NONE, seed, index, aim }
+    }
+
     /// The same plan with neither level above `ceiling`.
     pub fn capped(self, ceiling: u32) -> InputPlan {
         InputPlan { size_level: self.size_level.min(ceiling), value_level: self.value_level.min(ceiling), ..self }
@@ -73,7 +79,7 @@ impl Format {
                 level => (level, Aim::Any),
             }
         };
-        InputPlan { size_level: level, value_level: self.value_level(level, &mut random), seed, index, aim }
+        InputPlan::new(level, self.value_level(level, &mut random), seed, index, aim)
     }
 
     /// The plan of input number `index` among those of one size level. At [`MAX_LEVEL`] the first
@@ -83,7 +89,7 @@ impl Format {
         let mut random = Random::new(seed, index, u64::MAX - 1 - u64::from(size_level));
         let aim = if size_level == MAX_LEVEL { Aim::Crossing(index) } else { Aim::Any };
         let value_level = self.value_level(size_level, &mut random);
-        InputPlan { size_level, value_level, seed: random.fraction(), index, aim }
+        InputPlan::new(size_level, value_level, random.fraction(), index, aim)
     }
 
     /// The larger the greatest inputs are, the rarer.

@@ -108,7 +108,7 @@ fn crossing(format: &Format, place: u64) -> Option<(SizeRule, Theme)> {
 
 impl Format {
     /// It has one value in each test.
-    pub(super) fn is_single(&self, field: &Field) -> bool {
+    pub(in crate::format) fn is_single(&self, field: &Field) -> bool {
         field.owner.is_none_or(|list| self.lists[list].holds_tests())
     }
 }
@@ -119,7 +119,8 @@ impl InputGenerator<'_> {
         use Pattern::*;
         let (field, random) = (&self.format.fields[id], &mut self.random);
         let (is_single, is_symbol) = (self.format.is_single(field), !field.is_number());
-        let mut reach = if is_symbol { u64::MAX } else { value_reach(self.format, field, self.value_level) };
+        let level = self.value_level.min(self.value_cap.level_of(id));
+        let mut reach = if is_symbol { u64::MAX } else { value_reach(self.format, field, level) };
         // Values as large as the list is long tie now and then, and can serve as its indices.
         let is_free = matches!(self.theme, Theme::Plain | Theme::Mixed) && !is_symbol && !is_single;
         if is_free && self.place.count > SHORT_LIST && random.one_in(4) {

@@ -8,7 +8,7 @@ use super::Hosted;
 use super::session::{Exchanged, Session};
 use crate::run::{Call, Machine, NamedFile};
 
-/// A call that takes longer gains nothing from a warm start.
+/// A call that takes so much longer than the one before may never end, and would then be waited for twice.
 const LONGEST_WARM_CALL: Duration = Duration::from_millis(500);
 /// Beyond this, copying a call to the host costs more than a cold start.
 const LARGEST_WARM_CALL: usize = 8 << 20;
@@ -24,11 +24,13 @@ pub(super) struct Hosting<'a, const SIDES: usize> {
     cold_spell: usize,
     next_cold_spell: usize,
     deaths: u32,
+    /// What the latest call took, warm or cold.
+    pub pace: Duration,
 }
 
 impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
     pub fn new(machine: &'a Machine, sides: [Hosted<'a>; SIDES]) -> Self {
-        Self { machine, sides, session: None, cold_spell: 0, next_cold_spell: 0, deaths: 0 }
+        Self { machine, sides, session: None, cold_spell: 0, next_cold_spell: 0, deaths: 0, pace: Duration::ZERO }
     }
 
     /// `None` if this batch is to run cold.
@@ -44,7 +46,7 @@ impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
             Some(session) => session,
             None => Session::start(self.machine, self.sides)?,
         };
-        let patience = LONGEST_WARM_CALL.min(self.sides[0].program.limits.time);
+        let patience = (LONGEST_WARM_CALL + self.pace * 2).min(self.sides[0].program.limits.time);
         let exchanged = self.machine.beside_others(|| session.exchange(calls, patience)).0?;
         // One that left a call unanswered has died, or is out of step.
         if exchanged.answered() == calls[0].len() {

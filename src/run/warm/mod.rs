@@ -47,9 +47,10 @@ impl<'a> Hosted<'a> {
         if self.host.empties_folder { &self.program.files } else { &[] }
     }
 
-    /// Whether a cold run would surely keep the limits too.
+    /// Whether a cold run would surely keep the limits too, as far as they decide a verdict.
     fn vouches_for(self, usage: Usage) -> bool {
         let limits = &self.program.limits;
-        usage.cpu <= limits.time / self.host.cold_slowdown && usage.memory <= limits.memory / 2
+        let slowdown = if self.program.expects_timeouts { 1 } else { self.host.cold_slowdown };
+        usage.cpu <= limits.time / slowdown && usage.memory <= limits.memory / 2
     }
 }

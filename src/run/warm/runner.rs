@@ -1,5 +1,7 @@
 //! One program's calls, warm where a host can vouch for them and otherwise cold.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::hosting::Hosting;
@@ -33,10 +35,8 @@ impl<'a> WarmRunner<'a> {
         self.take_next_host();
         self.notice = self.hosting.is_none().then_some(reason);
     }
-}
 
-impl Runner for WarmRunner<'_> {
-    fn run(&mut self, calls: &[Call]) -> Result<Vec<Outcome>> {
+    fn run_warm_or_cold(&mut self, calls: &[Call]) -> Result<Vec<Outcome>> {
         let Some(hosting) = &mut self.hosting else { return self.cold.run(calls) };
         let Some(Exchanged { replies: [replies], hung }) = hosting.exchange([calls])? else {
             return self.cold.run(calls);
@@ -70,6 +70,16 @@ impl Runner for WarmRunner<'_> {
             if all_well && outcomes.len() == calls.len() && !hung && hosting.note_death() {
                 self.give_up_host("its warm runs died on inputs that pass cold".into());
             }
+        }
+        Ok(outcomes)
+    }
+}
+
+impl Runner for WarmRunner<'_> {
+    fn run(&mut self, calls: &[Call]) -> Result<Vec<Outcome>> {
+        let outcomes = self.run_warm_or_cold(calls)?;
+        if let Some((hosting, latest)) = self.hosting.as_mut().zip(outcomes.last()) {
+            hosting.pace = if latest.ending == Ending::Exited(0) { latest.usage.cpu } else { Duration::ZERO };
         }
         Ok(outcomes)
     }

@@ -1,7 +1,7 @@
 //! Every input of a description once, in an order that needs no seed.
 
 use super::Drawn;
-use super::reach::Levels;
+use super::levels::Levels;
 use crate::format::{Enumeration, Format, MAX_LEVEL};
 use crate::model::InputKind;
 

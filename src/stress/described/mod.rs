@@ -2,6 +2,7 @@
 
 mod clues;
 mod finds;
+mod levels;
 mod listing;
 mod probes;
 mod reach;
@@ -9,6 +10,7 @@ mod seeded;
 mod shares;
 mod spanning;
 mod timed;
+mod varied;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -25,7 +27,8 @@ use crate::judge::{self, Judge, JudgeError, Loaded, Objection, Prepared, Problem
 use crate::language::Source;
 use crate::model::{InputKind, Note};
 use crate::run::interrupt;
-use reach::{Levels, Reach};
+use levels::{Ceiling, Levels};
+use reach::Reach;
 use shares::TimeShares;
 
 /// A batch ends once it holds this much, so that large inputs come one at a time.
@@ -96,7 +99,9 @@ impl<'a> DescribedInputs<'a> {
     /// Tests for a non-empty prefix of `indices`.
     pub fn tests(&self, judge: &mut Judge, indices: &[u64], order: Order) -> Result<Vec<Loaded>> {
         match order {
-            Order::Seeded => self.batch(judge, indices.iter().map(|&index| self.seeded(self.seed, index, Levels::ALL))),
+            Order::Seeded => {
+                self.batch(judge, indices.iter().map(|&index| self.seeded(self.seed, index, Ceiling::NONE)))
+            }
             Order::Listed(listing) => self.batch(judge, indices.iter().map(|&index| Ok(listing.drawn(index)))),
             Order::Answered => Ok(vec![self.answered(judge, indices[0])?]),
             Order::Spanning => self.batch(judge, indices.iter().map(|&index| self.spanning(index))),
@@ -138,7 +143,7 @@ impl<'a> DescribedInputs<'a> {
 
     fn planned(&self, plan: InputPlan, vocabulary: &Vocabulary, kind: InputKind) -> Result<Drawn> {
         let input = self.format.generate_planned(&plan, vocabulary).context("the input description")?;
-        Ok(Drawn { input: Some(input), levels: Levels { size: plan.size_level, value: plan.value_level }, kind })
+        Ok(Drawn { input: Some(input), levels: Levels::of(&plan), kind })
     }
 
     fn hostile(&self, seed: u64, turn: u64, clues: Clues) -> Result<Drawn> {
@@ -150,7 +155,8 @@ impl<'a> DescribedInputs<'a> {
         for redraw in 0..REDRAWS {
             // A filter may pass small inputs only.
             let size = if redraw < 4 { MAX_LEVEL } else { MAX_LEVEL.saturating_sub(redraw as u32).max(2) };
-            let ceiling = self.reach.ceiling().min(Levels { size, value: MAX_LEVEL });
+            let mut ceiling = self.reach.ceiling();
+            ceiling.levels.size = ceiling.levels.size.min(size);
             let drawn = self.seeded(self.seed.wrapping_add(redraw << 32), index + redraw / 32, ceiling);
             match self.batch(judge, [drawn].into_iter())?.remove(0) {
                 Ok(test) if test.lacks_answer && self.programs.problem.reference.is_some() => {}

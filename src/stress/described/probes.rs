@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::reach::Levels;
-use crate::format::{Format, MAX_LEVEL, Vocabulary};
+use crate::format::{FieldSet, Format, MAX_LEVEL, ValueCap, Vocabulary};
 use crate::judge::{ProblemPrograms, Test};
 use crate::problem::Reference;
 use crate::run::Ending;
@@ -16,6 +16,7 @@ use crate::util::parallel::lock;
 
 /// A level is quick if its probes end within an eighth of the reference's time.
 const PROBE_SHARE: u32 = 8;
+const SLOW_START_SHARE: u32 = 3;
 /// The reference's usual time is the upper quartile over so many of its first answers.
 const TIMED_ANSWERS: usize = 9;
 /// The place among the extremes at which single values are greatest, and lists hold only their least.
@@ -25,11 +26,8 @@ pub const LOW: u32 = 2;
 /// A crash on an input this long may only mean that it is too much.
 pub const LONG_INPUT: usize = 1024;
 
-#[derive(Clone, Copy)]
-pub enum Dimension {
-    Size,
-    Value,
-}
+/// A description with more numbers has all of them held back alike, since each costs a probe.
+const MOST_PROBED_FIELDS: usize = 8;
 
 pub struct Probes<'a> {
     programs: &'a ProblemPrograms<'a>,
@@ -38,6 +36,7 @@ pub struct Probes<'a> {
     first_times: Mutex<Vec<Duration>>,
     /// The least time of a probe. Unlike the answers it includes a cold start, which is long on the JVM.
     start_up: Mutex<Option<Duration>>,
+    starts_slowly: AtomicBool,
 }
 
 pub fn ran_out_of_room(stderr: &[u8]) -> bool {
@@ -45,17 +44,39 @@ pub fn ran_out_of_room(stderr: &[u8]) -> bool {
     signs.iter().any(|sign| stderr.contains_str(sign))
 }
 
+/// The highest quick level, given that the start of the range is quick and its end is not.
+pub fn highest_quick(levels: Range<u32>, is_quick: impl Fn(u32) -> Result<bool>) -> Result<u32> {
+    let Range { start: mut quick, end: mut slow } = levels;
+    while slow - quick > 1 {
+        let middle = quick.midpoint(slow);
+        *if is_quick(middle)? { &mut quick } else { &mut slow } = middle;
+    }
+    Ok(quick)
+}
+
 impl<'a> Probes<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
-        Self { programs, format, first_times: Mutex::default(), start_up: Mutex::default() }
+        Self {
+            programs,
+            format,
+            first_times: Mutex::default(),
+            start_up: Mutex::default(),
+            starts_slowly: false.into(),
+        }
     }
 
-    pub fn note_answer(&self, time: Duration) {
+    /// A reference that needs much of its time for the least input is given more.
+    pub fn note_answer(&self, time: Duration, size: u32) -> Result<()> {
+        let limit = self.programs.reference().map_or(Duration::MAX, |reference| reference.program.limits.time);
+        if size == 0 && time > limit / SLOW_START_SHARE && self.programs.be_patient_with_reference()? {
+            self.starts_slowly.store(true, Relaxed);
+        }
         let times = &mut *lock(&self.first_times);
         if times.len() < TIMED_ANSWERS {
             times.push(time);
             times.sort();
         }
+        Ok(())
     }
 
     /// What the reference often takes on the shortest inputs, such as to fill its tables.
@@ -64,42 +85,51 @@ impl<'a> Probes<'a> {
         times.get(times.len() * 3 / 4).copied()
     }
 
+    pub fn starts_slowly(&self) -> bool {
+        self.starts_slowly.load(Relaxed)
+    }
+
     /// They would take longer than the timeouts that they are to spare.
     pub fn are_too_slow(&self) -> bool {
         let limit = self.programs.reference().ok().map(|reference| reference.program.limits.time);
-        self.usual_time().zip(limit).is_some_and(|(usual, limit)| usual * PROBE_SHARE > limit)
+        self.starts_slowly() || self.usual_time().zip(limit).is_some_and(|(usual, limit)| usual * PROBE_SHARE > limit)
     }
 
-    /// The highest quick level from `quick` up to `slow`.
-    pub fn highest_quick(
-        &self,
-        dimension: Dimension,
-        Range { start: mut quick, end: mut slow }: Range<u32>,
-    ) -> Result<u32> {
-        while slow - quick > 1 {
-            let middle = quick.midpoint(slow);
-            *if self.is_quick_in(dimension, middle)? { &mut quick } else { &mut slow } = middle;
+    /// Whether it is quick on inputs of this size with small values.
+    pub fn is_quick_at(&self, size: u32) -> Result<bool> {
+        self.is_quick(size, ValueCap { level: LOW, fields: FieldSet::ALL })
+    }
+
+    pub fn is_quick(&self, size: u32, cap: ValueCap) -> Result<bool> {
+        self.end_within(PROBE_SHARE, size, cap, &[])
+    }
+
+    /// The numbers that make it slow at this size, beside those that are `known` to. The others may have any value.
+    pub fn costly_fields(&self, size: u32, known: FieldSet) -> Result<FieldSet> {
+        let suspects = self.format.fields_beyond(LOW);
+        if !(2..=MOST_PROBED_FIELDS).contains(&suspects.len()) {
+            return Ok(FieldSet::ALL);
         }
-        Ok(quick)
-    }
-
-    pub fn is_quick_in(&self, dimension: Dimension, level: u32) -> Result<bool> {
-        let levels = match dimension {
-            Dimension::Size => Levels { size: level, value: LOW },
-            Dimension::Value => Levels { size: LOW, value: level },
-        };
-        self.end_within(PROBE_SHARE, levels, &[])
+        let mut costly = known;
+        // Each joins those found harmless so far, since two may be slow only together.
+        let mut harmless = FieldSet::default();
+        for one in suspects.into_iter().filter(|&one| one | known != known) {
+            let is_harmless = self.is_quick(size, ValueCap { level: LOW, fields: !(harmless | one) })?;
+            let set = if is_harmless { &mut harmless } else { &mut costly };
+            *set = *set | one;
+        }
+        Ok(if costly == FieldSet::default() { FieldSet::ALL } else { costly })
     }
 
     /// Whether it does other inputs of these levels, though it failed on this one.
-    pub fn does_others_than(&self, input: &[u8], levels: Levels) -> Result<bool> {
+    pub fn does_others_than(&self, input: &[u8], size: u32, cap: ValueCap) -> Result<bool> {
         // Past the greatest size there is nothing to leave room for.
-        self.end_within(if levels.size == MAX_LEVEL { 2 } else { PROBE_SHARE }, levels, input)
+        self.end_within(if size == MAX_LEVEL { 2 } else { PROBE_SHARE }, size, cap, input)
     }
 
     /// Tries two inputs of the greatest sizes at these levels, with mixed values and with equal ones, for one part
     /// in `parts` of the reference's time. Neither is `except`.
-    fn end_within(&self, parts: u32, levels: Levels, except: &[u8]) -> Result<bool> {
+    fn end_within(&self, parts: u32, size: u32, cap: ValueCap, except: &[u8]) -> Result<bool> {
         let (programs, problem) = (self.programs, self.programs.problem);
         let Some(Reference::Program(source)) = &problem.reference else { return Ok(true) };
         if !problem.mode.is_batch() {
@@ -109,9 +139,9 @@ impl<'a> Probes<'a> {
         let limit = &mut hurried.program.limits.time;
         let on_any_input = self.usual_time().max(*lock(&self.start_up)).unwrap_or(*limit / PROBE_SHARE);
         *limit = (*limit).min(*limit / parts + on_any_input * 2);
-        let plan = self.format.plan_at(0, 0, levels.size);
+        let plan = self.format.plan_at(0, 0, size);
         for mut plan in [plan.at_greatest_sizes(), plan.at_extremes(EQUAL_ELEMENTS)] {
-            plan.value_level = levels.value;
+            (plan.value_level, plan.value_cap) = (MAX_LEVEL, cap);
             let input = self.format.generate_planned(&plan, &Vocabulary::default())?;
             if input == except {
                 continue;

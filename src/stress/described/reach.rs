@@ -7,8 +7,9 @@ use std::sync::{Mutex, RwLock};
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::probes::{Dimension, LONG_INPUT, LOW, Probes, ran_out_of_room};
-use crate::format::{Format, InputPlan, MAX_LEVEL};
+use super::levels::{Ceiling, Levels, SHORT};
+use super::probes::{LONG_INPUT, LOW, Probes, highest_quick, ran_out_of_room};
+use crate::format::{FieldSet, Format, MAX_LEVEL, ValueCap};
 use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
 use crate::model::{InputKind, Note};
 use crate::run::Blob;
@@ -19,9 +20,9 @@ const LEVELS_BEYOND: u32 = 2;
 /// The levels that are probed before the first small, wide, medium and large input. If the end of a range is slow,
 /// the reference may go so many levels past the highest quick one. An exponential one cannot take another step.
 const FIRST_PROBES: [(Dimension, Range<u32>, u32); 4] = [
-    (Dimension::Size, 0..6, 0),
+    (Dimension::Size, 0..SHORT, 0),
     (Dimension::Value, 0..MAX_LEVEL, 1),
-    (Dimension::Size, 6..12, 0),
+    (Dimension::Size, SHORT..12, 0),
     (Dimension::Size, 12..17, 1),
 ];
 /// The first small inputs are tiny, and most bugs show on them.
@@ -34,35 +35,10 @@ const MOST_EXAMINED: u64 = 10;
 const MOST_PUT_OFF: u64 = 200;
 const SHOWN_BYTES: usize = 60;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Levels {
-    pub size: u32,
-    pub value: u32,
-}
-
-impl Levels {
-    pub const ALL: Self = Self { size: MAX_LEVEL, value: MAX_LEVEL };
-
-    pub fn min(self, other: Self) -> Self {
-        Self { size: self.size.min(other.size), value: self.value.min(other.value) }
-    }
-
-    fn max(self, other: Self) -> Self {
-        Self { size: self.size.max(other.size), value: self.value.max(other.value) }
-    }
-
-    fn of(self, dimension: Dimension) -> u32 {
-        match dimension {
-            Dimension::Size => self.size,
-            Dimension::Value => self.value,
-        }
-    }
-
-    pub fn cap(self, mut plan: InputPlan) -> InputPlan {
-        plan.size_level = plan.size_level.min(self.size);
-        plan.value_level = plan.value_level.min(self.value);
-        plan
-    }
+#[derive(Clone, Copy)]
+enum Dimension {
+    Size,
+    Value,
 }
 
 pub(super) struct Reach<'a> {
@@ -77,8 +53,12 @@ pub(super) struct Reach<'a> {
 
 struct Known {
     quick: Levels,
+    /// Short inputs may have larger values than the others.
+    quick_when_short: Levels,
     /// Beyond it the reference is not asked.
     ceiling: Levels,
+    /// The numbers that slow it down, once any have.
+    costly: Option<FieldSet>,
     /// The highest of each that it has answered.
     answered: Levels,
     hangs: HashSet<blake3::Hash>,
@@ -101,7 +81,9 @@ impl<'a> Reach<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
         let known = Known {
             quick: Levels::ALL,
+            quick_when_short: Levels { size: SHORT, ..Levels::ALL },
             ceiling: Levels::ALL,
+            costly: None,
             answered: Levels { size: 0, value: 0 },
             hangs: HashSet::new(),
             first_hang: None,
@@ -127,17 +109,24 @@ impl<'a> Reach<'a> {
         change(&mut self.known.write().unwrap_or_else(std::sync::PoisonError::into_inner));
     }
 
-    pub fn ceiling(&self) -> Levels {
-        self.known().ceiling
+    pub fn ceiling(&self) -> Ceiling {
+        self.ceiling_at(|known| known.ceiling)
     }
 
-    pub fn quick_ceiling(&self) -> Levels {
-        self.known().quick
+    /// For inputs that come often, and are of this size level at most.
+    pub fn quick_ceiling(&self, size: u32) -> Ceiling {
+        self.ceiling_at(|known| if size <= SHORT { known.quick_when_short } else { known.quick })
+    }
+
+    fn ceiling_at(&self, levels: impl FnOnce(&Known) -> Levels) -> Ceiling {
+        let known = self.known();
+        Ceiling { levels: levels(&known), costly: known.costly.unwrap_or(FieldSet::ALL) }
     }
 
     pub fn includes(&self, input: &[u8], levels: Levels) -> bool {
         let known = self.known();
-        levels.min(known.ceiling) == levels && (known.hangs.is_empty() || !known.hangs.contains(&blake3::hash(input)))
+        (levels.is_within(known.ceiling) || levels.is_within(known.quick_when_short))
+            && (known.hangs.is_empty() || !known.hangs.contains(&blake3::hash(input)))
     }
 
     /// Before the first input with large values or sizes, a few short runs spare a brute force a long one.
@@ -146,17 +135,23 @@ impl<'a> Reach<'a> {
             InputKind::Tiny | InputKind::NearCase => 0,
             InputKind::Small => usize::from(turns > UNPROBED_TURNS),
             InputKind::Wide => 2,
-            InputKind::Medium => 3,
+            InputKind::Medium | InputKind::Varied => 3,
             _ => 4,
         };
         for ((dimension, levels, margin), is_probed) in FIRST_PROBES.into_iter().zip(&self.is_probed).take(steps) {
             let mut is_probed = lock(is_probed);
-            if !std::mem::replace(&mut *is_probed, true)
-                && self.quick_ceiling().of(dimension) >= levels.end
-                && !self.probes.are_too_slow()
-                && !self.probes.is_quick_in(dimension, levels.end)?
-            {
-                self.lower(dimension, levels, margin)?;
+            if std::mem::replace(&mut *is_probed, true) || self.probes.are_too_slow() {
+                continue;
+            }
+            let quick = self.known().quick;
+            match dimension {
+                Dimension::Size if quick.size >= levels.end && !self.probes.is_quick_at(levels.end)? => {
+                    self.lower_size(levels, margin)?;
+                }
+                Dimension::Value if quick.value >= levels.end && !self.probes.is_quick(LOW, ValueCap::NONE)? => {
+                    self.lower_values(LOW, levels, margin)?;
+                }
+                _ => {}
             }
         }
         Ok(())
@@ -175,7 +170,7 @@ impl<'a> Reach<'a> {
                 return Ok(Err(JudgeError::skipped()));
             }
             Ok(answered) => {
-                self.probes.note_answer(answered.reference_time);
+                self.probes.note_answer(answered.reference_time, levels.size)?;
                 self.update(|known| known.answered = known.answered.max(levels));
                 return Ok(Ok(answered));
             }
@@ -193,6 +188,13 @@ impl<'a> Reach<'a> {
             }
         }
         let may_be_too_much = !is_crash || test.input.len() >= LONG_INPUT || ran_out_of_room(error.stderr.as_bytes());
+        // An edit has no levels to learn from. The time that it took comes out of the edits' share.
+        let is_edit = test.kind == InputKind::NearCase;
+        // One of the first inputs may have been begun before the reference was given more time.
+        let was_hurried = self.probes.starts_slowly() && matches!(test.kind, InputKind::Tiny | InputKind::Small);
+        if may_be_too_much && (is_edit || was_hurried) {
+            return Ok(Ok(Test { lacks_answer: true, ..test }));
+        }
         if may_be_too_much {
             let _learning = lock(&self.learning);
             if self.includes(&test.input, levels) {
@@ -232,7 +234,7 @@ impl<'a> Reach<'a> {
         let is_slow_to_start = answer.as_ref().is_err_and(|error| error.kind == JudgeErrorKind::TooHeavy)
             && levels.size <= LOW
             && self.probes.usual_time().is_none()
-            && !self.probes.does_others_than(&test.input, Levels { size: LOW, value: LOW })?;
+            && !self.probes.does_others_than(&test.input, LOW, ValueCap { level: LOW, fields: FieldSet::ALL })?;
         if is_slow_to_start && self.programs.be_patient_with_reference()? {
             return Judge::cold(self.programs).answer_one(test.clone());
         }
@@ -243,11 +245,10 @@ impl<'a> Reach<'a> {
     fn learn_from(&self, input: &Blob, levels: Levels, error: &JudgeError) -> Result<()> {
         let raised = |level: u32| (level.max(LOW) + LEVELS_BEYOND).min(MAX_LEVEL);
         let (answered, may_probe) = (self.known().answered, !self.probes.are_too_slow());
+        let cap = ValueCap { level: raised(levels.value), ..self.ceiling().value_cap() };
         let does_larger_ones = match may_probe {
-            true => self
-                .probes
-                .does_others_than(input, Levels { size: raised(levels.size), value: raised(levels.value) })?,
-            false => answered.max(levels) == answered,
+            true => self.probes.does_others_than(input, raised(levels.size), cap)?,
+            false => levels.is_within(answered),
         };
         if does_larger_ones {
             if error.kind == JudgeErrorKind::TooHeavy {
@@ -265,29 +266,42 @@ impl<'a> Reach<'a> {
             let halfway = |answered: u32, failed| if failed > answered { answered.midpoint(failed) } else { MAX_LEVEL };
             let lower =
                 Levels { size: halfway(answered.size, levels.size), value: halfway(answered.value, levels.value) };
-            self.limit_to(lower, lower);
+            self.limit_to(lower, lower, true);
             return Ok(());
         }
-        match self.probes.is_quick_in(Dimension::Size, levels.size)? {
-            true if levels.value > LOW => self.lower(Dimension::Value, 0..levels.value, 0),
-            _ if levels.size > 0 => self.lower(Dimension::Size, 0..levels.size, 0),
+        match self.probes.is_quick_at(levels.size)? {
+            true if levels.value > LOW => self.lower_values(levels.size, 0..levels.value, 0),
+            _ if levels.size > 0 => self.lower_size(0..levels.size, 0),
             _ => Ok(()),
         }
     }
 
     /// Lets the reference go `margin` levels past the highest quick one of `levels`.
-    fn lower(&self, dimension: Dimension, levels: Range<u32>, margin: u32) -> Result<()> {
-        let quick = self.probes.highest_quick(dimension, levels)?;
-        let only = |level| match dimension {
-            Dimension::Size => Levels { size: level, ..Levels::ALL },
-            Dimension::Value => Levels { value: level, ..Levels::ALL },
-        };
-        self.limit_to(only(quick), only(quick + margin));
+    fn lower_size(&self, levels: Range<u32>, margin: u32) -> Result<()> {
+        let quick = highest_quick(levels, |size| self.probes.is_quick_at(size))?;
+        let only = |size| Levels { size, ..Levels::ALL };
+        self.limit_to(only(quick), only(quick + margin), true);
         Ok(())
     }
 
-    fn limit_to(&self, quick: Levels, ceiling: Levels) {
-        self.update(|known| (known.quick, known.ceiling) = (known.quick.min(quick), known.ceiling.min(ceiling)));
+    /// The same for the numbers that slow it down on inputs of this size.
+    fn lower_values(&self, size: u32, levels: Range<u32>, margin: u32) -> Result<()> {
+        let known = self.known().costly.unwrap_or_default();
+        let fields = self.probes.costly_fields(size, known)?;
+        let quick = highest_quick(levels, |level| self.probes.is_quick(size, ValueCap { level, fields }))?;
+        let only = |value| Levels { value, ..Levels::ALL };
+        self.update(|known| known.costly = Some(known.costly.unwrap_or_default() | fields));
+        self.limit_to(only(quick), only(quick + margin), size <= SHORT);
+        Ok(())
+    }
+
+    fn limit_to(&self, quick: Levels, ceiling: Levels, holds_when_short: bool) {
+        self.update(|known| {
+            (known.quick, known.ceiling) = (known.quick.min(quick), known.ceiling.min(ceiling));
+            if holds_when_short {
+                known.quick_when_short = known.quick_when_short.min(quick);
+            }
+        });
     }
 
     pub fn notes(&self) -> Vec<Note> {

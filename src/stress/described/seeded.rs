@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::reach::Levels;
+use super::levels::Ceiling;
 use super::{DescribedInputs, Drawn};
 use crate::format::{Clues, Vocabulary};
 use crate::model::InputKind;
@@ -32,10 +32,10 @@ fn turn_of(index: u64) -> SeededTurn {
 }
 
 impl DescribedInputs<'_> {
-    pub(super) fn seeded(&self, seed: u64, index: u64, ceiling: Levels) -> Result<Drawn> {
+    pub(super) fn seeded(&self, seed: u64, index: u64, ceiling: Ceiling) -> Result<Drawn> {
         let plan = match turn_of(index) {
-            SeededTurn::Worst(turn) if ceiling == Levels::ALL => return self.hostile(seed, turn, Clues::default()),
-            SeededTurn::Worst(_) => self.format.plan_at(seed, index, ceiling.size),
+            SeededTurn::Worst(turn) if ceiling.is_none() => return self.hostile(seed, turn, Clues::default()),
+            SeededTurn::Worst(_) => self.format.plan_at(seed, index, ceiling.levels.size),
             SeededTurn::Ordinary(turn) => self.format.plan(seed, turn),
         };
         let none = Vocabulary::default();

@@ -6,10 +6,11 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::finds::{Finds, LARGEST_CASE};
+use super::varied::VARIED_TURNS;
 use crate::engine::{JudgedTest, Records};
 use crate::format::Format;
 use crate::judge::{Loaded, ProblemPrograms};
-use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Wide, Worst};
+use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Varied, Wide, Worst};
 use crate::problem::Content;
 use crate::run::Blob;
 use crate::util::files;
@@ -17,12 +18,13 @@ use crate::util::parallel::lock;
 
 /// Each kind with its percent of the time, and how many inputs come before its first. Most bugs show
 /// on the first few small inputs, and should not wait behind a large one.
-const SHARES: [(InputKind, u32, u64); 8] = [
+const SHARES: [(InputKind, u32, u64); 9] = [
     (Tiny, 8, 0),
     (Small, 14, 0),
     (Wide, 14, 12),
     (NearCase, 10, 12),
     (Medium, 14, 30),
+    (Varied, 100, 1),
     (Large, 16, 200),
     (Worst, 20, 200),
     (Climb, 4, 200),
@@ -33,13 +35,15 @@ const LONGEST_HEAD_START: Duration = Duration::from_millis(700);
 const LONGEST_WAIT_OF_LARGE: Duration = Duration::from_millis(1500);
 /// It still waits for so many short ones. Programs that are slow on those would take several budgets on it.
 const FEWEST_BEFORE_LARGE: u64 = 8;
+/// Programs that take this long on their cheapest input begin with the varied ones.
+const SLOW_RUN: Duration = Duration::from_millis(300);
 /// A step of the climb costs as much as an attack, and promises less than the first few.
 const ATTACKS_BEFORE_CLIMB: u64 = 6;
 pub(super) const MEDIUM_LEVELS: RangeInclusive<u32> = 7..=13;
 /// Where most draws are invalid, a neighbour of a valid input is the best guess.
 const NEAR_SHARE_OF_FILTERED: u32 = 100;
 const LARGE_HEAD_START: Duration = Duration::from_millis(100);
-/// A kind is costly if its inputs take this many times as long as the cheapest, and longer than a batch.
+/// A kind is costly if its inputs take this many times as long as the cheapest, and longer than a slow run.
 const COSTLY_FACTOR: u32 = 4;
 const BATCH_TIME: Duration = Duration::from_millis(10);
 const MOST_CASES: usize = 50;
@@ -57,6 +61,8 @@ struct Spending {
     /// The fingerprints of the early inputs.
     tried: HashSet<u64>,
     run_time: Duration,
+    /// Of one input, with the reference's time.
+    least_run_time: Option<Duration>,
     /// Spent on finding where the reference gives out.
     probing: Duration,
     /// When the latest large input was begun.
@@ -111,7 +117,7 @@ impl Spending {
     fn lack_threads(&self, threads: usize) -> [bool; SHARES.len()] {
         let all = || SHARES.iter().map(|share| share.0).zip(&self.kinds);
         let cheapest = all().filter(|&(kind, _)| !is_large(kind)).map(|(_, cost)| cost.each()).min();
-        let most_of_cheap = BATCH_TIME.max(cheapest.unwrap_or_default() * COSTLY_FACTOR);
+        let most_of_cheap = SLOW_RUN.max(cheapest.unwrap_or_default() * COSTLY_FACTOR);
         // The first tiny inputs pay for starting the hosts.
         let is_costly = |at: usize| match SHARES[at].0 {
             Tiny => false,
@@ -126,6 +132,9 @@ impl Spending {
         let (kind, _, after) = SHARES[at];
         let settled = |kind| place_of(kind).map_or(0, |at| self.kinds[at].settled);
         match kind {
+            Varied => self.has_varied_to_go(),
+            // One of the greatest may come between them.
+            _ if kind != Large && self.has_varied_to_go() => false,
             NearCase if self.finds.is_empty() => false,
             Climb => settled(Worst) >= ATTACKS_BEFORE_CLIMB && self.heaviest.slowest.is_some(),
             Large | Worst => {
@@ -134,6 +143,11 @@ impl Spending {
             }
             _ => self.runs >= after || self.run_time >= LONGEST_HEAD_START,
         }
+    }
+
+    fn has_varied_to_go(&self) -> bool {
+        let turns = place_of(Varied).map_or(0, |at| self.kinds[at].turns);
+        self.least_run_time >= Some(SLOW_RUN) && turns < VARIED_TURNS
     }
 
     fn skips_most(&self) -> bool {
@@ -212,7 +226,7 @@ impl TimeShares {
         if spending.skips_most() {
             tests.iter().flatten().for_each(|test| spending.finds.keep(&test.input));
         } else {
-            tests.iter().flatten().for_each(|test| spending.finds.keep_if_unusual(test));
+            tests.iter().flatten().for_each(|test| spending.finds.consider(test));
         }
         let Some(cost) = spending.of_kind(kind) else { return };
         cost.pending = (cost.pending + to_run).saturating_sub(1);
@@ -238,7 +252,9 @@ impl TimeShares {
             cost.settled += 1;
             cost.spent += cpu;
             spending.runs += 1;
-            spending.run_time += cpu + trial.test.reference_time;
+            let time = cpu + trial.test.reference_time;
+            spending.run_time += time;
+            spending.least_run_time = Some(spending.least_run_time.map_or(time, |least| least.min(time)));
             if is_large(kind) {
                 spending.heaviest.consider(trial);
             }
@@ -305,6 +321,29 @@ mod tests {
         }
         spending.of_kind(Large).unwrap().pending = 1;
         assert_eq!(TimeShares { spending: spending.into() }.take_turns(1, 2).0, Tiny);
+    }
+
+    #[test]
+    fn short_inputs_of_some_cost_go_on_beside_a_large_one() {
+        let mut spending = Spending { runs: 1000, ..Spending::default() };
+        for kind in [Tiny, Small, Medium] {
+            has_done(&mut spending, kind, 1000, Duration::from_secs(1));
+        }
+        has_done(&mut spending, Wide, 3, Duration::from_millis(300));
+        spending.of_kind(Large).unwrap().pending = 1;
+        assert_eq!(TimeShares { spending: spending.into() }.take_turns(1, 2).0, Wide);
+    }
+
+    #[test]
+    fn only_programs_that_are_slow_on_any_input_begin_with_the_varied_ones() {
+        for (least, varied) in [(SLOW_RUN / 2, 0), (SLOW_RUN, VARIED_TURNS)] {
+            let mut spending = Spending { runs: 1, least_run_time: Some(least), ..Spending::default() };
+            has_done(&mut spending, Tiny, 1, least);
+            let shares = TimeShares { spending: spending.into() };
+            let kinds = Vec::from_iter((0..20).map(|_| shares.take_turns(1, 64).0));
+            assert_eq!(kinds.iter().take_while(|&&kind| kind == Varied).count() as u64, varied);
+            assert!(!kinds[varied as usize..].contains(&Varied));
+        }
     }
 
     #[test]

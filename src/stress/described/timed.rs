@@ -4,18 +4,17 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
-use super::reach::Levels;
+use super::levels::{Ceiling, Levels, SHORT};
 use super::shares::MEDIUM_LEVELS;
-use super::{DescribedInputs, Drawn};
+use super::{DescribedInputs, Drawn, varied};
 use crate::format::{InputPlan, MAX_LEVEL, ParsedInput};
-use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Wide, Worst};
+use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Varied, Wide, Worst};
 use crate::stress::coverage::fingerprint;
 
 /// Repeats are drawn again only among the first turns of each kind. A program that gets further is too quick to care.
 const REMEMBERED_TURNS: u64 = 2000;
 const MOST_REPEATS: usize = 4;
-
-type Mutation<'a> = fn(&ParsedInput<'a>, u64) -> Option<ParsedInput<'a>>;
+const TARGET_PERIOD: u64 = 7;
 
 impl<'a> DescribedInputs<'a> {
     /// The input of this turn or, if that has been tried, of one of the next few.
@@ -31,66 +30,70 @@ impl<'a> DescribedInputs<'a> {
 
     fn timed(&self, kind: InputKind, turn: u64) -> Result<Drawn> {
         let seed = self.seed.wrapping_add((kind as u64) << 40);
-        let reach = self.reach.quick_ceiling();
-        let among = |sizes: RangeInclusive<u32>, ceiling: Levels| {
+        let (short, highest) = (self.reach.quick_ceiling(SHORT), self.reach.ceiling());
+        let among = |sizes: RangeInclusive<u32>, ceiling: Ceiling| {
             let level = sizes.start() + (turn % u64::from(sizes.end() - sizes.start() + 1)) as u32;
-            ceiling.cap(self.format.plan_at(seed, turn, level.min(ceiling.size)))
+            ceiling.cap(self.format.plan_at(seed, turn, level.min(ceiling.levels.size)))
         };
+        let medium = || among(MEDIUM_LEVELS, self.reach.quick_ceiling(*MEDIUM_LEVELS.end()));
         // The lowest levels come most often, since ties need them.
         let with_values = |mut plan: InputPlan, levels: &[u32]| {
-            plan.value_level = levels[turn as usize % levels.len()].min(reach.value);
+            plan.value_level = levels[turn as usize % levels.len()];
             plan
         };
-        // A limit that is too low, such as a program's "infinity", is passed long before the greatest size.
-        let at_extremes = |sizes, ceiling: Levels, place| ceiling.cap(among(sizes, ceiling).at_extremes(place));
         let plan = match kind {
             Tiny if turn == 0 => self.format.plan(self.seed, 0),
-            Tiny => with_values(among(1..=3, reach), &[1, 2, 1, 3]),
-            Small => with_values(among(2..=6, reach), &[2, 1, 4, 3, 1, 5, 2, 7]),
-            Wide if turn % 5 == 1 => at_extremes(1..=6, reach, turn / 5),
-            Wide if turn % 4 == 3 => with_values(among(1..=6, reach), &[8 + (turn / 4 % 12) as u32]),
-            Wide => with_values(among(1..=6, reach), &[MAX_LEVEL]),
-            Medium if turn % 4 == 1 => at_extremes(MEDIUM_LEVELS, reach, turn / 4),
-            Medium => among(MEDIUM_LEVELS, reach),
-            Large if turn % 6 == 2 => at_extremes(16..=18, self.reach.ceiling(), turn / 6),
-            Large if turn % 3 == 2 => among(14..=18, self.reach.ceiling()),
-            Large if self.reach.ceiling() != Levels::ALL => among(MAX_LEVEL..=MAX_LEVEL, self.reach.ceiling()),
+            Tiny => with_values(among(1..=3, short), &[1, 2, 1, 3]),
+            Small => with_values(among(2..=SHORT, short), &[2, 1, 4, 3, 1, 5, 2, 7]),
+            Wide if turn % 5 == 1 => among(1..=SHORT, short).at_extremes(turn / 5),
+            Wide if turn % 4 == 3 => with_values(among(1..=SHORT, short), &[8 + (turn / 4 % 12) as u32]),
+            Wide => with_values(among(1..=SHORT, short), &[MAX_LEVEL]),
+            // A limit that is too low, such as a program's "infinity", is passed long before the greatest size.
+            Medium if turn % 4 == 1 => medium().at_extremes(turn / 4),
+            Medium => medium(),
+            Varied => {
+                let plan = varied::plan(self.format, seed, turn);
+                self.reach.quick_ceiling(plan.size_level).cap(plan)
+            }
+            Large if turn % 6 == 2 => among(16..=18, highest).at_extremes(turn / 6),
+            Large if turn % 3 == 2 => among(14..=18, highest),
+            Large if !highest.is_none() => among(MAX_LEVEL..=MAX_LEVEL, highest),
             // Slow programs get to only one or two of these, and all values at their greatest show the most.
             Large if turn < 2 => self.format.plan_at(seed, 1 - turn, MAX_LEVEL),
             Large => self.format.plan_at(seed, turn - turn / 3, MAX_LEVEL),
             // What the reference cannot answer still needs its extremes crossed.
-            Worst if self.reach.ceiling() != Levels::ALL && turn % 3 == 2 => {
-                self.format.plan_at(seed, turn / 3, MAX_LEVEL)
-            }
-            Worst if self.reach.ceiling() != Levels::ALL => {
-                return self.hostile(self.seed, turn - turn / 3, self.clues);
-            }
+            Worst if !highest.is_none() && turn % 3 == 2 => self.format.plan_at(seed, turn / 3, MAX_LEVEL),
+            Worst if !highest.is_none() => return self.hostile(self.seed, turn - turn / 3, self.clues),
             Worst => return self.hostile(self.seed, turn, self.clues),
             Climb => {
-                match self.shares.heaviest(turn).and_then(|input| self.mutant(&input, turn, ParsedInput::mutate)) {
+                match self.shares.heaviest(turn).and_then(|input| self.edited(&input, turn, ParsedInput::mutate)) {
                     Some(input) => return Ok(Drawn { input: Some(input), levels: Levels::ALL, kind }),
-                    None => among(MAX_LEVEL..=MAX_LEVEL, Levels::ALL),
+                    None => among(MAX_LEVEL..=MAX_LEVEL, Ceiling::NONE),
                 }
             }
             NearCase | InputKind::Other => {
-                // An edit may give a value its greatest, which is beyond a brute force that loops over it.
-                let case = self.shares.find_to_vary(turn).filter(|_| reach.value == MAX_LEVEL);
-                match case.and_then(|case| self.mutant(&case, turn, ParsedInput::mutate_nearby)) {
-                    Some(input) => {
-                        return Ok(Drawn {
-                            input: Some(input),
-                            levels: Levels { size: reach.size.min(6), ..reach },
-                            kind,
-                        });
-                    }
-                    None => among(2..=6, reach),
+                let edit = |input: &ParsedInput<'a>, seed| input.mutate_nearby(seed, short.value_cap());
+                match self.shares.find_to_vary(turn).and_then(|case| self.edited(&case, turn, edit)) {
+                    Some(input) => return Ok(Drawn { input: Some(input), levels: short.levels, kind }),
+                    None => among(2..=SHORT, short),
                 }
             }
         };
-        self.planned(plan, &self.vocabulary, kind)
+        let mut drawn = self.planned(plan, &self.vocabulary, kind)?;
+        // A draw knows only the values before it, but a target often comes before the list that it is made of.
+        if matches!(kind, Small | Wide) && turn % TARGET_PERIOD == TARGET_PERIOD - 1 {
+            let edit = |input: &ParsedInput<'a>, seed| input.with_target(seed, short.value_cap());
+            drawn.input = drawn.input.map(|input| self.edited(&input, turn, edit).unwrap_or(input));
+        }
+        Ok(drawn)
     }
 
-    fn mutant(&self, input: &[u8], turn: u64, edit: Mutation<'a>) -> Option<Vec<u8>> {
+    fn edited(
+        &self,
+        input: &[u8],
+        turn: u64,
+        edit: impl Fn(&ParsedInput<'a>, u64) -> Option<ParsedInput<'a>>,
+    ) -> Option<Vec<u8>> {
         Some(edit(&self.format.read(input).ok()?, self.seed.wrapping_add(turn << 32))?.bytes().to_vec())
     }
 }

@@ -15,7 +15,7 @@ pub fn of_described(format: &Format, test: &Test) -> String {
         InputKind::Tiny => "tiny",
         InputKind::Small | InputKind::NearCase => "small",
         InputKind::Wide => "big-values",
-        InputKind::Medium => "medium",
+        InputKind::Medium | InputKind::Varied => "medium",
         InputKind::Large => "max",
         InputKind::Worst | InputKind::Climb => "worst",
         InputKind::Other => "random",
