@@ -125,7 +125,7 @@ fn a_mutation_may_move_a_whole_row_and_keep_its_differences() {
 fn a_target_is_made_of_the_values_that_come_after_it() {
     let format = Format::parse("n: 1..9, k: 1..1e18\na[n]: 1..1e9").unwrap();
     let input = format.read(b"3 5\n700001 90 800003\n").unwrap();
-    let targets = Vec::from_iter((0..500).filter_map(|seed| input.with_target(seed, ValueCap::NONE)));
+    let targets = Vec::from_iter((0..2000).filter_map(|seed| input.with_target(seed, ValueCap::NONE)));
     for wanted in [700_001i64 * 800_003, 700_001 + 90, 800_003 - 90] {
         let text = format!("3 {wanted}\n700001 90 800003\n");
         assert!(targets.iter().any(|target| target.bytes() == text.as_bytes()), "{wanted}");
