@@ -175,9 +175,17 @@ pub(super) fn stray_file(programs: &ProblemPrograms, test: &Test, first: &Outcom
     let written = opens.iter().find(|opening| opening.writes).map(|opening| &opening.name);
     let mut call = test.call(programs.problem);
     call.files.push((name.clone(), test.input.clone()));
-    let again = programs.cold_runner(reference).run_one(&call)?;
+    let does_the_same = |call: &Call| {
+        let again = programs.cold_runner(reference).run_one(call)?;
+        anyhow::Ok(again.ending == first.ending && *again.output == *first.output)
+    };
+    // It may prefer a file that is there. The repeat rules out output that differs only by chance.
+    let falls_back_on_input = || {
+        let given = test.call(programs.problem);
+        anyhow::Ok(!does_the_same(&Call { stdin: Blob::default(), ..given.clone() })? && does_the_same(&given)?)
+    };
     let writes_instead = written.is_some() && first.output.is_empty();
-    if !writes_instead && again.ending == first.ending && *again.output == *first.output {
+    if !writes_instead && (does_the_same(&call)? || falls_back_on_input()?) {
         soundness.file_trials.fetch_add(1, Relaxed);
         return Ok(None);
     }

@@ -58,6 +58,15 @@ fn two_programs_that_miss_their_input_file_do_not_agree() {
 }
 
 #[test]
+fn a_reference_that_falls_back_on_its_input_is_used() {
+    let desk = desk();
+    let read = "try:\n    text = open('in.txt').read()\n    print('local')\nexcept OSError:\n    text = input()\n";
+    desk.write("either.py", format!("{read}a, b = map(int, text.split())\nprint(a - b)\n"));
+    desk.c("plain.c", &format!(r#"{READ} printf("%ld\n", a - b);"#));
+    assert_eq!(desk.json("stress plain.c -r either.py -f gap.fmt -n 9")["verdict"], "AC");
+}
+
+#[test]
 fn answers_that_are_all_empty_prove_nothing_unless_the_problem_says_so() {
     let desk = desk();
     desk.case("blank/1", "1 2\n", "").case("blank/2", "3 4\n", " \n").write("bare/1.in", "1 2\n");
