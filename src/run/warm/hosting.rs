@@ -8,8 +8,8 @@ use super::Hosted;
 use super::session::{Exchanged, Session};
 use crate::run::{Call, Machine, NamedFile};
 
-/// A call that takes so much longer than the one before may never end, and would then be waited for twice.
-const LONGEST_WARM_CALL: Duration = Duration::from_millis(500);
+/// A call that takes far longer than the one before may never end, and would be waited for again cold.
+const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 /// Beyond this, copying a call to the host costs more than a cold start.
 const LARGEST_WARM_CALL: usize = 8 << 20;
 const LONGEST_COLD_SPELL: usize = 64;
@@ -46,7 +46,7 @@ impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
             Some(session) => session,
             None => Session::start(self.machine, self.sides)?,
         };
-        let patience = (LONGEST_WARM_CALL + self.pace * 2).min(self.sides[0].program.limits.time);
+        let patience = (LEAST_PATIENCE + self.pace * 2).min(self.sides[0].program.limits.time);
         let exchanged = self.machine.beside_others(|| session.exchange(calls, patience)).0?;
         // One that left a call unanswered has died, or is out of step.
         if exchanged.answered() == calls[0].len() {

@@ -11,10 +11,12 @@ enum Values {
     /// Up to this level, drawn evenly, with each size as great as it may be.
     Plain(u32),
     Greatest,
+    /// Zero, or as close to it as each may be.
+    Simplest,
     Extreme,
 }
 
-/// Size levels and values. Each met the most real bugs that those before it had left.
+/// Size levels and values. They differ widely, so that each meets bugs that the others miss.
 const STEPS: [(u32, Values); 12] = {
     use Values::*;
     [
@@ -22,6 +24,7 @@ const STEPS: [(u32, Values); 12] = {
         (6, Greatest),
         (9, Plain(MAX_LEVEL)),
         (6, Plain(1)),
+        (4, Simplest),
         (6, Extreme),
         (12, Plain(3)),
         (9, Any(MAX_LEVEL)),
@@ -29,7 +32,6 @@ const STEPS: [(u32, Values); 12] = {
         (12, Extreme),
         (9, Any(1)),
         (2, Extreme),
-        (4, Any(7)),
     ]
 };
 
@@ -45,6 +47,7 @@ pub fn plan(format: &Format, seed: u64, turn: u64) -> InputPlan {
         Values::Any(_) => plan,
         Values::Plain(_) => plan.at_greatest_sizes(),
         Values::Greatest => plan.at_extremes(0),
+        Values::Simplest => plan.at_extremes(2),
         Values::Extreme => plan.at_extremes(1),
     }
 }
