@@ -32,7 +32,8 @@ impl ColdRunner<'_> {
         let is_near_miss = matches!(outcome.ending, Ending::Exited(_));
         let was_crowded =
             outcome.usage.starved > outcome.usage.wall / 10 || (overlapped && outcome.ending != Ending::Idle);
-        let is_doubtful = || is_near_miss || (was_crowded && !program.proven_slow.load(Ordering::Relaxed));
+        let is_known_slow = || program.expects_timeouts || program.proven_slow.load(Ordering::Relaxed);
+        let is_doubtful = || is_near_miss || (was_crowded && !is_known_slow());
         if !is_slow(&outcome) || !is_doubtful() {
             return Ok(outcome);
         }

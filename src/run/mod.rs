@@ -86,7 +86,6 @@ impl Program {
     /// Takes timeouts at face value, for a program whose slowness is nobody's verdict.
     pub fn expect_timeouts(&mut self) {
         self.expects_timeouts = true;
-        *self.proven_slow.get_mut() = true;
     }
 }
 

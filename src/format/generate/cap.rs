@@ -46,7 +46,11 @@ pub struct ValueCap {
 }
 
 impl ValueCap {
-    pub const NONE: Self = Self { level: MAX_LEVEL, fields: FieldSet::ALL };
+    pub const NONE: Self = Self::on_all(MAX_LEVEL);
+
+    pub const fn on_all(level: u32) -> Self {
+        Self { level, fields: FieldSet::ALL }
+    }
 
     pub(super) fn level_of(self, id: FieldId) -> u32 {
         if self.fields.contains(id) { self.level } else { MAX_LEVEL }
@@ -56,7 +60,7 @@ impl ValueCap {
 impl Format {
     /// Each number that a cap at this level would hold back.
     pub fn fields_beyond(&self, level: u32) -> Vec<FieldSet> {
-        let cap = ValueCap { level, fields: FieldSet::ALL };
+        let cap = ValueCap::on_all(level);
         let is_beyond =
             |&id: &FieldId| self.fields[id].is_number() && self.values_under(cap, id) != self.fields[id].wanted;
         (0..self.fields.len()).filter(is_beyond).map(FieldSet::only).collect()

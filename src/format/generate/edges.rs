@@ -148,22 +148,18 @@ fn frame(graph: &Graph, vertices: i64, count: i64, shape: GraphShape, random: &m
         edges.extend(tree(used, tree_shape, hub, random));
     }
     let room = count as usize - edges.len();
+    let closing = |first: i64, last: i64| if graph.directed && !graph.acyclic { [last, first] } else { [first, last] };
     match shape {
         GraphShape::Forest if !graph.connected => edges.retain(|_| !random.one_in(4)),
-        GraphShape::Cycle if room > 0 && used > 2 => {
-            edges.push(if graph.directed && !graph.acyclic { [used - 1, 0] } else { [0, used - 1] });
-        }
+        GraphShape::Cycle if room > 0 && used > 2 => edges.push(closing(0, used - 1)),
         GraphShape::Rings if used > 2 => {
             let length = random.between(3, 5);
             // The last ring takes the vertices that are left over.
             let starts = (0..(used / length).max(1)).map(|ring| ring * length);
-            let rings =
-                starts.map(|first| [first, if first + 2 * length > used { used - 1 } else { first + length - 1 }]);
-            let closing =
-                rings.map(|[first, last]| if graph.directed && !graph.acyclic { [last, first] } else { [first, last] });
+            let last_of = |first: i64| if first + 2 * length > used { used - 1 } else { first + length - 1 };
             edges.retain(|&[_, v]| graph.connected || v % length > 0 || v + length > used);
             let room = count as usize - edges.len();
-            edges.extend(closing.take(room));
+            edges.extend(starts.map(|first| closing(first, last_of(first))).take(room));
         }
         GraphShape::Clique => {
             let first = i64::from(graph.connected);

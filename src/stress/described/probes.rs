@@ -97,7 +97,7 @@ impl<'a> Probes<'a> {
 
     /// Whether it is quick on inputs of this size with small values.
     pub fn is_quick_at(&self, size: u32) -> Result<bool> {
-        self.is_quick(size, ValueCap { level: LOW, fields: FieldSet::ALL })
+        self.is_quick(size, ValueCap::on_all(LOW))
     }
 
     pub fn is_quick(&self, size: u32, cap: ValueCap) -> Result<bool> {

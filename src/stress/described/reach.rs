@@ -234,7 +234,7 @@ impl<'a> Reach<'a> {
         let is_slow_to_start = answer.as_ref().is_err_and(|error| error.kind == JudgeErrorKind::TooHeavy)
             && levels.size <= LOW
             && self.probes.usual_time().is_none()
-            && !self.probes.does_others_than(&test.input, LOW, ValueCap { level: LOW, fields: FieldSet::ALL })?;
+            && !self.probes.does_others_than(&test.input, LOW, ValueCap::on_all(LOW))?;
         if is_slow_to_start && self.programs.be_patient_with_reference()? {
             return Judge::cold(self.programs).answer_one(test.clone());
         }
