@@ -257,7 +257,7 @@ impl Host {
             && self.phase == Phase::Serving
             && let Some(text) = self.memory.text_at(next)
         {
-            self.context.next_instruction = self.patches.redirect(next, text)?;
+            self.context.next_instruction = self.patches.redirect(self.context.syscall().0, next, text)?;
         }
         Ok(())
     }

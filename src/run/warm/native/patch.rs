@@ -3,7 +3,8 @@
 //!
 //! The five-byte jump covers the `syscall` and the start of the next instruction, which moves to
 //! a stub. The stub is placed so that an `int3` byte of the jump's offset lands where that
-//! instruction began: code that goes there traps, and is sent on to the stub.
+//! instruction began: code that goes there traps, and is sent on to the stub. Where that
+//! instruction cannot move, the jump takes the place of the `mov` that loads the call's number.
 
 use alloc::vec::Vec;
 
@@ -58,14 +59,17 @@ impl Patches {
         self.0.iter().find(|(from, _)| *from == address).map(|(_, to)| *to)
     }
 
-    /// Patches the system call that ends at `next`, inside the read-only code `text`, if it can.
+    /// Patches the system call `number` that ends at `next`, inside the read-only code `text`, if it can.
     /// Returns the address at which the guest now continues.
-    pub fn redirect(&mut self, next: usize, text: &Span) -> Result<usize> {
+    pub fn redirect(&mut self, number: usize, next: usize, text: &Span) -> Result<usize> {
         if let Some(moved) = self.moved_from(next) {
             return Ok(moved);
         }
         let moved = patch(next, text)?;
-        self.0.extend(moved.map(|moved| (next, moved)));
+        match moved {
+            Some(moved) => self.0.push((next, moved)),
+            None => patch_number(number, next, text)?,
+        }
         Ok(moved.unwrap_or(next))
     }
 }
@@ -82,12 +86,7 @@ fn patch(next: usize, text: &Span) -> Result<Option<usize>> {
         return Ok(None);
     };
 
-    // `syscall` itself overwrites rcx and r11, so the stub may.
-    let mut head = *b"\x48\x8d\x0d\x0d\0\0\0\x49\xbb........\x41\xff\xe3";
-    // lea rcx, [moved]; mov r11, syscall_entry; jmp r11
-    head[9..17].copy_from_slice(&(cpu::syscall_entry as *const () as usize).to_le_bytes());
-    let moved = stub + head.len();
-    guest::store(stub, &head)?;
+    let moved = write_call(stub)?;
     guest::store(moved, &following[..length])?;
     if relative {
         let offset = i32::from_le_bytes(core::array::from_fn(|index| following[length - 4 + index]));
@@ -95,11 +94,40 @@ fn patch(next: usize, text: &Span) -> Result<Option<usize>> {
         guest::store(moved + length - 4, &offset.ok_or(Stop::Unsupported("has data too far from its code"))?)?;
     }
     guest::store(moved + length, &jump(moved + length, next + length))?;
-    guest::protect(&stub_pages, sys::READ_EXEC)??;
+    link(site, stub, &stub_pages)?;
+    Ok(Some(moved))
+}
 
+/// Replaces a `mov eax, number` just before the `syscall`, which itself stays for code that jumps to it.
+fn patch_number(number: usize, next: usize, text: &Span) -> Result<()> {
+    let ([a, b, c, d], site) = ((number as u32).to_le_bytes(), next - SYSCALL_LENGTH - JUMP_LENGTH);
+    let (load, mut found) = ([0xb8, a, b, c, d], [0; JUMP_LENGTH]);
+    if text.contains(&site) {
+        guest::read(site, &mut found)?;
+    }
+    let Some((stub, stub_pages)) = (found == load).then(|| place_stub(site)).flatten() else { return Ok(()) };
+    guest::store(stub, &load)?;
+    let after = write_call(stub + load.len())?;
+    guest::store(after, &jump(after, next))?;
+    link(site, stub, &stub_pages)
+}
+
+/// Writes code that calls the host in place of a `syscall`, and returns the address after it.
+fn write_call(address: usize) -> Result<usize> {
+    // `syscall` itself overwrites rcx and r11, so the stub may.
+    let mut call = *b"\x48\x8d\x0d\x0d\0\0\0\x49\xbb........\x41\xff\xe3";
+    // lea rcx, [after]; mov r11, syscall_entry; jmp r11
+    call[9..17].copy_from_slice(&(cpu::syscall_entry as *const () as usize).to_le_bytes());
+    guest::store(address, &call)?;
+    Ok(address + call.len())
+}
+
+/// Makes the stub code, and has the site jump to it.
+fn link(site: usize, stub: usize, stub_pages: &Span) -> Result<()> {
+    guest::protect(stub_pages, sys::READ_EXEC)??;
     let site_pages = sys::page_down(site)..sys::page_up(site + JUMP_LENGTH);
     guest::protect(&site_pages, sys::READ_WRITE)??;
     guest::store(site, &jump(site, stub))?;
     guest::protect(&site_pages, sys::READ_EXEC)??;
-    Ok(Some(moved))
+    Ok(())
 }
