@@ -1,15 +1,12 @@
 //! Hosts from batch to batch: when they are started, when they are passed over, and when they are given up.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::Hosted;
+use super::patience::Patience;
 use super::session::{Exchanged, Session};
 use crate::run::{Call, Machine, NamedFile};
 
-/// A call that takes far longer than the one before may never end, and would be waited for again cold.
-const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 /// Beyond this, copying a call to the host costs more than a cold start.
 const LARGEST_WARM_CALL: usize = 8 << 20;
 const LONGEST_COLD_SPELL: usize = 64;
@@ -24,13 +21,20 @@ pub(super) struct Hosting<'a, const SIDES: usize> {
     cold_spell: usize,
     next_cold_spell: usize,
     deaths: u32,
-    /// What the latest call took, warm or cold.
-    pub pace: Duration,
+    pub patience: Patience,
 }
 
 impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
     pub fn new(machine: &'a Machine, sides: [Hosted<'a>; SIDES]) -> Self {
-        Self { machine, sides, session: None, cold_spell: 0, next_cold_spell: 0, deaths: 0, pace: Duration::ZERO }
+        Self {
+            machine,
+            sides,
+            session: None,
+            cold_spell: 0,
+            next_cold_spell: 0,
+            deaths: 0,
+            patience: Patience::default(),
+        }
     }
 
     /// `None` if this batch is to run cold.
@@ -46,7 +50,8 @@ impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
             Some(session) => session,
             None => Session::start(self.machine, self.sides)?,
         };
-        let patience = (LEAST_PATIENCE + self.pace * 2).min(self.sides[0].program.limits.time);
+        let (side, longest) = (self.sides[0], calls[0].iter().map(|call| call.stdin.len()).max().unwrap_or(0));
+        let patience = self.patience.for_length(longest, side.most_vouched_time()).min(side.program.limits.time);
         let exchanged = self.machine.beside_others(|| session.exchange(calls, patience)).0?;
         // One that left a call unanswered has died, or is out of step.
         if exchanged.answered() == calls[0].len() {

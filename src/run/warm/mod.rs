@@ -2,9 +2,12 @@
 
 mod dialogues;
 mod hosting;
+mod patience;
 mod protocol;
 mod runner;
 mod session;
+
+use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 
@@ -49,8 +52,10 @@ impl<'a> Hosted<'a> {
 
     /// Whether a cold run would surely keep the limits too, as far as they decide a verdict.
     fn vouches_for(self, usage: Usage) -> bool {
-        let limits = &self.program.limits;
-        let slowdown = if self.program.expects_timeouts { 1 } else { self.host.cold_slowdown };
-        usage.cpu <= limits.time / slowdown && usage.memory <= limits.memory / 2
+        usage.cpu <= self.most_vouched_time() && usage.memory <= self.program.limits.memory / 2
+    }
+
+    fn most_vouched_time(self) -> Duration {
+        self.program.limits.time / if self.program.expects_timeouts { 1 } else { self.host.cold_slowdown }
     }
 }

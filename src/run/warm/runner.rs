@@ -78,8 +78,11 @@ impl<'a> WarmRunner<'a> {
 impl Runner for WarmRunner<'_> {
     fn run(&mut self, calls: &[Call]) -> Result<Vec<Outcome>> {
         let outcomes = self.run_warm_or_cold(calls)?;
-        if let Some((hosting, latest)) = self.hosting.as_mut().zip(outcomes.last()) {
-            hosting.pace = if latest.ending == Ending::Exited(0) { latest.usage.cpu } else { Duration::ZERO };
+        if let Some(hosting) = &mut self.hosting {
+            for (call, outcome) in calls.iter().zip(&outcomes) {
+                let time = if outcome.ending == Ending::Exited(0) { outcome.usage.cpu } else { Duration::ZERO };
+                hosting.patience.note(call.stdin.len(), time);
+            }
         }
         Ok(outcomes)
     }
