@@ -28,7 +28,9 @@ use anyhow::{anyhow, bail, ensure};
 
 pub use edit::{Draft, Labels, MultiTest};
 pub use error::FormatError;
-pub use generate::{Clues, Enumeration, FieldSet, InputPlan, MAX_LEVEL, SourceFamily, ValueCap, Vocabulary};
+pub use generate::{
+    Clues, Corner, CornerChange, Enumeration, FieldSet, InputPlan, MAX_LEVEL, SourceFamily, ValueCap, Vocabulary,
+};
 pub use model::Format;
 pub use shrink::{InputChange, IrrelevantValue, NamedValue, PassingNeighbour, Trial, shrink_text};
 pub use summary::Arrangement;

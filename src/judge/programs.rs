@@ -132,19 +132,26 @@ impl<'a> ProblemPrograms<'a> {
 
     /// A reference is often a brute force, so it is not held to the problem's limits.
     pub fn build_reference(&self, source: &Source) -> Result<Prepared, BuildError> {
-        self.reference_with(source, self.probes_sizes && self.patient_reference.get().is_none())
+        self.reference_with(source, self.hurries_reference())
     }
 
-    /// Gives a reference that probes for sizes its usual time from now on. False if it has no other.
-    pub fn be_patient_with_reference(&self) -> Result<bool> {
-        let own = self.with_role(Role::Reference).next();
-        let Some(own) = own.filter(|_| self.probes_sizes && self.problem.rules.reference_time.is_none()) else {
-            return Ok(false);
-        };
-        let patient =
-            self.reference_with(own.source, false).map_err(|error| own.role.build_failure(own.source, &error))?;
-        self.patient_reference.get_or_init(|| patient);
-        Ok(true)
+    /// Whether the reference has less than its usual time, so that a search soon learns where it gives out.
+    pub fn hurries_reference(&self) -> bool {
+        self.probes_sizes && self.problem.rules.reference_time.is_none() && !self.is_patient_with_reference()
+    }
+
+    pub fn is_patient_with_reference(&self) -> bool {
+        self.patient_reference.get().is_some()
+    }
+
+    /// Gives a hurried reference its usual time from now on.
+    pub fn be_patient_with_reference(&self) -> Result<()> {
+        if let Some(own) = self.with_role(Role::Reference).next() {
+            let patient =
+                self.reference_with(own.source, false).map_err(|error| own.role.build_failure(own.source, &error))?;
+            self.patient_reference.get_or_init(|| patient);
+        }
+        Ok(())
     }
 
     fn reference_with(&self, source: &Source, is_hurried: bool) -> Result<Prepared, BuildError> {

@@ -74,8 +74,10 @@ impl<'a> Judge<'a> {
 
     /// For a test that the reference has answered before, perhaps at the very end of its time.
     pub fn answer_again(&mut self, test: Test) -> Result<Loaded> {
+        let was_hurried = self.programs.hurries_reference();
         match self.answer_one(test.clone())? {
-            Err(error) if error.kind == JudgeErrorKind::TooHeavy && self.programs.be_patient_with_reference()? => {
+            Err(error) if error.kind == JudgeErrorKind::TooHeavy && was_hurried => {
+                self.programs.be_patient_with_reference()?;
                 self.answer_one(test)
             }
             answered => Ok(answered),

@@ -8,9 +8,15 @@ pub enum InputKind {
     Wide,
     /// An edit of a stored case, or of an input with a rare or a great answer.
     NearCase,
+    /// An edit of one number, on the way to where the answer changes.
+    Threshold,
+    /// Short, with each field at an extreme, on the way to the greatest answer.
+    Corner,
     Medium,
     /// One of the few that a slow program gets to.
     Varied,
+    /// The corner with the greatest answer, at the greatest size.
+    LargeCorner,
     Large,
     /// Of the greatest size, and made to be slow.
     Worst,

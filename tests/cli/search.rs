@@ -188,3 +188,62 @@ fn inputs_are_edited_toward_a_greater_answer() {
     desk.c("right.c", &program("")).c("wrong.c", &program("if (score > 4000000 - 2000) score = 0;"));
     assert_eq!(desk.json("stress wrong.c -r right.c -f four.fmt --for 120s -s 1 --shrink-for 1ms")["verdict"], "WA");
 }
+
+#[test]
+fn the_corner_with_the_greatest_answer_is_tried_at_the_greatest_size() {
+    let program = |fault: &str| {
+        format!(
+            r#"long n, a, b, c, d, e, f, sum = 0; scanf("%ld", &n);
+            while (scanf("%ld %ld %ld %ld %ld %ld", &a, &b, &c, &d, &e, &f) == 6) sum += a / b + c / d + e / f;
+            {fault} printf("%ld\n", sum);"#
+        )
+    };
+    let desk = Desk::new();
+    desk.write(
+        "six.fmt",
+        "n: 1..20000\nrepeat n { a: 1..1e9, b: 1..1e9, c: 1..1e9, d: 1..1e9, e: 1..1e9, f: 1..1e9 }\n",
+    );
+    desk.c("right.c", &program("")).c("wrong.c", &program("if (sum / n / n == 150000 && n > 19999) sum = 0;"));
+    let report = desk.json("stress wrong.c -r right.c -f six.fmt --for 120s -s 1 --shrink-for 1ms");
+    assert!(found(&report).starts_with("20000\n1000000000 1 1000000000 1 1000000000 1\n"), "{report:#}");
+}
+
+#[test]
+fn the_very_place_where_the_answer_changes_is_tried() {
+    let program =
+        |less: &str| format!(r#"long n; scanf("%ld", &n); puts(n {less} 7919L * 7907 * 7901 ? "No" : "Yes");"#);
+    let desk = Desk::new();
+    desk.write("one.fmt", "n: 1..1e18\n").c("right.c", &program("<")).c("wrong.c", &program("<="));
+    let report = desk.json("stress wrong.c -r right.c -f one.fmt --for 120s -s 1");
+    assert_eq!(found(&report), format!("{}\n", 7919u64 * 7907 * 7901));
+}
+
+/// C that uses this much CPU time.
+fn burn(seconds: f64) -> String {
+    format!("while (clock() < CLOCKS_PER_SEC * {seconds});")
+}
+
+#[test]
+fn a_reference_that_is_too_slow_on_any_input_gets_more_time() {
+    let desk = desk("sum++;");
+    desk.c("tables.c", &format!("{READ} {} {PRINT}", burn(1.2)));
+    let report = desk.json("stress wrong.c -r tables.c -f sum.fmt --for 120s -s 1 -t 1s --shrink-for 1ms --cold");
+    assert_eq!(report["verdict"], "WA", "{report:#}");
+}
+
+#[test]
+fn a_reference_that_keeps_pace_with_the_submission_is_asked_at_the_greatest_size() {
+    let heavy = format!("if (n > 20000) {{ {} }}", burn(0.4));
+    let desk = desk(&format!("{heavy} sum += n > 150000;"));
+    desk.c("heavy.c", &format!("{READ} {heavy} {PRINT}"));
+    let report = desk.json("stress wrong.c -r heavy.c -f sum.fmt --for 120s -s 1 -t 2s --shrink-for 1ms --cold");
+    assert_eq!(report["verdict"], "WA", "{report:#}");
+}
+
+#[test]
+fn a_reference_that_crashes_on_a_small_share_of_the_inputs_is_used_for_the_whole_budget() {
+    let desk = desk("if (sum > 1000 && sum % 9973 == 4321) sum++;");
+    desk.c("fragile.c", &format!("{READ} if (sum > 1000 && sum % 7 == 3) abort(); {PRINT}"));
+    let report = desk.json("stress wrong.c -r fragile.c -f sum.fmt --range n=1..9 --for 120s -s 1 --shrink-for 1ms");
+    assert_eq!(report["verdict"], "WA", "{report:#}");
+}

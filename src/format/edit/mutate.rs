@@ -7,12 +7,15 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use crate::format::ValueCap;
-use crate::format::model::{FieldId, FieldKind};
+use crate::format::model::{FieldId, FieldKind, Format};
 use crate::format::tree::{ParsedInput, ValueId};
 
 /// A mutation may break a rule or change nothing, and is then replaced by another.
 const MAX_ATTEMPTS: usize = 24;
 const MAX_PERIOD: usize = 8;
+const WIDE_RANGE: u64 = 64;
+/// A leap makes a number longer by about so many binary digits at most, lest it slow a program down.
+const MOST_LEAP_DIGITS: u32 = 8;
 
 type Edit<'a> = fn(&mut Mutator<'a, '_>) -> Option<ParsedInput<'a>>;
 
@@ -33,9 +36,44 @@ impl<'a> ParsedInput<'a> {
         self.mutant(seed, cap, |mutator| mutator.set_target())
     }
 
+    /// A number, its value, and another within `cap`: the `wanted` one if it fits. Each field is as likely.
+    pub fn leap(&self, seed: u64, cap: ValueCap, wanted: Option<i64>) -> Option<(ValueId, i64, i64)> {
+        let mut mutator = Mutator { input: self, cap, random: Xoshiro256PlusPlus::seed_from_u64(seed) };
+        let place = mutator.place(|id| self.format.is_lone_value(id).is_some())?;
+        let ((least, most), value) = (self.format.values_under(cap, place.field), self.tree[place]);
+        if let Some(wanted) = wanted.filter(|wanted| *wanted != value && (least..=most).contains(wanted)) {
+            return Some((place, value, wanted));
+        }
+        let end = if value <= least || value < most && mutator.random.random() { most } else { least };
+        let reach = value.unsigned_abs().max(8).saturating_mul(1 << mutator.random.random_range(0..=MOST_LEAP_DIGITS));
+        let distance = mutator.random.random_range(1..=end.abs_diff(value).min(reach).max(1));
+        let other =
+            if end > value { value.checked_add_unsigned(distance) } else { value.checked_sub_unsigned(distance) };
+        Some((place, value, other?))
+    }
+
     fn mutant(&self, seed: u64, cap: ValueCap, edit: Edit<'a>) -> Option<ParsedInput<'a>> {
         let mut mutator = Mutator { input: self, cap, random: Xoshiro256PlusPlus::seed_from_u64(seed) };
         (0..MAX_ATTEMPTS).find_map(|_| edit(&mut mutator).filter(|mutant| mutant.bytes != self.bytes))
+    }
+}
+
+impl Format {
+    /// Whether it has both a lone number and a list of numbers, as [`ParsedInput::with_target`] needs.
+    pub fn may_have_target(&self) -> bool {
+        [true, false].iter().all(|&is_lone| (0..self.fields.len()).any(|id| self.is_lone_value(id) == Some(is_lone)))
+    }
+
+    /// Whether it has a number whose range is too wide for short inputs to try all of it.
+    pub fn has_wide_number(&self) -> bool {
+        let is_wide = |id: FieldId| self.fields[id].wanted.1.abs_diff(self.fields[id].wanted.0) > WIDE_RANGE;
+        (0..self.fields.len()).any(|id| self.is_lone_value(id).is_some() && is_wide(id))
+    }
+
+    /// `None` for a size, and for anything but a number.
+    fn is_lone_value(&self, id: FieldId) -> Option<bool> {
+        let field = &self.fields[id];
+        (field.is_number() && !field.sets_size()).then(|| self.is_single(field))
     }
 }
 
@@ -168,9 +206,8 @@ impl<'a> Mutator<'a, '_> {
     /// Makes a lone number the sum, the product or the difference of some values of a list, or one off.
     fn set_target(&mut self) -> Option<ParsedInput<'a>> {
         let (input, format) = (self.input, self.input.format);
-        let is_free = |id: FieldId| format.fields[id].is_number() && !format.fields[id].sets_size();
-        let target = self.place(|id| is_free(id) && format.is_single(&format.fields[id]))?;
-        let source = self.place(|id| is_free(id) && !format.is_single(&format.fields[id]))?;
+        let target = self.place(|id| format.is_lone_value(id) == Some(true))?;
+        let source = self.place(|id| format.is_lone_value(id) == Some(false))?;
         let (column, scope) = (&input.tree.columns[source.field], self.scope(source));
         let count = self.random.random_range(1..=scope.len().min(4));
         let values = match self.random.random() {

@@ -5,12 +5,13 @@ use foldhash::HashSet;
 use super::InputGenerator;
 use super::random::Random;
 use super::style::{ListPlace, Pattern, around};
-use super::theme::Theme;
 use crate::format::error::Result;
 use crate::format::model::{FieldId, FieldKind, List};
 
 /// A list repeats its boundaries after this many, since some take long to find.
 const MAX_BOUNDARIES: usize = 32;
+/// A habit that favours no kind of query.
+pub(super) const EVEN_MIX: u32 = 7;
 
 impl InputGenerator<'_> {
     /// The values that field `id` may take here, leaving room in its sums for what is to come.
@@ -110,6 +111,12 @@ impl InputGenerator<'_> {
                 }
                 style.kept.pop().unwrap_or_else(|| random.between(0, range.1)).min(range.1)
             }
+            (Pattern::Stroke(spells), kind) => {
+                if let (true, FieldKind::Letter(alphabet)) = (spells && style.kept.is_empty(), kind) {
+                    style.kept = self.vocabulary.spelling(random, alphabet).unwrap_or_default();
+                }
+                style.draw_stroke(random, range, self.place)
+            }
             (Pattern::Classes, FieldKind::Letter(alphabet)) => {
                 style.draw_in_class(random, &alphabet.letters[..=range.1 as usize], self.place)
             }
@@ -164,9 +171,7 @@ impl InputGenerator<'_> {
         if high.abs_diff(low) < gaps as u64 {
             return Err(field.at.error(format!("{} cannot have {count} distinct values", field.name)));
         }
-        let is_patterned = matches!(self.theme, Theme::Hostile(_) | Theme::Crossed(_))
-            || self.echoed.is_some()
-            || self.random.one_in(4);
+        let is_patterned = self.theme.is_fixed() || self.echoed.is_some() || self.random.one_in(4);
         if is_patterned && !list.sorted && field.sums.is_empty() && !field.is_size {
             return Ok(self.draw_distinct_in_order(id, (low, high), count));
         }

@@ -53,6 +53,7 @@ impl InputGenerator<'_> {
         if let Some(graph) = &list.graph {
             let (shape, order) = match self.theme {
                 Theme::Hostile(attack) => attack.graph(self.format, graph, self.format.is_tree(list)),
+                Theme::Corner(corner) => (corner.extreme_of(graph.ends[0]).graph_shape(), EdgeOrder::Any),
                 Theme::Plain => (GraphShape::Random, EdgeOrder::Shuffled),
                 _ => (GraphShape::any(&mut self.random), EdgeOrder::Any),
             };
@@ -61,8 +62,7 @@ impl InputGenerator<'_> {
             weighted = self.format.weight(graph).filter(|_| order == EdgeOrder::Built).map(|id| (id, shape));
         }
         let (row, holds_tests) = (self.place, list.holds_tests());
-        // A crossing or an attack is the same in every test.
-        let restyles = holds_tests && !matches!(self.theme, Theme::Crossed(_) | Theme::Hostile(_));
+        let restyles = holds_tests && !self.theme.is_fixed();
         let (start, later, crowded) = (self.input.bytes.len(), self.later.saturating_mul(count), self.crowded);
         // Tests with no limit on their sum share this many bytes, or they could fill gigabytes.
         let budget = 256 + (16u64 << self.level);

@@ -5,6 +5,7 @@
 
 mod boundary;
 mod cap;
+mod corner;
 mod draw;
 mod echo;
 mod edges;
@@ -15,11 +16,13 @@ mod plan;
 mod random;
 mod size;
 mod space;
+mod stroke;
 mod style;
 mod theme;
 
 pub use boundary::Vocabulary;
 pub use cap::{FieldSet, ValueCap};
+pub use corner::{Corner, CornerChange};
 pub use hostile::{Clues, SourceFamily};
 pub use plan::{InputPlan, MAX_LEVEL};
 pub use space::Enumeration;
@@ -186,11 +189,12 @@ impl<'a> InputGenerator<'a> {
             theme,
             shares: match sizes {
                 SizeRule::Largest => None,
-                SizeRule::Greatest => Some(1),
+                SizeRule::Greatest | SizeRule::Corner(_) => Some(1),
                 _ => random.pick(&[None, Some(1), Some(2)]),
             },
             habit: match theme {
                 Theme::Hostile(attack) => attack.query_habit(),
+                Theme::Corner(_) => draw::EVEN_MIX,
                 _ => random.fraction() as u32,
             },
             random,

@@ -1,6 +1,7 @@
 //! The seeded order: how large each input is, and how far that lets a value go.
 
 use super::cap::ValueCap;
+use super::corner::Corner;
 use super::random::Random;
 use crate::format::model::{Field, Format, ListId};
 
@@ -37,11 +38,16 @@ pub(super) enum Aim {
     Crossing(u64),
     /// Its place among the crossings of values alone, at any size.
     Extremes(u64),
+    Corner(Corner),
 }
 
 impl InputPlan {
     pub(super) fn new(size_level: u32, value_level: u32, seed: u64, index: u64, aim: Aim) -> InputPlan {
         InputPlan { size_level, value_level, value_cap: ValueCap::NONE, seed, index, aim }
+    }
+
+    pub fn at_corner(seed: u64, size_level: u32, corner: Corner) -> InputPlan {
+        InputPlan::new(size_level, MAX_LEVEL, seed, 0, Aim::Corner(corner))
     }
 
     /// The same plan with neither level above `ceiling`.
@@ -139,7 +145,7 @@ impl Format {
         }
     }
 
-    pub(super) fn has_sizes(&self) -> bool {
+    pub fn has_sizes(&self) -> bool {
         self.sizes().next().is_some()
     }
 

@@ -1,6 +1,7 @@
 //! Chooses lengths and counts.
 
 use super::InputGenerator;
+use super::corner::{Corner, Extreme};
 use super::plan::size_reach;
 use super::style::around;
 use super::theme::Theme;
@@ -25,6 +26,8 @@ pub(super) enum SizeRule {
     Balanced,
     FirstHalved,
     LaterHalved,
+    /// As `Largest`, but for the sizes that the corner makes least.
+    Corner(Corner),
 }
 
 impl InputGenerator<'_> {
@@ -59,6 +62,7 @@ impl InputGenerator<'_> {
             SizeRule::OnlyLeast(place) if earlier().count() == place => low,
             SizeRule::OnlyGreatest(place) if earlier().count() != place => low,
             SizeRule::OnlyLeast(_) | SizeRule::OnlyGreatest(_) => top,
+            SizeRule::Corner(corner) if corner.extreme_of(id) != Extreme::Greatest => low,
             _ if field.counts_tests => self.most_large_tests(id).unwrap_or(top),
             rule => match (rule, first_in_test()) {
                 (SizeRule::OneApart, Some(first)) => self.input.latest[first].saturating_sub(1),

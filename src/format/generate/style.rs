@@ -2,6 +2,7 @@
 
 use super::keys::SlowKeys;
 use super::random::{Random, mix, scale};
+use super::stroke::place_on_stroke;
 
 /// A flag swaps the two values of a pattern.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +16,8 @@ pub(super) enum Pattern {
     HighTenth,
     /// Zero, or the bound that is closest to it.
     Simplest,
+    /// One, or the bound that is closest to it.
+    One,
     Least,
     Middle,
     Greatest,
@@ -65,6 +68,8 @@ pub(super) enum Pattern {
     Keys(SlowKeys),
     /// Runs of digits, of capitals, of small letters or of signs.
     Classes,
+    /// A straight line through a grid: with the flag a word of the vocabulary, and otherwise a run.
+    Stroke(bool),
     /// These three need the rest of the input, so the generator draws them.
     Boundary,
     Related,
@@ -75,7 +80,7 @@ impl Pattern {
     pub fn for_number(random: &mut Random) -> Pattern {
         use Pattern::*;
         if random.one_in(8) {
-            return random.pick(&[Constant, OrganPipe, Zigzag, Consecutive, Palindrome, Checkerboard]);
+            return random.pick(&[Constant, OrganPipe, Zigzag, Consecutive, Palindrome, Checkerboard, Middle]);
         }
         random.pick(&[
             Uniform,
@@ -131,6 +136,8 @@ impl Pattern {
             Symmetric,
             Latin(swapped),
             Progression,
+            Stroke(false),
+            Stroke(false),
         ])
     }
 }
@@ -249,6 +256,21 @@ impl Style {
         }
     }
 
+    /// For [`Pattern::Stroke`], whose cells are `kept`. A word hides among any letters, and a run stands out.
+    pub fn draw_stroke(&mut self, random: &mut Random, (low, high): (i64, i64), place: ListPlace) -> i64 {
+        let simplest = 0.clamp(low, high);
+        if self.kept.is_empty() {
+            let length = random.between(1, place.count.min(place.rows).max(1));
+            self.kept = vec![random.between(simplest.saturating_add(1).min(high), high); length as usize];
+        }
+        match place_on_stroke(self.key, self.kept.len() as i64, place) {
+            Some(place) => self.kept[place].clamp(low, high),
+            None if self.pattern == Pattern::Stroke(true) => random.between(low, high),
+            None if random.fraction() < self.share / 4 => random.between(low, high),
+            None => simplest,
+        }
+    }
+
     fn follow_pattern(&mut self, random: &mut Random, (low, high): (i64, i64), place: ListPlace) -> i64 {
         let (ListPlace { at, count, row, rows }, key) = (place, self.key);
         let simplest = 0.clamp(low, high);
@@ -274,15 +296,19 @@ impl Style {
             first + (step as u64 % high.abs_diff(first).saturating_add(1)) as i64
         };
         match self.pattern {
-            Pattern::Uniform | Pattern::Boundary | Pattern::Related | Pattern::Words | Pattern::Classes => {
-                random.between(low, high)
-            }
+            Pattern::Uniform
+            | Pattern::Boundary
+            | Pattern::Related
+            | Pattern::Words
+            | Pattern::Classes
+            | Pattern::Stroke(_) => random.between(low, high),
             Pattern::Small => near(simplest, self.spread + 1),
             Pattern::Low => near(low, self.spread),
             Pattern::High => near(high, self.spread),
             Pattern::LowTenth => near(low, high.abs_diff(low) / 10),
             Pattern::HighTenth => near(high, high.abs_diff(low) / 10),
             Pattern::Simplest => simplest,
+            Pattern::One => 1.clamp(low, high),
             Pattern::Least => low,
             Pattern::Middle => low.midpoint(high),
             Pattern::Greatest => high,

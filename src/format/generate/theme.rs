@@ -1,6 +1,7 @@
 //! What the values of one input have in common, and the crossings of extremes.
 
 use super::InputGenerator;
+use super::corner::Corner;
 use super::hostile::Attack;
 use super::plan::{Aim, InputPlan, MAX_LEVEL, value_reach};
 use super::random::Random;
@@ -22,6 +23,7 @@ pub(super) enum Theme {
     /// Every field is at some extreme of its own.
     Extreme,
     Crossed(Crossing),
+    Corner(Corner),
     Hostile(Attack),
 }
 
@@ -57,6 +59,9 @@ pub(super) fn choose(format: &Format, plan: &InputPlan, random: &mut Random) -> 
         && let Some(crossing) = crossing(format, place)
     {
         return crossing;
+    }
+    if let Aim::Corner(corner) = plan.aim {
+        return (SizeRule::Corner(corner), Theme::Corner(corner));
     }
     if let Aim::Extremes(place) = plan.aim {
         // A crossing treats all lists alike, so every other input gives each field an extreme of its own.
@@ -106,6 +111,13 @@ fn crossing(format: &Format, place: u64) -> Option<(SizeRule, Theme)> {
     Some((sizes, Theme::Crossed(CROSSINGS[(round + rule) % CROSSINGS.len()])))
 }
 
+impl Theme {
+    /// It sets the pattern of every field, in every test alike.
+    pub fn is_fixed(self) -> bool {
+        matches!(self, Theme::Crossed(_) | Theme::Corner(_) | Theme::Hostile(_))
+    }
+}
+
 impl Format {
     /// It has one value in each test.
     pub(in crate::format) fn is_single(&self, field: &Field) -> bool {
@@ -133,6 +145,7 @@ impl InputGenerator<'_> {
         let boundary_period = if self.format.has_sizes() { 4 } else { 2 };
         let (pattern, outlier) = match self.theme {
             Theme::Hostile(attack) => attack.pattern(self.format, id, self.place),
+            Theme::Corner(corner) => (corner.extreme_of(id).pattern(), Outlier::None),
             Theme::Crossed(crossing) if is_single => (crossing.singles, Outlier::None),
             Theme::Crossed(crossing) => (crossing.elements, Outlier::sometimes(crossing.has_outlier, random)),
             Theme::Extreme if is_single => (random.pick(&[Least, Simplest, Greatest, Greatest]), Outlier::None),
@@ -142,7 +155,9 @@ impl InputGenerator<'_> {
                 (pattern, Outlier::sometimes(random.one_in(3), random))
             }
             // Chance hardly ever puts the few letters that a program names side by side.
-            _ if has_words && random.one_in(if is_wide { 3 } else { 6 }) => (Words, Outlier::None),
+            _ if has_words && random.one_in(if is_wide { 3 } else { 6 }) => {
+                (if field.row_length.is_some() && random.one_in(2) { Stroke(true) } else { Words }, Outlier::None)
+            }
             _ if field.decimals() > 0 && random.one_in(4) => (Boundary, Outlier::None),
             Theme::Plain => {
                 if is_symbol && random.one_in(3) {

@@ -21,7 +21,7 @@ const KEPT_IN_CLASS: usize = 8;
 const LEAST_LEAD: u64 = 6;
 /// The greatest answers are sought among inputs that cost the reference at most this more than the cheapest.
 const CHEAP_TIME: Duration = Duration::from_millis(20);
-const MEASURED_TOKENS: usize = 16;
+const MEASURED_TOKENS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Finds {
@@ -88,10 +88,10 @@ impl Finds {
             let group = groups[turn.checked_rem(groups.len())?];
             Some(group[turn / groups.len() % group.len()].clone())
         };
-        let kept = self.classes.iter().map(|class| &class.kept[..]).chain([&self.stored[..]]);
-        let kept = in_turn(kept.collect(), turn / 2);
-        let greatest = in_turn(self.classes.iter().map(|class| class.greatest.as_slice()).collect(), turn / 2);
-        if turn.is_multiple_of(2) { kept.or(greatest) } else { greatest.or(kept) }
+        let groups = self.classes.iter().map(|class| &class.kept[..]).chain([&self.stored[..]]);
+        let kept = || in_turn(groups.collect(), turn / 2);
+        let greatest = || in_turn(self.classes.iter().map(|class| class.greatest.as_slice()).collect(), turn / 2);
+        if turn.is_multiple_of(2) { kept().or_else(greatest) } else { greatest().or_else(kept) }
     }
 
     pub fn consider(&mut self, test: &Test) {
@@ -125,7 +125,8 @@ impl Finds {
         let least_time = self.least_time.insert(self.least_time.unwrap_or(Duration::MAX).min(test.reference_time));
         let is_cheap = test.reference_time <= *least_time + CHEAP_TIME;
         if let Some(class) = self.class_of(&test.input).filter(|_| is_cheap)
-            && let Some(magnitude) = magnitude(&test.answer).filter(|&magnitude| magnitude >= class.magnitude)
+            && let Some(magnitude) = greatest_number(&test.answer).map(f64::abs)
+            && magnitude >= class.magnitude
         {
             (class.greatest, class.magnitude) = (Some(test.input.clone()), magnitude);
         }
@@ -136,10 +137,10 @@ impl Finds {
     }
 }
 
-/// Of the greatest of its first numbers.
-fn magnitude(answer: &[u8]) -> Option<f64> {
+/// The one of its first numbers that is furthest from zero.
+pub(super) fn greatest_number(answer: &[u8]) -> Option<f64> {
     let numbers = answer.fields().take(MEASURED_TOKENS).filter_map(|token| token.to_str().ok()?.parse::<f64>().ok());
-    numbers.filter(|number| number.is_finite()).map(f64::abs).reduce(f64::max)
+    numbers.filter(|number| number.is_finite()).max_by(|one, other| one.abs().total_cmp(&other.abs()))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The tests of a description: drawn, filtered by the validators, and answered as far as the reference reaches.
 
+mod ascent;
 mod clues;
 mod finds;
 mod levels;
@@ -9,11 +10,12 @@ mod reach;
 mod seeded;
 mod shares;
 mod spanning;
+mod thresholds;
 mod timed;
 mod varied;
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -27,9 +29,11 @@ use crate::judge::{self, Judge, JudgeError, Loaded, Objection, Prepared, Problem
 use crate::language::Source;
 use crate::model::{InputKind, Note};
 use crate::run::interrupt;
+use ascent::Ascent;
 use levels::{Ceiling, Levels};
 use reach::Reach;
 use shares::TimeShares;
+use thresholds::Thresholds;
 
 /// A batch ends once it holds this much, so that large inputs come one at a time.
 const BATCH_BYTES: usize = 256 << 10;
@@ -60,6 +64,8 @@ pub struct DescribedInputs<'a> {
     clues: Clues,
     reach: Reach<'a>,
     shares: TimeShares,
+    ascent: Mutex<Ascent>,
+    thresholds: Mutex<Thresholds>,
     filtered: AtomicU64,
     rejected: AtomicU64,
     first_objection: OnceLock<String>,
@@ -90,6 +96,8 @@ impl<'a> DescribedInputs<'a> {
             clues,
             reach: Reach::new(programs, format),
             shares,
+            ascent: Ascent::new(format).into(),
+            thresholds: Mutex::default(),
             filtered: 0.into(),
             rejected: 0.into(),
             first_objection: OnceLock::new(),
@@ -106,12 +114,13 @@ impl<'a> DescribedInputs<'a> {
             Order::Answered => Ok(vec![self.answered(judge, indices[0])?]),
             Order::Spanning => self.batch(judge, indices.iter().map(|&index| self.spanning(index))),
             Order::Timed { threads } => {
-                let (kind, turns) = self.shares.take_turns(indices.len() as u64, threads);
+                let (kind, turns) = self.shares.take_turns(indices.len() as u64, threads, |kind| self.offers(kind));
                 let asked = Instant::now();
                 self.reach.prepare_for(kind, turns.end)?;
                 let (began, ceiling) = (Instant::now(), self.reach.ceiling());
                 let mut tests = self.batch(judge, turns.map(|turn| self.untried(kind, turn)))?;
                 tests.iter_mut().zip(indices).for_each(|(test, &index)| self.reach.put_off_crash(test, index));
+                self.note_answers(kind, &tests);
                 // Finding where the reference gives out is no cost of the kind that happened to meet it.
                 let time = if self.reach.ceiling() == ceiling { began.elapsed() } else { Duration::ZERO };
                 self.shares.charge_loading(kind, &tests, time, asked.elapsed() - time);
@@ -123,6 +132,7 @@ impl<'a> DescribedInputs<'a> {
     /// Tells a timed order what its inputs have cost.
     pub fn observe(&self, trials: &[JudgedTest]) {
         self.shares.charge_runs(trials);
+        trials.iter().for_each(|trial| self.reach.compare_pace(trial));
     }
 
     pub fn forget_pending(&self) {
@@ -193,6 +203,7 @@ impl<'a> DescribedInputs<'a> {
             open.extend((!test.lacks_answer).then_some(at));
         }
         let asked: Vec<_> = open.iter().filter_map(|&at| tests[at].clone().ok()).collect();
+        let was_hurried = self.programs.hurries_reference();
         let answers = match open[..] {
             [] => Vec::new(),
             [only] if self.reach.may_time_out(levels[only]) => Judge::cold(self.programs).answer(asked.clone())?,
@@ -201,6 +212,7 @@ impl<'a> DescribedInputs<'a> {
         // The reference may have stopped early.
         tests.truncate(open.get(answers.len()).copied().unwrap_or(tests.len()));
         for ((answer, test), at) in answers.into_iter().zip(asked).zip(open) {
+            let answer = self.reach.given_time_to_start(&test, answer, levels[at], was_hurried)?;
             tests[at] = self.reach.settle(test, answer, levels[at])?;
         }
         Ok(tests)

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -36,7 +35,6 @@ pub struct Probes<'a> {
     first_times: Mutex<Vec<Duration>>,
     /// The least time of a probe. Unlike the answers it includes a cold start, which is long on the JVM.
     start_up: Mutex<Option<Duration>>,
-    starts_slowly: AtomicBool,
 }
 
 pub fn ran_out_of_room(stderr: &[u8]) -> bool {
@@ -56,27 +54,24 @@ pub fn highest_quick(levels: Range<u32>, is_quick: impl Fn(u32) -> Result<bool>)
 
 impl<'a> Probes<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
-        Self {
-            programs,
-            format,
-            first_times: Mutex::default(),
-            start_up: Mutex::default(),
-            starts_slowly: false.into(),
-        }
+        Self { programs, format, first_times: Mutex::default(), start_up: Mutex::default() }
     }
 
-    /// A reference that needs much of its time for the least input is given more.
-    pub fn note_answer(&self, time: Duration, size: u32) -> Result<()> {
-        let limit = self.programs.reference().map_or(Duration::MAX, |reference| reference.program.limits.time);
-        if size == 0 && time > limit / SLOW_START_SHARE && self.programs.be_patient_with_reference()? {
-            self.starts_slowly.store(true, Relaxed);
-        }
+    pub fn limit(&self) -> Duration {
+        self.programs.reference().map_or(Duration::MAX, |reference| reference.program.limits.time)
+    }
+
+    /// Whether that is too much of its time for the least input.
+    pub fn is_slow_start(&self, time: Duration) -> bool {
+        time > self.limit() / SLOW_START_SHARE
+    }
+
+    pub fn note_answer(&self, time: Duration) {
         let times = &mut *lock(&self.first_times);
         if times.len() < TIMED_ANSWERS {
             times.push(time);
             times.sort();
         }
-        Ok(())
     }
 
     /// What the reference often takes on the shortest inputs, such as to fill its tables.
@@ -85,14 +80,9 @@ impl<'a> Probes<'a> {
         times.get(times.len() * 3 / 4).copied()
     }
 
-    pub fn starts_slowly(&self) -> bool {
-        self.starts_slowly.load(Relaxed)
-    }
-
     /// They would take longer than the timeouts that they are to spare.
     pub fn are_too_slow(&self) -> bool {
-        let limit = self.programs.reference().ok().map(|reference| reference.program.limits.time);
-        self.starts_slowly() || self.usual_time().zip(limit).is_some_and(|(usual, limit)| usual * PROBE_SHARE > limit)
+        self.programs.is_patient_with_reference() || self.usual_time() > Some(self.limit() / PROBE_SHARE)
     }
 
     /// Whether it is quick on inputs of this size with small values.

@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 
 use super::levels::{Ceiling, Levels, SHORT};
 use super::probes::{LONG_INPUT, LOW, Probes, highest_quick, ran_out_of_room};
+use crate::engine::JudgedTest;
 use crate::format::{FieldSet, Format, MAX_LEVEL, ValueCap};
 use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
 use crate::model::{InputKind, Note};
@@ -31,8 +32,11 @@ const UNPROBED_TURNS: u64 = 2;
 const LONG_LEVEL: u32 = 13;
 /// After so many crashes that meant an invalid input, the rest are taken for the same.
 const MOST_EXAMINED: u64 = 10;
-/// A reference that crashes more often than this is broken, and not just wrong in a corner.
+/// A reference that crashes so often, and on one input in so many, is broken, and not just wrong in a corner.
 const MOST_PUT_OFF: u64 = 200;
+const BROKEN_PERIOD: u64 = 4;
+/// A reference keeps pace with a submission if it takes at most this many times as long.
+const PACE_FACTOR: u32 = 2;
 const SHOWN_BYTES: usize = 60;
 
 #[derive(Clone, Copy)]
@@ -49,6 +53,7 @@ pub(super) struct Reach<'a> {
     is_probed: [Mutex<bool>; FIRST_PROBES.len()],
     learning: Mutex<()>,
     doubts_empty_answers: bool,
+    has_sizes: bool,
 }
 
 struct Known {
@@ -61,6 +66,11 @@ struct Known {
     costly: Option<FieldSet>,
     /// The highest of each that it has answered.
     answered: Levels,
+    /// The length of the longest input that both programs did, and whether they took about as long on it.
+    longest_answered: usize,
+    keeps_pace: bool,
+    /// It has given out on an input, and not just on a probe.
+    has_failed: bool,
     hangs: HashSet<blake3::Hash>,
     first_hang: Option<Blob>,
     first_crash: Option<String>,
@@ -77,6 +87,17 @@ pub struct Crashes {
     pub index: u64,
 }
 
+/// How many of [`FIRST_PROBES`] an input of this kind waits for.
+fn first_probes_before(kind: InputKind) -> usize {
+    match kind {
+        InputKind::Tiny | InputKind::NearCase => 0,
+        InputKind::Small => 1,
+        InputKind::Wide | InputKind::Corner | InputKind::Threshold => 2,
+        InputKind::Medium | InputKind::Varied => 3,
+        _ => 4,
+    }
+}
+
 impl<'a> Reach<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
         let known = Known {
@@ -85,6 +106,9 @@ impl<'a> Reach<'a> {
             ceiling: Levels::ALL,
             costly: None,
             answered: Levels { size: 0, value: 0 },
+            longest_answered: 0,
+            keeps_pace: false,
+            has_failed: false,
             hangs: HashSet::new(),
             first_hang: None,
             first_crash: None,
@@ -98,6 +122,7 @@ impl<'a> Reach<'a> {
             is_probed: Default::default(),
             learning: Mutex::default(),
             doubts_empty_answers: programs.problem.doubts_empty_answers(),
+            has_sizes: format.has_sizes(),
         }
     }
 
@@ -131,13 +156,7 @@ impl<'a> Reach<'a> {
 
     /// Before the first input with large values or sizes, a few short runs spare a brute force a long one.
     pub fn prepare_for(&self, kind: InputKind, turns: u64) -> Result<()> {
-        let steps = match kind {
-            InputKind::Tiny | InputKind::NearCase => 0,
-            InputKind::Small => usize::from(turns > UNPROBED_TURNS),
-            InputKind::Wide => 2,
-            InputKind::Medium | InputKind::Varied => 3,
-            _ => 4,
-        };
+        let steps = if kind == InputKind::Small && turns <= UNPROBED_TURNS { 0 } else { first_probes_before(kind) };
         for ((dimension, levels, margin), is_probed) in FIRST_PROBES.into_iter().zip(&self.is_probed).take(steps) {
             let mut is_probed = lock(is_probed);
             if std::mem::replace(&mut *is_probed, true) || self.probes.are_too_slow() {
@@ -145,7 +164,9 @@ impl<'a> Reach<'a> {
             }
             let quick = self.known().quick;
             match dimension {
-                Dimension::Size if quick.size >= levels.end && !self.probes.is_quick_at(levels.end)? => {
+                Dimension::Size
+                    if self.has_sizes && quick.size >= levels.end && !self.probes.is_quick_at(levels.end)? =>
+                {
                     self.lower_size(levels, margin)?;
                 }
                 Dimension::Value if quick.value >= levels.end && !self.probes.is_quick(LOW, ValueCap::NONE)? => {
@@ -157,6 +178,29 @@ impl<'a> Reach<'a> {
         Ok(())
     }
 
+    /// Whether an input of this kind would have to wait for another thread's probes.
+    pub fn is_being_probed_for(&self, kind: InputKind) -> bool {
+        self.is_probed[..first_probes_before(kind)].iter().any(|is_probed| is_probed.try_lock().is_err())
+    }
+
+    /// A reference that keeps pace with the submission is no brute force, whatever the probes suggested. It is
+    /// asked at the greatest size once the submission has shown that it is likely to end there.
+    pub fn compare_pace(&self, trial: &JudgedTest) {
+        let (test, time) = (&trial.test, trial.judgement.outcome.cost());
+        if test.input.len() < LONG_INPUT || self.known().has_failed || self.known().ceiling.size == MAX_LEVEL {
+            return;
+        }
+        let limit = self.probes.limit();
+        self.update(|known| {
+            if !test.lacks_answer && test.input.len() >= known.longest_answered {
+                known.longest_answered = test.input.len();
+                known.keeps_pace = test.reference_time <= time * PACE_FACTOR;
+            } else if test.lacks_answer && known.keeps_pace && time * PACE_FACTOR <= limit {
+                known.ceiling.size = MAX_LEVEL;
+            }
+        });
+    }
+
     /// Whether the reference should run cold. After a warm timeout it would be waited for again.
     pub fn may_time_out(&self, levels: Levels) -> bool {
         levels.size > LONG_LEVEL && levels.size > self.known().answered.size
@@ -164,13 +208,13 @@ impl<'a> Reach<'a> {
 
     /// The test as it is to be run, given what the reference made of it.
     pub fn settle(&self, test: Test, answer: Loaded, levels: Levels) -> Result<Loaded> {
-        let mut error = match self.given_time_to_start(&test, answer, levels)? {
+        let mut error = match answer {
             Ok(answered) if self.doubts_empty_answers && answered.answer.trim_ascii().is_empty() => {
                 self.update(|known| known.probably_invalid += 1);
                 return Ok(Err(JudgeError::skipped()));
             }
             Ok(answered) => {
-                self.probes.note_answer(answered.reference_time, levels.size)?;
+                self.probes.note_answer(answered.reference_time);
                 self.update(|known| known.answered = known.answered.max(levels));
                 return Ok(Ok(answered));
             }
@@ -188,11 +232,8 @@ impl<'a> Reach<'a> {
             }
         }
         let may_be_too_much = !is_crash || test.input.len() >= LONG_INPUT || ran_out_of_room(error.stderr.as_bytes());
-        // An edit has no levels to learn from. The time that it took comes out of the edits' share.
-        let is_edit = test.kind == InputKind::NearCase;
-        // One of the first inputs may have been begun before the reference was given more time.
-        let was_hurried = self.probes.starts_slowly() && matches!(test.kind, InputKind::Tiny | InputKind::Small);
-        if may_be_too_much && (is_edit || was_hurried) {
+        // An edit has no levels to learn from, and a corner is unlike the other inputs of its levels.
+        if may_be_too_much && matches!(test.kind, InputKind::NearCase | InputKind::Threshold | InputKind::Corner) {
             return Ok(Ok(Test { lacks_answer: true, ..test }));
         }
         if may_be_too_much {
@@ -218,7 +259,7 @@ impl<'a> Reach<'a> {
         };
         self.update(|known| {
             let crashes = known.put_off.get_or_insert(Crashes { count: 0, first, index });
-            if crashes.count < MOST_PUT_OFF {
+            if crashes.count < MOST_PUT_OFF.max(index / BROKEN_PERIOD) {
                 crashes.count += 1;
                 *test = Err(JudgeError::skipped());
             }
@@ -229,13 +270,31 @@ impl<'a> Reach<'a> {
         self.known().put_off.clone()
     }
 
-    /// A reference may fill its tables for longer than the time limit, whatever the input.
-    fn given_time_to_start(&self, test: &Test, answer: Loaded, levels: Levels) -> Result<Loaded> {
-        let is_slow_to_start = answer.as_ref().is_err_and(|error| error.kind == JudgeErrorKind::TooHeavy)
-            && levels.size <= LOW
-            && self.probes.usual_time().is_none()
-            && !self.probes.does_others_than(&test.input, LOW, ValueCap::on_all(LOW))?;
-        if is_slow_to_start && self.programs.be_patient_with_reference()? {
+    /// A reference may fill its tables for much of its time or more, whatever the input. It then gets as long
+    /// as with a generator, also for this input if that `was_hurried` and ran out.
+    pub fn given_time_to_start(
+        &self,
+        test: &Test,
+        answer: Loaded,
+        levels: Levels,
+        was_hurried: bool,
+    ) -> Result<Loaded> {
+        if !was_hurried {
+            return Ok(answer);
+        }
+        let ran_out = answer.as_ref().is_err_and(|error| error.kind == JudgeErrorKind::TooHeavy);
+        let is_slow_to_start = match &answer {
+            Ok(answered) => levels.size == 0 && self.probes.is_slow_start(answered.reference_time),
+            Err(_) if ran_out && levels.size <= LOW && self.probes.usual_time().is_none() => {
+                self.programs.hurries_reference()
+                    && !self.probes.does_others_than(&test.input, LOW, ValueCap::on_all(LOW))?
+            }
+            Err(_) => false,
+        };
+        if is_slow_to_start {
+            self.programs.be_patient_with_reference()?;
+        }
+        if ran_out && !self.programs.hurries_reference() {
             return Judge::cold(self.programs).answer_one(test.clone());
         }
         Ok(answer)
@@ -243,6 +302,7 @@ impl<'a> Reach<'a> {
 
     /// Tells a failure on this one input from one on all that are so large.
     fn learn_from(&self, input: &Blob, levels: Levels, error: &JudgeError) -> Result<()> {
+        self.update(|known| known.has_failed = true);
         let raised = |level: u32| (level.max(LOW) + LEVELS_BEYOND).min(MAX_LEVEL);
         let (answered, may_probe) = (self.known().answered, !self.probes.are_too_slow());
         let cap = ValueCap { level: raised(levels.value), ..self.ceiling().value_cap() };

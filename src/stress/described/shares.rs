@@ -10,7 +10,9 @@ use super::varied::VARIED_TURNS;
 use crate::engine::{JudgedTest, Records};
 use crate::format::Format;
 use crate::judge::{Loaded, ProblemPrograms};
-use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Varied, Wide, Worst};
+use crate::model::InputKind::{
+    self, Climb, Corner, Large, LargeCorner, Medium, NearCase, Small, Threshold, Tiny, Varied, Wide, Worst,
+};
 use crate::problem::Content;
 use crate::run::Blob;
 use crate::util::files;
@@ -18,14 +20,17 @@ use crate::util::parallel::lock;
 
 /// Each kind with its percent of the time, and how many inputs come before its first. Most bugs show
 /// on the first few small inputs, and should not wait behind a large one.
-const SHARES: [(InputKind, u32, u64); 9] = [
+const SHARES: [(InputKind, u32, u64); 12] = [
     (Tiny, 8, 0),
     (Small, 14, 0),
     (Wide, 14, 12),
     (NearCase, 10, 12),
+    (Corner, 60, 12),
+    (Threshold, 6, 50),
     (Medium, 14, 30),
     (Varied, 100, 1),
-    (Large, 16, 200),
+    (LargeCorner, 10, 200),
+    (Large, 14, 200),
     (Worst, 20, 200),
     (Climb, 4, 200),
 ];
@@ -45,6 +50,12 @@ const NEAR_SHARE_OF_FILTERED: u32 = 100;
 const LARGE_HEAD_START: Duration = Duration::from_millis(100);
 /// A kind is costly if its inputs take this many times as long as the cheapest, and longer than a slow run.
 const COSTLY_FACTOR: u32 = 4;
+/// After so many inputs, further short ones promise little beside the first few large ones.
+const PLENTY_OF_RUNS: u64 = 2500;
+const FEW_LARGE: u64 = 40;
+/// Until then, the time of each kind that has had so many inputs counts so many times.
+const PLENTY_OF_ONE_KIND: u64 = 250;
+const WEIGHT_OF_PLENTY: u32 = 3;
 const BATCH_TIME: Duration = Duration::from_millis(10);
 const MOST_CASES: usize = 50;
 
@@ -92,10 +103,20 @@ fn place_of(kind: InputKind) -> Option<usize> {
 }
 
 fn is_large(kind: InputKind) -> bool {
-    matches!(kind, Large | Worst | Climb)
+    matches!(kind, LargeCorner | Large | Worst | Climb)
 }
 
 impl Spending {
+    fn favours_large(&self) -> bool {
+        let large = SHARES.iter().zip(&self.kinds).filter(|(share, _)| is_large(share.0));
+        self.runs >= PLENTY_OF_RUNS && large.map(|(_, cost)| cost.settled).sum::<u64>() < FEW_LARGE
+    }
+
+    /// The time that counts against a kind's share.
+    fn charged(&self, cost: &KindCost) -> Duration {
+        cost.spent * if cost.settled >= PLENTY_OF_ONE_KIND && self.favours_large() { WEIGHT_OF_PLENTY } else { 1 }
+    }
+
     /// One large input may take seconds, so all kinds of them together wait for the short ones to catch up.
     fn has_time_for_large(&self) -> bool {
         let under_way = self.large_since.map_or(Duration::ZERO, |since| since.elapsed());
@@ -106,7 +127,7 @@ impl Spending {
                 large += cost.spent + cost.each().mul_f64(cost.pending as f64);
                 large += if cost.pending > 0 { under_way } else { Duration::ZERO };
             } else {
-                short += cost.spent;
+                short += self.charged(cost);
             }
         }
         large <= short
@@ -118,13 +139,14 @@ impl Spending {
         let all = || SHARES.iter().map(|share| share.0).zip(&self.kinds);
         let cheapest = all().filter(|&(kind, _)| !is_large(kind)).map(|(_, cost)| cost.each()).min();
         let most_of_cheap = SLOW_RUN.max(cheapest.unwrap_or_default() * COSTLY_FACTOR);
-        // The first tiny inputs pay for starting the hosts.
+        // The first tiny inputs pay for starting the hosts, and the corners soon come to an end.
         let is_costly = |at: usize| match SHARES[at].0 {
-            Tiny => false,
+            Tiny | Corner => false,
             kind => is_large(kind) || self.kinds[at].each() > most_of_cheap,
         };
         let under_way: u64 = (0..SHARES.len()).filter(|&at| is_costly(at)).map(|at| self.kinds[at].pending).sum();
-        std::array::from_fn(|at| is_costly(at) && under_way >= (threads as u64 / 2).max(1))
+        let are_taken = !self.favours_large() && under_way >= (threads as u64 / 2).max(1);
+        std::array::from_fn(|at| is_costly(at) && are_taken)
     }
 
     /// Whether the kind at this place in `SHARES` has waited long enough for its first input.
@@ -133,11 +155,12 @@ impl Spending {
         let settled = |kind| place_of(kind).map_or(0, |at| self.kinds[at].settled);
         match kind {
             Varied => self.has_varied_to_go(),
+            Corner if self.has_varied_to_go() => true,
             // One of the greatest may come between them.
-            _ if kind != Large && self.has_varied_to_go() => false,
+            _ if !matches!(kind, LargeCorner | Large) && self.has_varied_to_go() => false,
             NearCase if self.finds.is_empty() => false,
             Climb => settled(Worst) >= ATTACKS_BEFORE_CLIMB && self.heaviest.slowest.is_some(),
-            Large | Worst => {
+            LargeCorner | Large | Worst => {
                 self.runs >= after && settled(Medium) >= MEDIUM_LEVELS.count() as u64
                     || self.runs >= FEWEST_BEFORE_LARGE && self.run_time >= LONGEST_WAIT_OF_LARGE
             }
@@ -172,17 +195,22 @@ impl TimeShares {
         Self { spending: Spending { finds: Finds::new(cases), ..Spending::default() }.into() }
     }
 
-    /// The kind that is furthest behind, with at most `most` of its turns.
-    pub fn take_turns(&self, most: u64, threads: usize) -> (InputKind, Range<u64>) {
+    /// The kind on offer that is furthest behind, with at most `most` of its turns.
+    pub fn take_turns(
+        &self,
+        most: u64,
+        threads: usize,
+        is_offered: impl Fn(InputKind) -> bool,
+    ) -> (InputKind, Range<u64>) {
         let spending = &mut *lock(&self.spending);
         let (has_time_for_large, lack_threads) = (spending.has_time_for_large(), spending.lack_threads(threads));
         let open = (0..SHARES.len()).filter(|&at| spending.has_begun(at) && !lack_threads[at]);
-        let open = open.filter(|&at| has_time_for_large || !is_large(SHARES[at].0));
+        let open = open.filter(|&at| (has_time_for_large || !is_large(SHARES[at].0)) && is_offered(SHARES[at].0));
         let behind = open.min_by_key(|&at| {
             let cost = &spending.kinds[at];
             let share =
                 if SHARES[at].0 == NearCase && spending.skips_most() { NEAR_SHARE_OF_FILTERED } else { SHARES[at].1 };
-            (cost.spent + cost.each().mul_f64(cost.pending as f64)) / share
+            (spending.charged(cost) + cost.each().mul_f64(cost.pending as f64)) / share
         });
         let at = behind.unwrap_or(0);
         if is_large(SHARES[at].0) {
@@ -269,6 +297,10 @@ mod tests {
     use crate::judge::Test;
     use crate::run::Usage;
 
+    fn is_endless(kind: InputKind) -> bool {
+        !matches!(kind, Corner | LargeCorner | Threshold)
+    }
+
     #[test]
     fn slow_programs_get_some_short_inputs_before_a_large_one() {
         for (runs, may_be_large) in [(4, false), (8, true)] {
@@ -277,7 +309,7 @@ mod tests {
                 *spending.of_kind(kind).unwrap() =
                     KindCost { turns: runs / 4, settled: runs / 4, pending: 0, spent: spending.run_time / 4 };
             }
-            assert_eq!(is_large(TimeShares { spending: spending.into() }.take_turns(1, 2).0), may_be_large);
+            assert_eq!(is_large(TimeShares { spending: spending.into() }.take_turns(1, 2, is_endless).0), may_be_large);
         }
     }
 
@@ -290,11 +322,11 @@ mod tests {
                     KindCost { turns: 30_000, settled: 30_000, pending: 0, spent: Duration::from_secs(30) };
             }
             let shares = TimeShares { spending: spending.into() };
-            let kinds = Vec::from_iter((0..threads).map(|_| shares.take_turns(1, threads).0));
+            let kinds = Vec::from_iter((0..threads).map(|_| shares.take_turns(1, threads, is_endless).0));
             let costly = kinds.iter().filter(|kind| !matches!(kind, Tiny | Small)).count();
             assert_eq!(costly, threads / 2, "{kinds:?}");
             shares.forget_pending();
-            assert!(!matches!(shares.take_turns(1, threads).0, Tiny | Small));
+            assert!(!matches!(shares.take_turns(1, threads, is_endless).0, Tiny | Small));
         }
     }
 
@@ -302,7 +334,7 @@ mod tests {
     fn an_input_that_was_drawn_but_not_run_comes_again() {
         let shares = TimeShares { spending: Spending::default().into() };
         for _ in 0..2 {
-            assert_eq!(shares.take_turns(1, 2), (Tiny, 0..1));
+            assert_eq!(shares.take_turns(1, 2, is_endless), (Tiny, 0..1));
             assert_eq!(shares.turn_in_place_of(Tiny, 7), None);
             shares.forget_pending();
         }
@@ -320,7 +352,7 @@ mod tests {
             has_done(&mut spending, kind, 1000, Duration::from_secs(1));
         }
         spending.of_kind(Large).unwrap().pending = 1;
-        assert_eq!(TimeShares { spending: spending.into() }.take_turns(1, 2).0, Tiny);
+        assert_eq!(TimeShares { spending: spending.into() }.take_turns(1, 2, is_endless).0, Tiny);
     }
 
     #[test]
@@ -331,7 +363,7 @@ mod tests {
         }
         has_done(&mut spending, Wide, 3, Duration::from_millis(300));
         spending.of_kind(Large).unwrap().pending = 1;
-        assert_eq!(TimeShares { spending: spending.into() }.take_turns(1, 2).0, Wide);
+        assert_eq!(TimeShares { spending: spending.into() }.take_turns(1, 2, is_endless).0, Wide);
     }
 
     #[test]
@@ -340,9 +372,23 @@ mod tests {
             let mut spending = Spending { runs: 1, least_run_time: Some(least), ..Spending::default() };
             has_done(&mut spending, Tiny, 1, least);
             let shares = TimeShares { spending: spending.into() };
-            let kinds = Vec::from_iter((0..20).map(|_| shares.take_turns(1, 64).0));
+            let kinds = Vec::from_iter((0..20).map(|_| shares.take_turns(1, 64, is_endless).0));
             assert_eq!(kinds.iter().take_while(|&&kind| kind == Varied).count() as u64, varied);
             assert!(!kinds[varied as usize..].contains(&Varied));
+        }
+    }
+
+    #[test]
+    fn after_plenty_of_short_inputs_the_first_large_ones_get_more_time_and_all_threads() {
+        for (each, large) in [(PLENTY_OF_ONE_KIND - 1, 0), (PLENTY_OF_RUNS, 2)] {
+            let mut spending = Spending { runs: each * 4, ..Spending::default() };
+            for kind in [Tiny, Small, Wide, Medium] {
+                has_done(&mut spending, kind, each, Duration::from_secs(1));
+            }
+            has_done(&mut spending, Large, 5, Duration::from_millis(2200));
+            has_done(&mut spending, Worst, 5, Duration::from_millis(2200));
+            let shares = TimeShares { spending: spending.into() };
+            assert_eq!((0..2).filter(|_| is_large(shares.take_turns(1, 2, is_endless).0)).count(), large);
         }
     }
 

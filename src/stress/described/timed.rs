@@ -7,9 +7,13 @@ use anyhow::Result;
 use super::levels::{Ceiling, Levels, SHORT};
 use super::shares::MEDIUM_LEVELS;
 use super::{DescribedInputs, Drawn, varied};
-use crate::format::{InputPlan, MAX_LEVEL, ParsedInput};
-use crate::model::InputKind::{self, Climb, Large, Medium, NearCase, Small, Tiny, Varied, Wide, Worst};
+use crate::format::{Corner, InputPlan, MAX_LEVEL, ParsedInput};
+use crate::judge::Loaded;
+use crate::model::InputKind::{
+    self, Climb, Large, LargeCorner, Medium, NearCase, Small, Threshold, Tiny, Varied, Wide, Worst,
+};
 use crate::stress::coverage::fingerprint;
+use crate::util::parallel::lock;
 
 /// Repeats are drawn again only among the first turns of each kind. A program that gets further is too quick to care.
 const REMEMBERED_TURNS: u64 = 2000;
@@ -17,12 +21,40 @@ const MOST_REPEATS: usize = 4;
 const TARGET_PERIOD: u64 = 7;
 
 impl<'a> DescribedInputs<'a> {
+    /// Whether an input of this kind can be had at once.
+    pub(super) fn offers(&self, kind: InputKind) -> bool {
+        let has_any = match kind {
+            InputKind::Corner => lock(&self.ascent).is_under_way(),
+            LargeCorner => lock(&self.ascent).has_corner_to_enlarge(),
+            Threshold => lock(&self.thresholds).has_start(),
+            // One of these could hold the ascent up for the rest of the budget.
+            Large | Worst => !lock(&self.ascent).is_under_way(),
+            _ => true,
+        };
+        has_any && !self.reach.is_being_probed_for(kind)
+    }
+
+    /// Tells the kinds that are steered by answers.
+    pub(super) fn note_answers(&self, kind: InputKind, tests: &[Loaded]) {
+        let mut tests = tests.iter().flatten();
+        match kind {
+            InputKind::Corner => tests.for_each(|test| lock(&self.ascent).note_answer(test)),
+            Threshold => tests.for_each(|test| lock(&self.thresholds).note_answer(test)),
+            Small | Wide if self.format.has_wide_number() => {
+                tests.next_back().inspect(|test| lock(&self.thresholds).may_start_from(test));
+            }
+            _ => {}
+        }
+    }
+
     /// The input of this turn or, if that has been tried, of one of the next few.
     pub(super) fn untried(&self, kind: InputKind, turn: u64) -> Result<Drawn> {
         let mut drawn = self.timed(kind, turn)?;
         for _ in 0..if turn < REMEMBERED_TURNS { MOST_REPEATS } else { 0 } {
             let fingerprint = fingerprint(drawn.input.as_deref().unwrap_or_default());
-            let Some(turn) = self.shares.turn_in_place_of(kind, fingerprint) else { break };
+            // The ascent and a bisection need an answer for each of their inputs.
+            let may_give_way = !matches!(kind, InputKind::Corner | Threshold);
+            let Some(turn) = self.shares.turn_in_place_of(kind, fingerprint).filter(|_| may_give_way) else { break };
             drawn = self.timed(kind, turn)?;
         }
         Ok(drawn)
@@ -42,12 +74,23 @@ impl<'a> DescribedInputs<'a> {
             plan
         };
         let plan = match kind {
-            Tiny if turn == 0 => self.format.plan(self.seed, 0),
+            Tiny if turn == 0 => InputPlan::at_corner(seed, 0, Corner::SIMPLEST).capped(0),
             Tiny => with_values(among(1..=3, short), &[1, 2, 1, 3]),
             Small => with_values(among(2..=SHORT, short), &[2, 1, 4, 3, 1, 5, 2, 7]),
             Wide if turn % 5 == 1 => among(1..=SHORT, short).at_extremes(turn / 5),
             Wide if turn % 4 == 3 => with_values(among(1..=SHORT, short), &[8 + (turn / 4 % 12) as u32]),
             Wide => with_values(among(1..=SHORT, short), &[MAX_LEVEL]),
+            InputKind::Corner => match self.next_corner(short)? {
+                Some(drawn) => return Ok(drawn),
+                None => among(1..=SHORT, short).at_extremes(2 * turn + 1),
+            },
+            Threshold => match lock(&self.thresholds).next_input(self.format, seed, turn, short.value_cap()) {
+                Some(input) => return Ok(Drawn { input: Some(input), levels: short.levels, kind }),
+                None => with_values(among(1..=SHORT, short), &[MAX_LEVEL]),
+            },
+            LargeCorner => {
+                highest.cap(InputPlan::at_corner(self.seed, MAX_LEVEL, lock(&self.ascent).corner_to_enlarge()))
+            }
             // A limit that is too low, such as a program's "infinity", is passed long before the greatest size.
             Medium if turn % 4 == 1 => medium().at_extremes(turn / 4),
             Medium => medium(),
@@ -81,11 +124,23 @@ impl<'a> DescribedInputs<'a> {
         };
         let mut drawn = self.planned(plan, &self.vocabulary, kind)?;
         // A draw knows only the values before it, but a target often comes before the list that it is made of.
-        if matches!(kind, Small | Wide) && turn % TARGET_PERIOD == TARGET_PERIOD - 1 {
+        if matches!(kind, Small | Wide) && turn % TARGET_PERIOD == TARGET_PERIOD - 1 && self.format.may_have_target() {
             let edit = |input: &ParsedInput<'a>, seed| input.with_target(seed, short.value_cap());
             drawn.input = drawn.input.map(|input| self.edited(&input, turn, edit).unwrap_or(input));
         }
         Ok(drawn)
+    }
+
+    fn next_corner(&self, ceiling: Ceiling) -> Result<Option<Drawn>> {
+        let ascent = &mut *lock(&self.ascent);
+        while let Some(corner) = ascent.next_corner() {
+            let plan = ceiling.cap(InputPlan::at_corner(self.seed, SHORT, corner));
+            let drawn = self.planned(plan, &self.vocabulary, InputKind::Corner)?;
+            if ascent.note_input(corner, drawn.input.as_deref().unwrap_or_default()) {
+                return Ok(Some(drawn));
+            }
+        }
+        Ok(None)
     }
 
     fn edited(

@@ -10,21 +10,16 @@ enum Values {
     Any(u32),
     /// Up to this level, drawn evenly, with each size as great as it may be.
     Plain(u32),
-    Greatest,
-    /// Zero, or as close to it as each may be.
-    Simplest,
     Extreme,
 }
 
 /// Size levels and values. They differ widely, so that each meets bugs that the others miss.
-const STEPS: [(u32, Values); 12] = {
+const STEPS: [(u32, Values); 10] = {
     use Values::*;
     [
         (11, Any(7)),
-        (6, Greatest),
         (9, Plain(MAX_LEVEL)),
         (6, Plain(1)),
-        (4, Simplest),
         (6, Extreme),
         (12, Plain(3)),
         (9, Any(MAX_LEVEL)),
@@ -46,8 +41,6 @@ pub fn plan(format: &Format, seed: u64, turn: u64) -> InputPlan {
     match values {
         Values::Any(_) => plan,
         Values::Plain(_) => plan.at_greatest_sizes(),
-        Values::Greatest => plan.at_extremes(0),
-        Values::Simplest => plan.at_extremes(2),
         Values::Extreme => plan.at_extremes(1),
     }
 }

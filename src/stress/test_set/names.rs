@@ -14,9 +14,9 @@ pub fn of_described(format: &Format, test: &Test) -> String {
     let kind = match test.kind {
         InputKind::Tiny => "tiny",
         InputKind::Small | InputKind::NearCase => "small",
-        InputKind::Wide => "big-values",
+        InputKind::Wide | InputKind::Threshold | InputKind::Corner => "big-values",
         InputKind::Medium | InputKind::Varied => "medium",
-        InputKind::Large => "max",
+        InputKind::Large | InputKind::LargeCorner => "max",
         InputKind::Worst | InputKind::Climb => "worst",
         InputKind::Other => "random",
     };
