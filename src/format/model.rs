@@ -174,6 +174,11 @@ impl Field {
         super::token::spell_number(value.into(), self.decimals())
     }
 
+    /// How far the greatest wanted value is from the least.
+    pub fn width(&self) -> u64 {
+        self.wanted.1.abs_diff(self.wanted.0)
+    }
+
     pub fn show_wanted(&self) -> String {
         format!("{}..{}", self.show(self.wanted.0), self.show(self.wanted.1))
     }

@@ -7,7 +7,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use crate::format::ValueCap;
-use crate::format::model::{FieldId, FieldKind, Format};
+use crate::format::model::{Field, FieldId, FieldKind, Format};
 use crate::format::tree::{ParsedInput, ValueId};
 
 /// A mutation may break a rule or change nothing, and is then replaced by another.
@@ -39,7 +39,7 @@ impl<'a> ParsedInput<'a> {
     /// A number, its value, and another within `cap`: the `wanted` one if it fits. Each field is as likely.
     pub fn leap(&self, seed: u64, cap: ValueCap, wanted: Option<i64>) -> Option<(ValueId, i64, i64)> {
         let mut mutator = Mutator { input: self, cap, random: Xoshiro256PlusPlus::seed_from_u64(seed) };
-        let place = mutator.place(|id| self.format.is_lone_value(id).is_some())?;
+        let place = mutator.place(|id| is_free_number(&self.format.fields[id]))?;
         let ((least, most), value) = (self.format.values_under(cap, place.field), self.tree[place]);
         if let Some(wanted) = wanted.filter(|wanted| *wanted != value && (least..=most).contains(wanted)) {
             return Some((place, value, wanted));
@@ -61,20 +61,18 @@ impl<'a> ParsedInput<'a> {
 impl Format {
     /// Whether it has both a lone number and a list of numbers, as [`ParsedInput::with_target`] needs.
     pub fn may_have_target(&self) -> bool {
-        [true, false].iter().all(|&is_lone| (0..self.fields.len()).any(|id| self.is_lone_value(id) == Some(is_lone)))
+        let numbers = || self.fields.iter().filter(|field| is_free_number(field));
+        numbers().any(|field| self.is_single(field)) && numbers().any(|field| !self.is_single(field))
     }
 
     /// Whether it has a number whose range is too wide for short inputs to try all of it.
     pub fn has_wide_number(&self) -> bool {
-        let is_wide = |id: FieldId| self.fields[id].wanted.1.abs_diff(self.fields[id].wanted.0) > WIDE_RANGE;
-        (0..self.fields.len()).any(|id| self.is_lone_value(id).is_some() && is_wide(id))
+        self.fields.iter().any(|field| is_free_number(field) && field.width() > WIDE_RANGE)
     }
+}
 
-    /// `None` for a size, and for anything but a number.
-    fn is_lone_value(&self, id: FieldId) -> Option<bool> {
-        let field = &self.fields[id];
-        (field.is_number() && !field.sets_size()).then(|| self.is_single(field))
-    }
+fn is_free_number(field: &Field) -> bool {
+    field.is_number() && !field.sets_size()
 }
 
 struct Mutator<'a, 'input> {
@@ -206,8 +204,8 @@ impl<'a> Mutator<'a, '_> {
     /// Makes a lone number the sum, the product or the difference of some values of a list, or one off.
     fn set_target(&mut self) -> Option<ParsedInput<'a>> {
         let (input, format) = (self.input, self.input.format);
-        let target = self.place(|id| format.is_lone_value(id) == Some(true))?;
-        let source = self.place(|id| format.is_lone_value(id) == Some(false))?;
+        let target = self.place(|id| is_free_number(&format.fields[id]) && format.is_single(&format.fields[id]))?;
+        let source = self.place(|id| is_free_number(&format.fields[id]) && !format.is_single(&format.fields[id]))?;
         let (column, scope) = (&input.tree.columns[source.field], self.scope(source));
         let count = self.random.random_range(1..=scope.len().min(4));
         let values = match self.random.random() {

@@ -115,7 +115,7 @@ impl Format {
         if !self.has_sizes() {
             return self.any_value_level(random);
         }
-        let is_cheap = self.sizes().all(|field| width(field) < CHEAP_SIZE);
+        let is_cheap = self.sizes().all(|field| field.width() < CHEAP_SIZE);
         let (low, high) = match random.below(200) {
             0..100 if is_cheap => (6, MAX_LEVEL - 1),
             0..3 => (12, MAX_LEVEL - 1),
@@ -136,7 +136,7 @@ impl Format {
     }
 
     fn any_value_level(&self, random: &mut Random) -> u32 {
-        let is_cheap = self.fields.iter().all(|field| follows_sizes(self, field) || width(field) <= CHEAP_VALUE);
+        let is_cheap = self.fields.iter().all(|field| follows_sizes(self, field) || field.width() <= CHEAP_VALUE);
         match random.below(20) {
             0..7 => MAX_LEVEL,
             7..14 if is_cheap => MAX_LEVEL,
@@ -179,14 +179,10 @@ fn reach(binary_digits: u32, level: u32) -> u64 {
 }
 
 fn binary_digits(field: &Field) -> u32 {
-    u64::BITS - width(field).leading_zeros()
+    u64::BITS - field.width().leading_zeros()
 }
 
 /// It is small whenever the sizes are.
 fn follows_sizes(format: &Format, field: &Field) -> bool {
     field.is_size || field.anchor.is_some_and(|(count, _)| format.fields[count].sets_size())
-}
-
-fn width(field: &Field) -> u64 {
-    field.wanted.1.abs_diff(field.wanted.0)
 }

@@ -90,6 +90,10 @@ impl<'a> Probes<'a> {
         self.is_quick(size, ValueCap::on_all(LOW))
     }
 
+    pub fn is_slowed_by_size(&self, size: u32) -> Result<bool> {
+        Ok(self.format.has_sizes() && !self.is_quick_at(size)?)
+    }
+
     pub fn is_quick(&self, size: u32, cap: ValueCap) -> Result<bool> {
         self.end_within(PROBE_SHARE, size, cap, &[])
     }

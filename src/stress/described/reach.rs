@@ -53,7 +53,6 @@ pub(super) struct Reach<'a> {
     is_probed: [Mutex<bool>; FIRST_PROBES.len()],
     learning: Mutex<()>,
     doubts_empty_answers: bool,
-    has_sizes: bool,
 }
 
 struct Known {
@@ -122,7 +121,6 @@ impl<'a> Reach<'a> {
             is_probed: Default::default(),
             learning: Mutex::default(),
             doubts_empty_answers: programs.problem.doubts_empty_answers(),
-            has_sizes: format.has_sizes(),
         }
     }
 
@@ -164,9 +162,7 @@ impl<'a> Reach<'a> {
             }
             let quick = self.known().quick;
             match dimension {
-                Dimension::Size
-                    if self.has_sizes && quick.size >= levels.end && !self.probes.is_quick_at(levels.end)? =>
-                {
+                Dimension::Size if quick.size >= levels.end && self.probes.is_slowed_by_size(levels.end)? => {
                     self.lower_size(levels, margin)?;
                 }
                 Dimension::Value if quick.value >= levels.end && !self.probes.is_quick(LOW, ValueCap::NONE)? => {

@@ -18,7 +18,7 @@ use crate::run::Blob;
 use crate::util::files;
 use crate::util::parallel::lock;
 
-/// Each kind with its percent of the time, and how many inputs come before its first. Most bugs show
+/// Each kind with its parts of the time, and how many inputs come before its first. Most bugs show
 /// on the first few small inputs, and should not wait behind a large one.
 const SHARES: [(InputKind, u32, u64); 12] = [
     (Tiny, 8, 0),

@@ -41,7 +41,9 @@ impl<'a> DescribedInputs<'a> {
             InputKind::Corner => tests.for_each(|test| lock(&self.ascent).note_answer(test)),
             Threshold => tests.for_each(|test| lock(&self.thresholds).note_answer(test)),
             Small | Wide if self.format.has_wide_number() => {
-                tests.next_back().inspect(|test| lock(&self.thresholds).may_start_from(test));
+                if let Some(latest) = tests.next_back() {
+                    lock(&self.thresholds).may_start_from(latest);
+                }
             }
             _ => {}
         }
@@ -50,10 +52,10 @@ impl<'a> DescribedInputs<'a> {
     /// The input of this turn or, if that has been tried, of one of the next few.
     pub(super) fn untried(&self, kind: InputKind, turn: u64) -> Result<Drawn> {
         let mut drawn = self.timed(kind, turn)?;
+        // The ascent and a bisection need an answer for each of their inputs.
+        let may_give_way = !matches!(kind, InputKind::Corner | Threshold);
         for _ in 0..if turn < REMEMBERED_TURNS { MOST_REPEATS } else { 0 } {
             let fingerprint = fingerprint(drawn.input.as_deref().unwrap_or_default());
-            // The ascent and a bisection need an answer for each of their inputs.
-            let may_give_way = !matches!(kind, InputKind::Corner | Threshold);
             let Some(turn) = self.shares.turn_in_place_of(kind, fingerprint).filter(|_| may_give_way) else { break };
             drawn = self.timed(kind, turn)?;
         }
