@@ -88,7 +88,7 @@ pub fn vetted(
 /// Why this test cannot fail a program.
 fn weakness(programs: &ProblemPrograms, test: &Test, origin: AnswerOrigin) -> Result<Option<JudgeError>> {
     let problem = programs.problem;
-    let is_empty = !test.lacks_answer && test.answer.trim_ascii_start().is_empty();
+    let is_empty = test.has_empty_answer();
     if !problem.mode.is_batch() || (is_empty && problem.rules.allows_empty_answers) {
         return Ok(None);
     }

@@ -41,6 +41,10 @@ impl Test {
         !self.lacks_answer || (problem.reference.is_none() && !problem.mode.checker_programs().is_empty())
     }
 
+    pub fn has_empty_answer(&self) -> bool {
+        !self.lacks_answer && self.answer.trim_ascii_start().is_empty()
+    }
+
     /// How a solution is given this test.
     pub fn call(&self, problem: &Problem) -> Call {
         let CaseOptions { args, files, .. } = self.options(problem);

@@ -1,5 +1,7 @@
 //! The numbered inputs of a seed. `stress`, `generate` and `check` all draw from here.
 
+use std::sync::OnceLock;
+
 use anyhow::{Context, Result};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
@@ -7,6 +9,7 @@ use rand::{Rng, SeedableRng};
 use super::described::{Crashes, DescribedInputs, Order};
 use super::generators::{self, Behaviour};
 use super::groups::is_within_ranges;
+use super::reference::{MOST_SAMPLES, is_short_with_answer};
 use crate::engine::JudgedTest;
 use crate::format::Format;
 use crate::judge::{
@@ -29,6 +32,7 @@ pub struct GeneratedInputs<'a> {
     ranges: Option<&'a Format>,
     /// Of each generator program, once they have been observed.
     behaviours: Vec<Behaviour>,
+    with_empty_answer: OnceLock<Test>,
 }
 
 enum Maker<'a> {
@@ -63,7 +67,7 @@ impl<'a> GeneratedInputs<'a> {
             }
             Generator::Programs => Maker::Programs,
         };
-        Self { programs, generator, seed, maker, ranges, behaviours: Vec::new() }
+        Self { programs, generator, seed, maker, ranges, behaviours: Vec::new(), with_empty_answer: OnceLock::new() }
     }
 
     /// Tests for a non-empty prefix of `indices`. Only a description has more than one order.
@@ -71,9 +75,33 @@ impl<'a> GeneratedInputs<'a> {
         self.unvetted(judge, indices, order)?.into_iter().map(|test| self.vetted(test)).collect()
     }
 
+    /// As [`Self::tests`], but empty answers are let through, since a later one may not be empty. A search asks
+    /// [`Self::objection_to_empty_answers`] when it is over.
+    pub(super) fn tests_to_search(&self, judge: &mut Judge, indices: &[u64], order: Order) -> Result<Vec<Loaded>> {
+        let vet = |loaded| match loaded {
+            Ok(test) if Test::has_empty_answer(&test) && self.programs.problem.mode.needs_answers() => {
+                self.with_empty_answer.get_or_init(|| test.clone());
+                Ok(Ok(test))
+            }
+            loaded => self.vetted(loaded),
+        };
+        self.unvetted(judge, indices, order)?.into_iter().map(vet).collect()
+    }
+
+    /// Why the empty answers of a search prove nothing, if the reference prints no other.
+    pub(super) fn objection_to_empty_answers(&self) -> Result<Option<JudgeError>> {
+        self.with_empty_answer.get().map_or(Ok(None), |test| Ok(self.vetted(Ok(test.clone()))?.err()))
+    }
+
     pub fn vetted(&self, test: Loaded) -> Result<Loaded> {
-        let other = |index| Ok(self.unvetted(&mut Judge::cold(self.programs), &[index], Order::Seeded)?.remove(0));
-        judge::vetted(self.programs, test, AnswerOrigin::Reference, (0..).map(other))
+        let cold = || Judge::cold(self.programs);
+        let stored = self.programs.problem.cases.iter().filter(|case| is_short_with_answer(case));
+        let stored = stored.take(MOST_SAMPLES).map(|case| match judge::load_case(self.programs, case)? {
+            Ok(sample) => cold().answer_one(sample),
+            error => Ok(error),
+        });
+        let generated = (0..).map(|index| Ok(self.unvetted(&mut cold(), &[index], Order::Seeded)?.remove(0)));
+        judge::vetted(self.programs, test, AnswerOrigin::Reference, stored.chain(generated))
     }
 
     pub(super) fn may_repeat(&self) -> bool {

@@ -15,7 +15,7 @@ use crate::problem::{Case, Content, Reference};
 use crate::util::parallel::lock;
 
 /// Enough for any samples. A full set of tests is work for `check`.
-const MOST_CASES: usize = 20;
+pub(super) const MOST_SAMPLES: usize = 20;
 const LARGEST_CASE: u64 = 64 << 10;
 /// For each case, and for beginning them all. A brute force need not reach the end.
 const TIME: Duration = Duration::from_secs(1);
@@ -79,16 +79,11 @@ fn samples<'p>(programs: &ProblemPrograms<'p>, replaced: Option<&Path>) -> Resul
     let is_replaced = |path: &Path| {
         replaced.as_ref().is_some_and(|folder| path.canonicalize().is_ok_and(|real| real.starts_with(folder)))
     };
-    let is_short = |content: &Content| match content {
-        Content::Held(bytes) => bytes.len() as u64 <= LARGEST_CASE,
-        Content::File(path) => {
-            path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_CASE) && !is_replaced(path)
-        }
-        Content::Printed(_) => false,
-    };
-    let short = problem.cases.iter().filter(|case| is_short(&case.input) && case.answer.as_ref().is_some_and(is_short));
+    let is_kept = |content: &Content| !matches!(content, Content::File(path) if is_replaced(path));
+    let short = problem.cases.iter().filter(|case| is_short_with_answer(case));
+    let short = short.filter(|case| is_kept(&case.input) && case.answer.iter().all(is_kept));
     let mut tests = Vec::new();
-    for case in short.take(MOST_CASES) {
+    for case in short.take(MOST_SAMPLES) {
         if let Ok(test) = judge::load_case(programs, case)?
             && !test.answer.trim_ascii().is_empty()
             && problem.inputs.format.as_ref().is_none_or(|format| format.is_within_ranges(&test.input))
@@ -97,6 +92,15 @@ fn samples<'p>(programs: &ProblemPrograms<'p>, replaced: Option<&Path>) -> Resul
         }
     }
     Ok(tests)
+}
+
+pub(super) fn is_short_with_answer(case: &Case) -> bool {
+    let is_short = |content: &Content| match content {
+        Content::Held(bytes) => bytes.len() as u64 <= LARGEST_CASE,
+        Content::File(path) => path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_CASE),
+        Content::Printed(_) => false,
+    };
+    is_short(&case.input) && case.answer.as_ref().is_some_and(is_short)
 }
 
 /// A brute force may lack the time, the memory or the room in its arrays.

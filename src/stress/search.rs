@@ -78,9 +78,23 @@ impl Search<'_> {
             let mut searched = std::mem::take(&mut *lock(&one.tally)).conclude(self.inputs, plan, &seen);
             searched.result.elapsed_ms = elapsed_ms;
             self.add_remarks(&mut searched);
-            searched
+            interrupt::tolerated(self.vet_empty_answers(&mut searched))?;
+            Ok(searched)
         };
-        Ok(submissions.iter().map(conclude).collect())
+        submissions.iter().map(conclude).collect()
+    }
+
+    /// Neither a pass nor a failure rests on a reference that never prints.
+    fn vet_empty_answers(&self, Searched { result, found, .. }: &mut Searched) -> Result<()> {
+        let is_in_doubt =
+            |found: &Counterexample| found.finding.failure().is_some_and(|failure| failure.test.has_empty_answer());
+        if found.as_ref().is_none_or(is_in_doubt)
+            && let Some(error) = self.inputs.objection_to_empty_answers()?
+        {
+            result.compared = 0;
+            *found = Some(Counterexample::new(self.plan.from, Finding::JudgeError(error)));
+        }
+        Ok(())
     }
 
     /// What the inputs were like, and JE if they could show nothing.
@@ -170,7 +184,7 @@ impl Job for SearchJob<'_> {
     fn load(&self, judge: &mut Judge, positions: Range<u64>) -> Result<Vec<Loaded>> {
         let Search { inputs, plan, listener, .. } = self.search;
         let indices: Vec<_> = positions.clone().map(|position| plan.shard.item(position)).collect();
-        let tests = inputs.tests(judge, &indices, self.order)?;
+        let tests = inputs.tests_to_search(judge, &indices, self.order)?;
         if inputs.may_repeat() && !matches!(self.order, Order::Listed(_)) {
             self.seen.add(positions.start, &tests);
         }

@@ -155,7 +155,7 @@ impl<'a> FailureShrinker<'a> {
             return Ok(Attempt::Rejected);
         }
         let Ok(test) = judge.answer_one(test)? else { return Ok(Attempt::Rejected) };
-        if !test.lacks_answer && test.answer.trim_ascii().is_empty() && self.programs.problem.doubts_empty_answers() {
+        if test.has_empty_answer() && self.programs.problem.doubts_empty_answers() {
             return Ok(Attempt::Rejected);
         }
         let judgement = judge.judge_one(self.submission, &test)?;

@@ -91,6 +91,25 @@ fn an_answer_that_is_only_sometimes_empty_is_compared() {
 }
 
 #[test]
+fn a_search_goes_on_past_hundreds_of_empty_answers() {
+    let desk = desk();
+    desk.c("count.c", r#"printf("%d 0\n", atoi(argv[1]));"#);
+    desk.c("late.c", &format!(r#"{READ} if (a == 700) puts("found");"#));
+    assert_eq!(desk.json("stress late.c -r late.c -g count.c -n 900 -s 0")["verdict"], "AC");
+    assert_eq!(desk.json("stress silent.c -r late.c -g count.c -n 900 -s 0")["counterexample"]["input"], "700 0\n");
+    assert_je(&desk, "stress late.c -r late.c -g count.c -n 500 -s 0", "the reference prints nothing");
+}
+
+#[test]
+fn a_stored_answer_shows_that_the_reference_can_print() {
+    let desk = desk();
+    desk.c("count.c", r#"printf("%d 0\n", atoi(argv[1]));"#).c("chatty.c", r#"puts("found");"#);
+    desk.c("never.c", &format!(r#"{READ} if (b == 1) puts("found");"#)).case("shown/1", "5 1\n", "found\n");
+    assert_je(&desk, "stress chatty.c -r never.c -g count.c -n 9", "the reference prints nothing");
+    assert_eq!(desk.json("stress chatty.c -r never.c -g count.c -n 9 -c shown")["verdict"], "WA");
+}
+
+#[test]
 fn a_generator_that_does_not_vary_is_the_problems_fault() {
     let desk = desk();
     desk.c("clock.c", r#"srand(time(0)); printf("%d 0\n", rand());"#).c("fixed.c", r#"puts("5 0");"#);
