@@ -42,6 +42,11 @@ pub trait Job: Sync {
         true
     }
 
+    /// Asked after a run on a test that lacks an answer, in case that had to wait for the run. The output is then judged.
+    fn answer_late(&self, _trial: &JudgedTest) -> Result<Option<Loaded>> {
+        Ok(None)
+    }
+
     /// What users call the test at this position.
     fn number_of(&self, position: u64) -> u64 {
         position + 1

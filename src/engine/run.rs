@@ -38,26 +38,40 @@ impl<'a> Run<'_, 'a, 'a> {
             return self.cold(positions[0], tests[0].clone(), true);
         };
         let judged = positions.iter().zip(tests).zip(judgements);
-        let mut trials: Vec<_> =
-            judged.map(|((&position, test), judgement)| JudgedTest { position, test, judgement }).collect();
-        let passes = trials.iter().take_while(|trial| trial.judgement.passed()).count();
-        let failure = trials.drain(passes..).next();
+        let (mut trials, mut failure) = (Vec::with_capacity(judged.len()), None);
+        for ((&position, test), judgement) in judged {
+            match self.with_late_answer(JudgedTest { position, test, judgement })? {
+                Ok(trial) if trial.judgement.passed() => trials.push(trial),
+                other => {
+                    failure = Some(other);
+                    break;
+                }
+            }
+        }
+        let passes = trials.len();
         let mut to_recheck = lock(&self.shared.to_recheck[self.submission]);
         trials.iter().filter(|trial| trial.judgement.outcome.warm).for_each(|trial| to_recheck.consider(trial));
         drop(to_recheck);
         let done = self.report(first..positions.get(passes).copied().unwrap_or(end), &trials)?;
         match failure {
             None => Ok(done),
-            Some(trial) if trial.judgement.outcome.warm || self.may_be_misjudged(&trial) => self.confirm(trial),
-            Some(trial) => self.report_one(trial),
+            Some(Ok(trial)) if trial.judgement.outcome.warm || self.may_be_misjudged(&trial) => self.confirm(trial),
+            Some(Ok(trial)) => self.report_one(trial),
+            Some(Err(error)) => self.report_error(positions[passes], &error),
         }
     }
 }
 
 impl Run<'_, '_, '_> {
     pub fn cold(self, position: u64, test: Test, was_made_warm: bool) -> Result<Done> {
+        // A failure that only a late answer shows has had no retry on a busy machine.
+        let lacked_answer = test.lacks_answer;
         match self.try_cold(position, test)? {
-            Ok(trial) if was_made_warm && self.may_be_misjudged(&trial) => self.confirm(trial),
+            Ok(trial)
+                if (was_made_warm || lacked_answer && !trial.test.lacks_answer) && self.may_be_misjudged(&trial) =>
+            {
+                self.confirm(trial)
+            }
             Ok(trial) => self.report_one(trial),
             Err(error) => self.report_error(position, &error),
         }
@@ -68,7 +82,22 @@ impl Run<'_, '_, '_> {
         self.shared.programs.prepare_checkers()?;
         let judged = Judge::cold(self.shared.programs).judge_one(self.program, &test);
         interrupt::check()?;
-        Ok(judged.map(|judgement| JudgedTest { position, test, judgement }).map_err(JudgeError::from))
+        match judged {
+            Ok(judgement) => self.with_late_answer(JudgedTest { position, test, judgement }),
+            Err(error) => Ok(Err(error.into())),
+        }
+    }
+
+    fn with_late_answer(self, trial: JudgedTest) -> Result<Result<JudgedTest, JudgeError>> {
+        let late = if trial.test.lacks_answer { self.shared.job.answer_late(&trial)? } else { None };
+        match late {
+            Some(Ok(test)) if !test.lacks_answer => {
+                let judgement = Judge::cold(self.shared.programs).check_output(trial.judgement, &test)?;
+                Ok(Ok(JudgedTest { position: trial.position, test, judgement }))
+            }
+            Some(Err(error)) => Ok(Err(error)),
+            _ => Ok(Ok(trial)),
+        }
     }
 
     /// Whether a warm reference or checker had a say in it.
@@ -80,7 +109,7 @@ impl Run<'_, '_, '_> {
 
     fn confirm(self, suspect: JudgedTest) -> Result<Done> {
         let (position, verdict) = (suspect.position, suspect.judgement.ruling.verdict);
-        let test = match Judge::cold(self.shared.programs).answer_again(suspect.test)? {
+        let test = match Judge::answer_cold(self.shared.programs, suspect.test)? {
             Ok(test) => test,
             Err(error) => return self.report_error(position, &error),
         };

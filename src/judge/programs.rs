@@ -146,12 +146,23 @@ impl<'a> ProblemPrograms<'a> {
 
     /// Gives a hurried reference its usual time from now on.
     pub fn be_patient_with_reference(&self) -> Result<()> {
-        if let Some(own) = self.with_role(Role::Reference).next() {
-            let patient =
-                self.reference_with(own.source, false).map_err(|error| own.role.build_failure(own.source, &error))?;
+        if self.own_reference().is_ok() {
+            let patient = self.unhurried_reference()?;
             self.patient_reference.get_or_init(|| patient);
         }
         Ok(())
+    }
+
+    /// The reference, to learn whether it ends in this time.
+    pub fn reference_within(&self, time: Duration) -> Result<Prepared> {
+        let mut reference = self.unhurried_reference()?;
+        (reference.program.limits.time, reference.program.is_probe) = (time, true);
+        Ok(reference)
+    }
+
+    pub(super) fn unhurried_reference(&self) -> Result<Prepared> {
+        let own = self.own_reference()?;
+        self.reference_with(own.source, false).map_err(|error| own.role.build_failure(own.source, &error))
     }
 
     fn reference_with(&self, source: &Source, is_hurried: bool) -> Result<Prepared, BuildError> {
@@ -255,8 +266,12 @@ impl<'a> ProblemPrograms<'a> {
         if let Some(patient) = self.patient_reference.get() {
             return Ok(patient);
         }
+        self.prepared(self.own_reference()?)
+    }
+
+    fn own_reference(&self) -> Result<&OwnProgram<'a>> {
         let own = self.with_role(Role::Reference).next();
-        self.prepared(own.context("an answer is needed, but this problem has no reference; pass --reference")?)
+        own.context("an answer is needed, but this problem has no reference; pass --reference")
     }
 
     /// Fails if the cache was damaged under the submission or under a program of the problem, so that

@@ -1,5 +1,7 @@
 //! Runs a solution on tests and rules on it. Warm or cold, the same code decides.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::compare::compare;
@@ -47,7 +49,17 @@ impl<'a> Judge<'a> {
                 tests.into_iter().take_while(|test| test.lacks_answer || programs.problem.reference.is_none());
             return Ok(lacking.map(|test| Ok(Test { lacks_answer: true, ..test })).collect());
         }
-        let reference = programs.reference()?;
+        self.answer_with(programs.reference()?, tests)
+    }
+
+    /// A cold answer in this time, or in less if the problem sets the reference's limit.
+    pub fn answer_within(programs: &ProblemPrograms, test: Test, time: Duration) -> Result<Loaded> {
+        let reference = programs.reference_within(programs.problem.rules.reference_time.unwrap_or(time).min(time))?;
+        Ok(Judge::cold(programs).answer_with(&reference, vec![test])?.remove(0))
+    }
+
+    fn answer_with(&mut self, reference: &'a Prepared, tests: Vec<Test>) -> Result<Vec<Loaded>> {
+        let programs = self.programs;
         let runs = self.run_solution(reference, &tests)?;
         if !self.runners.is_warm {
             programs.ensure_whole(reference)?;
@@ -58,7 +70,8 @@ impl<'a> Judge<'a> {
         let answered = |(test, run): (Test, Judgement)| {
             let kind = match run.ruling.verdict {
                 Verdict::AC => {
-                    return Ok(Test { reference_time: run.outcome.cost(), answer: run.outcome.output, ..test });
+                    let (reference_time, has_cold_answer) = (run.outcome.cost(), !run.outcome.warm);
+                    return Ok(Test { reference_time, has_cold_answer, answer: run.outcome.output, ..test });
                 }
                 Verdict::TLE | Verdict::MLE => JudgeErrorKind::TooHeavy,
                 _ => JudgeErrorKind::Reference,
@@ -72,16 +85,16 @@ impl<'a> Judge<'a> {
         Ok(self.answer(vec![test])?.remove(0))
     }
 
-    /// For a test that the reference has answered before, perhaps at the very end of its time.
-    pub fn answer_again(&mut self, test: Test) -> Result<Loaded> {
-        let was_hurried = self.programs.hurries_reference();
-        match self.answer_one(test.clone())? {
-            Err(error) if error.kind == JudgeErrorKind::TooHeavy && was_hurried => {
-                self.programs.be_patient_with_reference()?;
-                self.answer_one(test)
-            }
-            answered => Ok(answered),
+    /// Replaces a warm answer. The reference has ended on this input, so it is not hurried.
+    pub fn answer_cold(programs: &ProblemPrograms, test: Test) -> Result<Loaded> {
+        if test.has_cold_answer {
+            return Ok(Ok(test));
         }
+        if test.reference_time.is_zero() {
+            return Judge::cold(programs).answer_one(test);
+        }
+        let reference = programs.unhurried_reference()?;
+        Ok(Judge::cold(programs).answer_with(&reference, vec![test])?.remove(0))
     }
 
     pub fn judge(&mut self, submission: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
@@ -156,7 +169,7 @@ impl<'a> Judge<'a> {
             .collect())
     }
 
-    pub(super) fn check_output(&mut self, run: Judgement, test: &Test) -> Result<Judgement> {
+    pub fn check_output(&mut self, run: Judgement, test: &Test) -> Result<Judgement> {
         Ok(self.check_outputs(vec![run], std::slice::from_ref(test))?.remove(0))
     }
 

@@ -29,7 +29,7 @@ impl ColdRunner<'_> {
         let (result, overlapped) = machine.beside_others(attempt);
         let outcome = result?;
         let is_slow = |outcome: &Outcome| outcome.ending == Ending::Idle || outcome.usage.cpu > program.limits.time;
-        let is_near_miss = matches!(outcome.ending, Ending::Exited(_));
+        let is_near_miss = matches!(outcome.ending, Ending::Exited(_)) && !program.is_probe;
         let was_crowded =
             outcome.usage.starved > outcome.usage.wall / 10 || (overlapped && outcome.ending != Ending::Idle);
         let is_known_slow = || program.expects_timeouts || program.proven_slow.load(Ordering::Relaxed);

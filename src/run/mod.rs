@@ -63,6 +63,8 @@ pub struct Program {
     pub kept: Option<String>,
     /// Its slowness is nobody's verdict.
     expects_timeouts: bool,
+    /// Its time limit is a guess, so a narrow miss is not worth a second run.
+    pub is_probe: bool,
     /// Set once a timeout has repeated with nothing else running.
     proven_slow: AtomicBool,
     /// How many failures of starved runs have repeated with nothing else running.
@@ -78,6 +80,7 @@ impl Program {
             output_file: None,
             kept: None,
             expects_timeouts: false,
+            is_probe: false,
             proven_slow: AtomicBool::new(false),
             proven_failures: AtomicU32::new(0),
         }

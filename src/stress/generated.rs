@@ -78,14 +78,17 @@ impl<'a> GeneratedInputs<'a> {
     /// As [`Self::tests`], but empty answers are let through, since a later one may not be empty. A search asks
     /// [`Self::objection_to_empty_answers`] when it is over.
     pub(super) fn tests_to_search(&self, judge: &mut Judge, indices: &[u64], order: Order) -> Result<Vec<Loaded>> {
-        let vet = |loaded| match loaded {
+        self.unvetted(judge, indices, order)?.into_iter().map(|test| self.vetted_to_search(test)).collect()
+    }
+
+    fn vetted_to_search(&self, loaded: Loaded) -> Result<Loaded> {
+        match loaded {
             Ok(test) if Test::has_empty_answer(&test) && self.programs.problem.mode.needs_answers() => {
                 self.with_empty_answer.get_or_init(|| test.clone());
                 Ok(Ok(test))
             }
             loaded => self.vetted(loaded),
-        };
-        self.unvetted(judge, indices, order)?.into_iter().map(vet).collect()
+        }
     }
 
     /// Why the empty answers of a search prove nothing, if the reference prints no other.
@@ -133,6 +136,11 @@ impl<'a> GeneratedInputs<'a> {
         if let Maker::Format(described) = &self.maker {
             described.observe(passes);
         }
+    }
+
+    pub(super) fn answer_late(&self, trial: &JudgedTest) -> Result<Option<Loaded>> {
+        let Maker::Format(described) = &self.maker else { return Ok(None) };
+        described.answer_late(trial)?.map(|test| self.vetted_to_search(test)).transpose()
     }
 
     /// For when tests that were loaded will not be observed.

@@ -11,7 +11,7 @@ use super::coverage::{Counts, SeenInputs};
 use super::described::{ListedInputs, Order};
 use super::tally::{SearchTally, Searched};
 use super::{Counterexample, Finding, GeneratedInputs, Plan};
-use crate::engine::{Engine, Event, Job, JobSize, Submission};
+use crate::engine::{Engine, Event, Job, JobSize, JudgedTest, Submission};
 use crate::judge::{Failure, Judge, JudgeError, Loaded, Prepared};
 use crate::model::results::StressResult;
 use crate::model::{Listener, Note, Progress, Stage};
@@ -194,6 +194,10 @@ impl Job for SearchJob<'_> {
 
     fn submission(&self, number: usize) -> Submission<'_> {
         Submission::Ready(self.submissions[number].program)
+    }
+
+    fn answer_late(&self, trial: &JudgedTest) -> Result<Option<Loaded>> {
+        self.search.inputs.answer_late(trial)
     }
 
     fn number_of(&self, position: u64) -> u64 {

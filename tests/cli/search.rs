@@ -241,6 +241,25 @@ fn a_reference_that_keeps_pace_with_the_submission_is_asked_at_the_greatest_size
 }
 
 #[test]
+fn a_reference_that_keeps_pace_may_pass_its_usual_limit_but_not_one_that_is_set() {
+    let heavy = format!("if (n == 200000) {{ {} }}", burn(1.3));
+    let desk = desk(&format!("if (n == 200000) {{ {} sum++; }}", burn(0.8)));
+    desk.c("heavy.c", &format!("{READ} {heavy} {PRINT}"));
+    let words = "stress wrong.c -r heavy.c -f sum.fmt -s 1 -t 1s --shrink-for 1ms --cold";
+    let report = desk.json(&format!("{words} --for 120s"));
+    assert_eq!(report["verdict"], "WA", "{report:#}");
+    assert_eq!(desk.json(&format!("{words} --for 5s --reference-time-limit 1s"))["verdict"], "AC");
+}
+
+#[test]
+fn a_reference_that_falls_behind_is_still_asked_within_its_limit() {
+    let desk = desk("sum += n == 200000;");
+    desk.c("slower.c", &format!("{READ} if (n == 200000) {{ {} }} {PRINT}", burn(0.5)));
+    let report = desk.json("stress wrong.c -r slower.c -f sum.fmt --for 120s -s 1 -t 2s --shrink-for 1ms");
+    assert_eq!(report["verdict"], "WA", "{report:#}");
+}
+
+#[test]
 fn a_reference_that_crashes_on_a_small_share_of_the_inputs_is_used_for_the_whole_budget() {
     let desk = desk("if (sum > 1000 && sum % 9973 == 4321) sum++;");
     desk.c("fragile.c", &format!("{READ} if (sum > 1000 && sum % 7 == 3) abort(); {PRINT}"));

@@ -14,6 +14,8 @@ const TYPE_BITS: [u32; 4] = [31, 31, 32, 53];
 pub struct Vocabulary {
     numbers: Vec<i64>,
     words: Vec<Vec<u8>>,
+    /// They take roots or logarithms, which floating point gets wrong beside a power.
+    pub takes_roots: bool,
 }
 
 impl Vocabulary {
@@ -28,7 +30,7 @@ impl Vocabulary {
         numbers.dedup();
         words.sort_unstable();
         words.dedup();
-        Vocabulary { numbers, words }
+        Vocabulary { numbers, words, takes_roots: false }
     }
 
     pub(super) fn has_word_in(&self, alphabet: &Alphabet) -> bool {
@@ -54,6 +56,7 @@ impl Vocabulary {
         for _ in 0..4 {
             let any = random.between(1, most);
             let target = match random.below(if known.is_empty() { 10 } else { 18 }) {
+                _ if self.takes_roots && random.one_in(2) => self.power(random, most),
                 0 => 1 << random.between(0, most.ilog2().into()),
                 1 => 1 << random.pick(&TYPE_BITS).min(most.ilog2()),
                 2 | 3 => 10i64.pow(random.between(0, most.ilog10().into()) as u32),

@@ -20,6 +20,10 @@ pub(super) enum Extreme {
     Alternating,
     Rising,
     Falling,
+    Halves,
+    Doubling,
+    /// Each names the next element.
+    Next,
 }
 
 impl Extreme {
@@ -34,6 +38,9 @@ impl Extreme {
             Extreme::Alternating => Pattern::Checkerboard,
             Extreme::Rising => Pattern::Rising,
             Extreme::Falling => Pattern::Falling,
+            Extreme::Halves => Pattern::Halves,
+            Extreme::Doubling => Pattern::Doubling,
+            Extreme::Next => Pattern::Successor,
         }
     }
 
@@ -47,6 +54,9 @@ impl Extreme {
             Extreme::Middle => GraphShape::Binary,
             Extreme::Rising => GraphShape::Caterpillar,
             Extreme::Falling => GraphShape::DoubleBroom,
+            Extreme::Halves => GraphShape::Broom,
+            Extreme::Doubling => GraphShape::Spider,
+            Extreme::Next => GraphShape::Cycle,
         }
     }
 
@@ -54,7 +64,7 @@ impl Extreme {
         match self {
             Extreme::Greatest | Extreme::Least => true,
             Extreme::Simplest | Extreme::Plain | Extreme::One | Extreme::Middle => !field.is_size,
-            Extreme::Alternating | Extreme::Rising | Extreme::Falling => !field.is_size && !format.is_single(field),
+            _ => !field.is_size && !format.is_single(field),
         }
     }
 }
@@ -104,6 +114,6 @@ impl Format {
         };
         let changes = [all(Greatest), all(Simplest)].into_iter().chain(each(&[Least, Greatest]));
         let changes = changes.chain([all(Plain), all(Least)]).chain(each(&[Plain, Simplest, One, Middle]));
-        changes.chain(each(&[Alternating, Rising, Falling])).collect()
+        changes.chain(each(&[Alternating, Rising, Falling, Next, Halves, Doubling])).collect()
     }
 }

@@ -10,6 +10,8 @@ use crate::format::model::{FieldId, FieldKind, List};
 
 /// A list repeats its boundaries after this many, since some take long to find.
 const MAX_BOUNDARIES: usize = 32;
+/// A refused value at an extreme is drawn again close to it so many times.
+const NEAR_RETRIES: u64 = 3;
 /// A habit that favours no kind of query.
 pub(super) const EVEN_MIX: u32 = 7;
 
@@ -71,6 +73,13 @@ impl InputGenerator<'_> {
             }
         };
         let simplest = 0.clamp(range.0, range.1);
+        if (1..=NEAR_RETRIES).contains(&self.retries) && self.theme.is_at_extremes() {
+            // Rounds that must differ cannot all be at an extreme, but they can all be close to it.
+            let (low, high) = around(simplest, style.reach, range);
+            let extreme = style.draw(&mut self.random, (low, high), self.place);
+            let (low, high) = around(extreme, (self.place.count as u64) << (2 * self.retries), (low, high));
+            return self.random.between(low, high);
+        }
         if self.retries > 0 {
             // The style may be what a rule refused, so leave it, and look ever further out.
             let (low, high) = around(simplest, style.reach.saturating_mul(1 << (self.retries / 2).min(63)), range);

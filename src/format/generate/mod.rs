@@ -188,7 +188,7 @@ impl<'a> InputGenerator<'a> {
             next_cap: None,
             theme,
             shares: match sizes {
-                SizeRule::Largest => None,
+                SizeRule::Largest | SizeRule::NearlyLargest => None,
                 SizeRule::Greatest | SizeRule::Corner(_) => Some(1),
                 _ => random.pick(&[None, Some(1), Some(2)]),
             },

@@ -34,6 +34,7 @@ pub struct InputPlan {
 pub(super) enum Aim {
     Any,
     LeastSizes,
+    NearlyGreatestSizes,
     /// Its place among the inputs of the greatest level.
     Crossing(u64),
     /// Its place among the crossings of values alone, at any size.
@@ -58,6 +59,11 @@ impl InputPlan {
     /// The same plan with each size as great as its level allows, and plain values.
     pub fn at_greatest_sizes(self) -> InputPlan {
         InputPlan { aim: Aim::Crossing(0), ..self }
+    }
+
+    /// The same plan with each size in the upper half of what its level allows.
+    pub fn at_nearly_greatest_sizes(self) -> InputPlan {
+        InputPlan { aim: Aim::NearlyGreatestSizes, ..self }
     }
 
     /// The same plan with its values at their extremes. Counting `place` from 0 crosses them, and never ends.

@@ -16,6 +16,8 @@ pub(super) enum SizeRule {
     Largest,
     /// Every size is greatest, the number of tests first.
     Greatest,
+    /// As `Largest`, but each is anywhere in the upper half. An overflow may wrap to a harmless value at one size.
+    NearlyLargest,
     /// Each size is least or greatest, by chance.
     Extreme,
     OnlyLeast(usize),
@@ -63,8 +65,14 @@ impl InputGenerator<'_> {
             SizeRule::OnlyGreatest(place) if earlier().count() != place => low,
             SizeRule::OnlyLeast(_) | SizeRule::OnlyGreatest(_) => top,
             SizeRule::Corner(corner) if corner.extreme_of(id) != Extreme::Greatest => low,
+            // A short corner stands for the greatest, so it keeps their parity, and sizes that are equal there.
+            SizeRule::Corner(_) if !field.counts_tests && top < range.1 => {
+                let size = size_reach(field, self.level).min(top.unsigned_abs()) as i64;
+                size - ((size ^ range.1) & 1)
+            }
             _ if field.counts_tests => self.most_large_tests(id).unwrap_or(top),
             rule => match (rule, first_in_test()) {
+                (SizeRule::NearlyLargest, _) => self.random.between(low.midpoint(top), top),
                 (SizeRule::OneApart, Some(first)) => self.input.latest[first].saturating_sub(1),
                 (SizeRule::Balanced, None) => top.max(0).isqrt(),
                 (SizeRule::FirstHalved, None) | (SizeRule::LaterHalved, Some(_)) => top / 2,

@@ -40,6 +40,10 @@ pub(super) enum Pattern {
     Density,
     Rising,
     Falling,
+    /// The greatest value up to the middle, and then the least.
+    Halves,
+    /// 1, 2, 4 and so on, up to the greatest value.
+    Doubling,
     /// Rising to the middle, then falling.
     OrganPipe,
     /// The least, the greatest, the second least, and so on.
@@ -80,7 +84,18 @@ impl Pattern {
     pub fn for_number(random: &mut Random) -> Pattern {
         use Pattern::*;
         if random.one_in(8) {
-            return random.pick(&[Constant, OrganPipe, Zigzag, Consecutive, Palindrome, Checkerboard, Middle]);
+            return random.pick(&[
+                Constant,
+                OrganPipe,
+                Zigzag,
+                Consecutive,
+                Successor,
+                Palindrome,
+                Checkerboard,
+                Halves,
+                Doubling,
+                Middle,
+            ]);
         }
         random.pick(&[
             Uniform,
@@ -352,6 +367,8 @@ impl Style {
                 let (low, high) = around(ranked(rank), high.abs_diff(low) / count as u64 / 2, (low, high));
                 random.between(low, high)
             }
+            Pattern::Halves => either(2 * at < count),
+            Pattern::Doubling => 2i64.saturating_pow(at.min(63) as u32).clamp(low, high),
             Pattern::OrganPipe => ranked((2 * at).min(2 * (count - at) - 1)),
             Pattern::Zigzag => ranked(if at % 2 == 0 { at / 2 } else { count - 1 - at / 2 }),
             Pattern::Consecutive => counted(next()),

@@ -72,6 +72,7 @@ pub(super) fn choose(format: &Format, plan: &InputPlan, random: &mut Random) -> 
         };
     }
     let theme = match random.below(16) {
+        _ if plan.aim == Aim::NearlyGreatestSizes && plan.index < 2 => Theme::Plain,
         0..5 => Theme::Plain,
         5..8 => Theme::Shared(Pattern::for_number(random)),
         8 => Theme::Extreme,
@@ -79,6 +80,7 @@ pub(super) fn choose(format: &Format, plan: &InputPlan, random: &mut Random) -> 
     };
     let sizes = match (plan.aim, random.below(16)) {
         (Aim::LeastSizes, _) => SizeRule::Least,
+        (Aim::NearlyGreatestSizes, _) => SizeRule::NearlyLargest,
         (_, 0) => SizeRule::Extreme,
         (_, 1..4) if plan.size_level == MAX_LEVEL => SizeRule::Extreme,
         (_, 4..8) if plan.size_level == MAX_LEVEL => SizeRule::Largest,
@@ -115,6 +117,10 @@ impl Theme {
     /// It sets the pattern of every field, in every test alike.
     pub fn is_fixed(self) -> bool {
         matches!(self, Theme::Crossed(_) | Theme::Corner(_) | Theme::Hostile(_))
+    }
+
+    pub fn is_at_extremes(self) -> bool {
+        matches!(self, Theme::Crossed(_) | Theme::Corner(_) | Theme::Extreme)
     }
 }
 

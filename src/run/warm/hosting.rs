@@ -46,12 +46,13 @@ impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
         if !self.sides.iter().zip(calls).all(|(side, calls)| can_be_sent(calls, side.files_for_each_call())) {
             return Ok(None);
         }
+        let (side, longest) = (self.sides[0], calls[0].iter().map(|call| call.stdin.len()).max().unwrap_or(0));
+        let Some(patience) = self.patience.for_length(longest, side.most_vouched_time()) else { return Ok(None) };
+        let patience = patience.min(side.program.limits.time);
         let mut session = match self.session.take() {
             Some(session) => session,
             None => Session::start(self.machine, self.sides)?,
         };
-        let (side, longest) = (self.sides[0], calls[0].iter().map(|call| call.stdin.len()).max().unwrap_or(0));
-        let patience = self.patience.for_length(longest, side.most_vouched_time()).min(side.program.limits.time);
         let exchanged = self.machine.beside_others(|| session.exchange(calls, patience)).0?;
         // One that left a call unanswered has died, or is out of step.
         if exchanged.answered() == calls[0].len() {

@@ -6,10 +6,12 @@ use std::time::Duration;
 const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 /// The time of a shorter input says nothing of a longer one's.
 const TELLING_LENGTH: usize = 256;
+/// From here on, a cold start costs little beside the reading.
+const LONG_LENGTH: usize = 256 << 10;
 
 #[derive(Default)]
 pub(super) struct Patience {
-    latest: Duration,
+    slowest: Duration,
     /// The length of the longest input so far, and its time.
     longest: (usize, Duration),
 }
@@ -17,17 +19,19 @@ pub(super) struct Patience {
 impl Patience {
     /// Takes note of a call, warm or cold. The time is zero if it did not end well.
     pub fn note(&mut self, length: usize, time: Duration) {
-        self.latest = time;
+        self.slowest = self.slowest.max(time);
         if length >= self.longest.0.max(TELLING_LENGTH) && !time.is_zero() {
             self.longest = (length, time);
         }
     }
 
-    /// For an input of this length. A call that takes over `useful` would be run again anyway.
-    pub fn for_length(&self, length: usize, useful: Duration) -> Duration {
+    /// For an input of this length. A call that takes over `useful` would be run again anyway, so a long input that
+    /// is expected to gets none.
+    pub fn for_length(&self, length: usize, useful: Duration) -> Option<Duration> {
         let (known, time) = self.longest;
         let by_length = time.mul_f64(length as f64 / known.max(1) as f64);
-        LEAST_PATIENCE + (self.latest * 2).max((by_length * 3).min(useful))
+        (length < LONG_LENGTH || by_length <= useful)
+            .then(|| LEAST_PATIENCE + (self.slowest * 8).max(by_length * 3).min(useful))
     }
 }
 
@@ -36,13 +40,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn patience_follows_the_latest_call_and_the_length() {
+    fn patience_follows_the_slowest_call_and_the_length() {
         let (mut patience, ms) = (Patience::default(), Duration::from_millis);
-        let beyond_least = |patience: &Patience, length| patience.for_length(length, ms(4000)) - LEAST_PATIENCE;
-        patience.note(10, ms(300));
+        let beyond_least =
+            |patience: &Patience, length| patience.for_length(length, ms(4000)).unwrap() - LEAST_PATIENCE;
+        patience.note(10, ms(75));
+        patience.note(10, ms(1));
         assert_eq!([10, 1 << 20].map(|length| beyond_least(&patience, length)), [ms(600); 2]);
+        patience = Patience::default();
         patience.note(1000, ms(4));
         patience.note(10, Duration::ZERO);
-        assert_eq!([500, 64_000, 1 << 20].map(|length| beyond_least(&patience, length)), [ms(6), ms(768), ms(4000)]);
+        assert_eq!([500, 64_000, 900_000].map(|length| beyond_least(&patience, length)), [ms(32), ms(768), ms(4000)]);
+        assert_eq!(patience.for_length(1_100_000, ms(4000)), None);
     }
 }

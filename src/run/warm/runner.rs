@@ -80,7 +80,7 @@ impl Runner for WarmRunner<'_> {
         let outcomes = self.run_warm_or_cold(calls)?;
         if let Some(hosting) = &mut self.hosting {
             for (call, outcome) in calls.iter().zip(&outcomes) {
-                let time = if outcome.ending == Ending::Exited(0) { outcome.usage.cpu } else { Duration::ZERO };
+                let time = if outcome.ending == Ending::Exited(0) { outcome.cost() } else { Duration::ZERO };
                 hosting.patience.note(call.stdin.len(), time);
             }
         }

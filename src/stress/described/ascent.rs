@@ -140,6 +140,20 @@ mod tests {
     }
 
     #[test]
+    fn rounds_that_must_differ_stay_close_to_their_extreme() {
+        let found = enlarged("repeat 50 distinct { x: 0..1e9, y: 0..1e9 }", |v| v.iter().sum::<i64>().to_string());
+        assert!(found[0].split_whitespace().all(|value| value.parse::<i64>().unwrap() > 999_990_000), "{}", found[0]);
+    }
+
+    #[test]
+    fn a_short_corner_has_the_parity_of_the_greatest_size() {
+        for (most, parity) in [(200_000, 0), (199_999, 1)] {
+            let found = enlarged(&format!("n: 1..{most}\na[n]: 1..9"), |v| v[0].to_string());
+            assert_eq!(found[0].lines().next().unwrap().parse::<u32>().unwrap() % 2, parity);
+        }
+    }
+
+    #[test]
     fn the_least_answer_is_enlarged_too() {
         assert_eq!(enlarged("a[2]: -9..9", |v| (v[0] + v[1]).to_string())[..2], ["9 9\n", "-9 -9\n"]);
     }

@@ -22,10 +22,11 @@ pub fn read(programs: &ProblemPrograms, submissions: &[(&Source, &Prepared)]) ->
     let numbers = Vec::from_iter(texts.iter().flat_map(|text| numbers(text)));
     // One that no field can hold may still be a string of digits.
     let huge = numbers.iter().filter(|&&number| i64::try_from(number).is_err()).map(u128::to_string);
-    let vocabulary = Vocabulary::new(
+    let mut vocabulary = Vocabulary::new(
         numbers.iter().filter_map(|&number| number.try_into().ok()),
         texts.iter().flat_map(|text| words(text)).chain(huge),
     );
+    vocabulary.takes_roots = texts.iter().any(|text| takes_roots(text));
     let each = submissions.iter().zip(&texts).map(|(code, text)| clues(code, text));
     (vocabulary, each.reduce(joint).unwrap_or_default())
 }
@@ -41,7 +42,8 @@ fn joint(one: Clues, other: Clues) -> Clues {
     }
 }
 
-fn numbers(text: &str) -> impl Iterator<Item = u128> {
+fn numbers(text: &str) -> Vec<u128> {
+    let text = &regex!(r"\bpow\((\d+),\s*(\d+)\)").replace_all(text, "$1**$2");
     let number =
         regex!(r"\b(\d[\d_']*)[uUlL]*(?:(?:\s*(\*\*|<<)\s*|(\.0*)?[eE])(\d{1,3}))?(?:\)?\s*([+-])\s*(\d{1,3})\b)?");
     let value = |found: Captures| {
@@ -61,7 +63,11 @@ fn numbers(text: &str) -> impl Iterator<Item = u128> {
         }
     };
     // The smallest ones come often anyway.
-    number.captures_iter(text).filter_map(value).filter(|&value| value > 3).take(MOST_LITERALS)
+    number.captures_iter(text).filter_map(value).filter(|&value| value > 3).take(MOST_LITERALS).collect()
+}
+
+fn takes_roots(text: &str) -> bool {
+    regex!(r"\b(sqrt|cbrt|log|log2|log10)l?\s*\(|(\*\*|pow\(.*,)[\s(]*(0?\.5\b|1(\.0*)?\s*/\s*[23]\b)").is_match(text)
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
@@ -95,6 +101,17 @@ mod tests {
     fn numbers_are_read_as_programs_spell_them() {
         let text = "a[200005], 1e9+7, 10**9 + 9, 1LL<<40, 998_244_353, 1'000, x2, 1, 2**127-1, 1<<200";
         let wanted = [200005, 1000000007, 1000000009, 1 << 40, 998244353, 1000, (1 << 127) - 1];
-        assert_eq!(Vec::from_iter(numbers(text)), wanted);
+        assert_eq!(numbers(text), wanted);
+        assert_eq!(numbers("Math.pow(2, 31) - 1, pow(3, 5, mod)"), [(1 << 31) - 1, 5]);
+    }
+
+    #[test]
+    fn a_root_or_a_logarithm_is_seen_where_it_is_taken() {
+        for text in ["sqrtl(n)", "Math.log(b) / 2", "n ** 0.5", "n**(1/3)", "pow(n, 1.0 / 3)"] {
+            assert!(takes_roots(text), "{text}");
+        }
+        for text in ["from math import sqrt, log", "isqrt(n)", "x * 0.5", "n ** 2"] {
+            assert!(!takes_roots(text), "{text}");
+        }
     }
 }

@@ -5,7 +5,6 @@ mod clues;
 mod finds;
 mod levels;
 mod listing;
-mod probes;
 mod reach;
 mod seeded;
 mod shares;
@@ -94,7 +93,7 @@ impl<'a> DescribedInputs<'a> {
             seed,
             vocabulary,
             clues,
-            reach: Reach::new(programs, format),
+            reach: Reach::new(programs, format, submissions.len()),
             shares,
             ascent: Ascent::new(format).into(),
             thresholds: Mutex::default(),
@@ -118,9 +117,9 @@ impl<'a> DescribedInputs<'a> {
                 let asked = Instant::now();
                 self.reach.prepare_for(kind, turns.end)?;
                 let (began, ceiling) = (Instant::now(), self.reach.ceiling());
-                let mut tests = self.batch(judge, turns.map(|turn| self.untried(kind, turn)))?;
-                tests.iter_mut().zip(indices).for_each(|(test, &index)| self.reach.put_off_crash(test, index));
-                self.note_answers(kind, &tests);
+                let mut tests = self.batch_deferring(judge, turns.map(|turn| self.untried(kind, turn)), true)?;
+                tests.iter_mut().zip(indices).for_each(|(test, &index)| self.reach.crashes.put_off(test, index));
+                self.note_answers(kind, tests.iter().flatten().filter(|test| !self.reach.is_deferred(test)));
                 // Finding where the reference gives out is no cost of the kind that happened to meet it.
                 let time = if self.reach.ceiling() == ceiling { began.elapsed() } else { Duration::ZERO };
                 self.shares.charge_loading(kind, &tests, time, asked.elapsed() - time);
@@ -132,7 +131,16 @@ impl<'a> DescribedInputs<'a> {
     /// Tells a timed order what its inputs have cost.
     pub fn observe(&self, trials: &[JudgedTest]) {
         self.shares.charge_runs(trials);
-        trials.iter().for_each(|trial| self.reach.compare_pace(trial));
+    }
+
+    /// The test of this run, if its answer has waited for it.
+    pub fn answer_late(&self, trial: &JudgedTest) -> Result<Option<Loaded>> {
+        let began = Instant::now();
+        let Some(mut loaded) = self.reach.answer_deferred(trial)? else { return Ok(None) };
+        self.reach.crashes.put_off(&mut loaded, trial.position);
+        self.note_answers(trial.test.kind, loaded.iter());
+        self.shares.charge_late_answer(trial.test.kind, &loaded, began.elapsed());
+        Ok(Some(loaded))
     }
 
     pub fn forget_pending(&self) {
@@ -140,7 +148,7 @@ impl<'a> DescribedInputs<'a> {
     }
 
     pub fn crashes_put_off(&self) -> Option<Crashes> {
-        self.reach.crashes_put_off()
+        self.reach.crashes.all()
     }
 
     pub fn notes(&self) -> Vec<Note> {
@@ -179,6 +187,16 @@ impl<'a> DescribedInputs<'a> {
     }
 
     fn batch(&self, judge: &mut Judge, draws: impl Iterator<Item = Result<Drawn>>) -> Result<Vec<Loaded>> {
+        self.batch_deferring(judge, draws, false)
+    }
+
+    /// If it `may_defer`, some answers are left to [`Self::answer_late`].
+    fn batch_deferring(
+        &self,
+        judge: &mut Judge,
+        draws: impl Iterator<Item = Result<Drawn>>,
+        may_defer: bool,
+    ) -> Result<Vec<Loaded>> {
         let (mut tests, mut levels, mut bytes) = (Vec::new(), Vec::new(), 0);
         for drawn in draws {
             let drawn = drawn?;
@@ -199,7 +217,8 @@ impl<'a> DescribedInputs<'a> {
         let mut open = Vec::new();
         for (at, test) in tests.iter_mut().enumerate() {
             let Ok(test) = test else { continue };
-            test.lacks_answer = !self.reach.includes(&test.input, levels[at]);
+            let is_deferred = may_defer && self.reach.defers_answer(&test.input, levels[at]);
+            test.lacks_answer = is_deferred || !self.reach.includes(&test.input, levels[at]);
             open.extend((!test.lacks_answer).then_some(at));
         }
         let asked: Vec<_> = open.iter().filter_map(|&at| tests[at].clone().ok()).collect();
@@ -212,8 +231,7 @@ impl<'a> DescribedInputs<'a> {
         // The reference may have stopped early.
         tests.truncate(open.get(answers.len()).copied().unwrap_or(tests.len()));
         for ((answer, test), at) in answers.into_iter().zip(asked).zip(open) {
-            let answer = self.reach.given_time_to_start(&test, answer, levels[at], was_hurried)?;
-            tests[at] = self.reach.settle(test, answer, levels[at])?;
+            tests[at] = self.reach.settle(test, answer, levels[at], was_hurried)?;
         }
         Ok(tests)
     }

@@ -18,7 +18,7 @@ const MOST_ASKED: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Thresholds {
-    /// The latest drawn input, from which the next bisection starts.
+    /// The latest drawn input, and a cheap one if there has been any. The next bisection starts from it.
     start: Option<Test>,
     /// The answer to it. "The greatest such number up to n" changes there, which takes no bisection to find.
     own_answer: Option<i64>,
@@ -39,7 +39,8 @@ struct Bisection {
 
 impl Thresholds {
     pub fn may_start_from(&mut self, test: &Test) {
-        if !test.lacks_answer {
+        let is_cheap = |test: &Test| test.reference_time < CHEAP_TIME;
+        if !test.lacks_answer && (is_cheap(test) || !self.start.as_ref().is_some_and(is_cheap)) {
             self.start = Some(test.clone());
             self.own_answer = test.answer.fields().next().and_then(|token| token.to_str().ok()?.parse().ok());
         }

@@ -8,7 +8,7 @@ use super::levels::{Ceiling, Levels, SHORT};
 use super::shares::MEDIUM_LEVELS;
 use super::{DescribedInputs, Drawn, varied};
 use crate::format::{Corner, InputPlan, MAX_LEVEL, ParsedInput};
-use crate::judge::Loaded;
+use crate::judge::Test;
 use crate::model::InputKind::{
     self, Climb, Large, LargeCorner, Medium, NearCase, Small, Threshold, Tiny, Varied, Wide, Worst,
 };
@@ -35,8 +35,7 @@ impl<'a> DescribedInputs<'a> {
     }
 
     /// Tells the kinds that are steered by answers.
-    pub(super) fn note_answers(&self, kind: InputKind, tests: &[Loaded]) {
-        let mut tests = tests.iter().flatten();
+    pub(super) fn note_answers<'t>(&self, kind: InputKind, mut tests: impl DoubleEndedIterator<Item = &'t Test>) {
         match kind {
             InputKind::Corner => tests.for_each(|test| lock(&self.ascent).note_answer(test)),
             Threshold => tests.for_each(|test| lock(&self.thresholds).note_answer(test)),
@@ -64,7 +63,10 @@ impl<'a> DescribedInputs<'a> {
 
     fn timed(&self, kind: InputKind, turn: u64) -> Result<Drawn> {
         let seed = self.seed.wrapping_add((kind as u64) << 40);
-        let (short, highest) = (self.reach.quick_ceiling(SHORT), self.reach.ceiling());
+        let short = self.reach.quick_ceiling(SHORT);
+        // The first large input shows whether the reference keeps pace.
+        let is_trial = kind == Large && turn == 0 && self.reach.may_keep_pace();
+        let highest = if is_trial || self.reach.has_kept_pace() { Ceiling::NONE } else { self.reach.ceiling() };
         let among = |sizes: RangeInclusive<u32>, ceiling: Ceiling| {
             let level = sizes.start() + (turn % u64::from(sizes.end() - sizes.start() + 1)) as u32;
             ceiling.cap(self.format.plan_at(seed, turn, level.min(ceiling.levels.size)))
@@ -100,12 +102,13 @@ impl<'a> DescribedInputs<'a> {
                 let plan = varied::plan(self.format, seed, turn);
                 self.reach.quick_ceiling(plan.size_level).cap(plan)
             }
-            Large if turn % 6 == 2 => among(16..=18, highest).at_extremes(turn / 6),
-            Large if turn % 3 == 2 => among(14..=18, highest),
+            Large if turn % 8 == 2 => among(16..=18, highest).at_extremes(turn / 8),
+            Large if turn % 4 == 2 => among(14..=18, highest),
             Large if !highest.is_none() => among(MAX_LEVEL..=MAX_LEVEL, highest),
+            Large if turn % 4 == 1 => self.format.plan_at(seed, turn / 4, MAX_LEVEL).at_nearly_greatest_sizes(),
             // Slow programs get to only one or two of these, and all values at their greatest show the most.
-            Large if turn < 2 => self.format.plan_at(seed, 1 - turn, MAX_LEVEL),
-            Large => self.format.plan_at(seed, turn - turn / 3, MAX_LEVEL),
+            Large if turn < 4 => self.format.plan_at(seed, 1 - turn / 2, MAX_LEVEL),
+            Large => self.format.plan_at(seed, turn / 2, MAX_LEVEL),
             // What the reference cannot answer still needs its extremes crossed.
             Worst if !highest.is_none() && turn % 3 == 2 => self.format.plan_at(seed, turn / 3, MAX_LEVEL),
             Worst if !highest.is_none() => return self.hostile(self.seed, turn - turn / 3, self.clues),

@@ -46,8 +46,9 @@ IS_CPYTHON = sys.implementation.name == "cpython"
 PRELOADABLE = """
     __future__ argparse array bisect cmath collections contextlib copy dataclasses
     datetime decimal enum fractions functools hashlib heapq itertools json math numbers
-    numpy operator pathlib pprint queue random re sortedcontainers statistics string struct
-    textwrap threading traceback types typing
+    more_itertools networkx numba numpy operator pathlib pprint queue random re scipy scipy.optimize
+    scipy.signal scipy.sparse scipy.sparse.csgraph scipy.spatial scipy.special sortedcontainers
+    statistics string struct textwrap threading traceback types typing
 """
 # With these, a program can tell that a module was imported early.
 SEES_IMPORTS = (b"collections.abc.", b"sys.modules", b"sys.path")
@@ -103,7 +104,7 @@ def preload(source: bytes, folder: str) -> None:
         lines = b" ".join(line for line in source.splitlines() if b"import" in line)
         words = lines.translate(bytes.maketrans(b",.;:", b"    ")).split()
         for name in PRELOADABLE.split():
-            if name.encode() in words:
+            if all(part in words for part in name.encode().split(b".")):
                 try:
                     __import__(name)
                 except ImportError:

@@ -16,6 +16,7 @@ use crate::util::parallel::lock;
 /// A level is quick if its probes end within an eighth of the reference's time.
 const PROBE_SHARE: u32 = 8;
 const SLOW_START_SHARE: u32 = 3;
+const SLOW_ANSWER: Duration = Duration::from_millis(200);
 /// The reference's usual time is the upper quartile over so many of its first answers.
 const TIMED_ANSWERS: usize = 9;
 /// The place among the extremes at which single values are greatest, and lists hold only their least.
@@ -33,6 +34,7 @@ pub struct Probes<'a> {
     format: &'a Format,
     /// Ascending.
     first_times: Mutex<Vec<Duration>>,
+    latest_time: Mutex<Duration>,
     /// The least time of a probe. Unlike the answers it includes a cold start, which is long on the JVM.
     start_up: Mutex<Option<Duration>>,
 }
@@ -54,7 +56,13 @@ pub fn highest_quick(levels: Range<u32>, is_quick: impl Fn(u32) -> Result<bool>)
 
 impl<'a> Probes<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
-        Self { programs, format, first_times: Mutex::default(), start_up: Mutex::default() }
+        Self {
+            programs,
+            format,
+            first_times: Mutex::default(),
+            latest_time: Mutex::default(),
+            start_up: Mutex::default(),
+        }
     }
 
     pub fn limit(&self) -> Duration {
@@ -67,6 +75,7 @@ impl<'a> Probes<'a> {
     }
 
     pub fn note_answer(&self, time: Duration) {
+        *lock(&self.latest_time) = time;
         let times = &mut *lock(&self.first_times);
         if times.len() < TIMED_ANSWERS {
             times.push(time);
@@ -80,9 +89,20 @@ impl<'a> Probes<'a> {
         times.get(times.len() * 3 / 4).copied()
     }
 
+    /// What a cold run may need on any input.
+    pub fn time_to_start(&self) -> Duration {
+        let on_any_input = self.usual_time().max(*lock(&self.start_up));
+        on_any_input.unwrap_or(self.limit() / PROBE_SHARE) * 2
+    }
+
     /// They would take longer than the timeouts that they are to spare.
     pub fn are_too_slow(&self) -> bool {
         self.programs.is_patient_with_reference() || self.usual_time() > Some(self.limit() / PROBE_SHARE)
+    }
+
+    /// Unlike one that is only slow to start, which a warm host makes quick.
+    pub fn is_slow_lately(&self) -> bool {
+        self.are_too_slow() && *lock(&self.latest_time) > SLOW_ANSWER
     }
 
     /// Whether it is quick on inputs of this size with small values.
@@ -125,14 +145,11 @@ impl<'a> Probes<'a> {
     /// in `parts` of the reference's time. Neither is `except`.
     fn end_within(&self, parts: u32, size: u32, cap: ValueCap, except: &[u8]) -> Result<bool> {
         let (programs, problem) = (self.programs, self.programs.problem);
-        let Some(Reference::Program(source)) = &problem.reference else { return Ok(true) };
+        let Some(Reference::Program(_)) = &problem.reference else { return Ok(true) };
         if !problem.mode.is_batch() {
             return Ok(except.is_empty());
         }
-        let mut hurried = programs.build_reference(source)?;
-        let limit = &mut hurried.program.limits.time;
-        let on_any_input = self.usual_time().max(*lock(&self.start_up)).unwrap_or(*limit / PROBE_SHARE);
-        *limit = (*limit).min(*limit / parts + on_any_input * 2);
+        let hurried = programs.reference_within(self.limit().min(self.limit() / parts + self.time_to_start()))?;
         let plan = self.format.plan_at(0, 0, size);
         for mut plan in [plan.at_greatest_sizes(), plan.at_extremes(EQUAL_ELEMENTS)] {
             (plan.value_level, plan.value_cap) = (MAX_LEVEL, cap);
