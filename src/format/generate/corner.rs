@@ -16,6 +16,7 @@ pub(super) enum Extreme {
     Simplest,
     Plain,
     One,
+    MinusOne,
     Middle,
     Alternating,
     Rising,
@@ -33,7 +34,8 @@ impl Extreme {
             Extreme::Least => Pattern::Least,
             Extreme::Simplest => Pattern::Simplest,
             Extreme::Plain => Pattern::Uniform,
-            Extreme::One => Pattern::One,
+            Extreme::One => Pattern::Nearest(1),
+            Extreme::MinusOne => Pattern::Nearest(-1),
             Extreme::Middle => Pattern::Middle,
             Extreme::Alternating => Pattern::Checkerboard,
             Extreme::Rising => Pattern::Rising,
@@ -49,7 +51,7 @@ impl Extreme {
             Extreme::Greatest | Extreme::Simplest => GraphShape::Star,
             Extreme::Least => GraphShape::Path,
             Extreme::Plain => GraphShape::Random,
-            Extreme::One => GraphShape::Clique,
+            Extreme::One | Extreme::MinusOne => GraphShape::Clique,
             Extreme::Alternating => GraphShape::Rings,
             Extreme::Middle => GraphShape::Binary,
             Extreme::Rising => GraphShape::Caterpillar,
@@ -63,6 +65,7 @@ impl Extreme {
     fn suits(self, format: &Format, field: &Field) -> bool {
         match self {
             Extreme::Greatest | Extreme::Least => true,
+            Extreme::MinusOne => field.wanted.0 < -1,
             Extreme::Simplest | Extreme::Plain | Extreme::One | Extreme::Middle => !field.is_size,
             _ => !field.is_size && !format.is_single(field),
         }
@@ -113,7 +116,7 @@ impl Format {
             suited.map(|(id, extreme)| CornerChange { fields: vec![id], extreme })
         };
         let changes = [all(Greatest), all(Simplest)].into_iter().chain(each(&[Least, Greatest]));
-        let changes = changes.chain([all(Plain), all(Least)]).chain(each(&[Plain, Simplest, One, Middle]));
+        let changes = changes.chain([all(Plain), all(Least)]).chain(each(&[Plain, Simplest, One, MinusOne, Middle]));
         changes.chain(each(&[Alternating, Rising, Falling, Next, Halves, Doubling])).collect()
     }
 }

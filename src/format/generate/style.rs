@@ -16,8 +16,8 @@ pub(super) enum Pattern {
     HighTenth,
     /// Zero, or the bound that is closest to it.
     Simplest,
-    /// One, or the bound that is closest to it.
-    One,
+    /// This value, or the bound that is closest to it.
+    Nearest(i8),
     Least,
     Middle,
     Greatest,
@@ -323,7 +323,7 @@ impl Style {
             Pattern::LowTenth => near(low, high.abs_diff(low) / 10),
             Pattern::HighTenth => near(high, high.abs_diff(low) / 10),
             Pattern::Simplest => simplest,
-            Pattern::One => 1.clamp(low, high),
+            Pattern::Nearest(value) => i64::from(value).clamp(low, high),
             Pattern::Least => low,
             Pattern::Middle => low.midpoint(high),
             Pattern::Greatest => high,

@@ -28,6 +28,7 @@ pub(super) struct Ascent {
     best: Option<Measured>,
     /// One for each answer, the best last.
     to_enlarge: Vec<Measured>,
+    latest_enlarged: Option<Measured>,
     spent: Duration,
 }
 
@@ -56,6 +57,7 @@ impl Ascent {
             written: HashMap::new(),
             best: None,
             to_enlarge: Vec::new(),
+            latest_enlarged: None,
             spent: Duration::ZERO,
         }
     }
@@ -107,7 +109,13 @@ impl Ascent {
 
     /// Those with the greatest answers come first.
     pub fn corner_to_enlarge(&mut self) -> Corner {
-        self.to_enlarge.pop().map_or(Corner::default(), |measured| measured.corner)
+        self.latest_enlarged = self.to_enlarge.pop();
+        self.latest_enlarged.map_or(Corner::default(), |measured| measured.corner)
+    }
+
+    /// For one that has turned out too large for the reference.
+    pub fn enlarge_latest_again(&mut self) {
+        self.to_enlarge.extend(self.latest_enlarged.take());
     }
 }
 

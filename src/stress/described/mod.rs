@@ -28,6 +28,7 @@ use crate::judge::{self, Judge, JudgeError, Loaded, Objection, Prepared, Problem
 use crate::language::Source;
 use crate::model::{InputKind, Note};
 use crate::run::interrupt;
+use crate::util::parallel::lock;
 use ascent::Ascent;
 use levels::{Ceiling, Levels};
 use reach::Reach;
@@ -139,6 +140,10 @@ impl<'a> DescribedInputs<'a> {
         let Some(mut loaded) = self.reach.answer_deferred(trial)? else { return Ok(None) };
         self.reach.crashes.put_off(&mut loaded, trial.position);
         self.note_answers(trial.test.kind, loaded.iter());
+        let is_unanswered = loaded.as_ref().is_ok_and(|test| test.lacks_answer);
+        if trial.test.kind == InputKind::LargeCorner && is_unanswered && !self.reach.may_keep_pace() {
+            lock(&self.ascent).enlarge_latest_again();
+        }
         self.shares.charge_late_answer(trial.test.kind, &loaded, began.elapsed());
         Ok(Some(loaded))
     }

@@ -129,7 +129,7 @@ impl<'a> Reach<'a> {
                 return Ok(Err(JudgeError::skipped()));
             }
             Ok(answered) => {
-                self.probes.note_answer(answered.reference_time);
+                self.probes.note_answer(&answered);
                 self.update(|known| known.answered = known.answered.max(levels));
                 return Ok(Ok(answered));
             }

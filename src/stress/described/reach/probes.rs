@@ -34,8 +34,8 @@ pub struct Probes<'a> {
     format: &'a Format,
     /// Ascending.
     first_times: Mutex<Vec<Duration>>,
-    latest_time: Mutex<Duration>,
-    /// The least time of a probe. Unlike the answers it includes a cold start, which is long on the JVM.
+    latest_warm_time: Mutex<Option<Duration>>,
+    /// The least time of a cold run. Unlike a warm answer it includes the start, which is long on the JVM.
     start_up: Mutex<Option<Duration>>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Probes<'a> {
             programs,
             format,
             first_times: Mutex::default(),
-            latest_time: Mutex::default(),
+            latest_warm_time: Mutex::default(),
             start_up: Mutex::default(),
         }
     }
@@ -74,13 +74,23 @@ impl<'a> Probes<'a> {
         time > self.limit() / SLOW_START_SHARE
     }
 
-    pub fn note_answer(&self, time: Duration) {
-        *lock(&self.latest_time) = time;
+    pub fn note_answer(&self, test: &Test) {
+        let time = test.reference_time;
+        if test.has_cold_answer {
+            self.note_cold_run(time);
+        } else {
+            *lock(&self.latest_warm_time) = Some(time);
+        }
         let times = &mut *lock(&self.first_times);
         if times.len() < TIMED_ANSWERS {
             times.push(time);
             times.sort();
         }
+    }
+
+    fn note_cold_run(&self, time: Duration) {
+        let least = &mut *lock(&self.start_up);
+        *least = Some(time.min(least.unwrap_or(Duration::MAX)));
     }
 
     /// What the reference often takes on the shortest inputs, such as to fill its tables.
@@ -97,12 +107,15 @@ impl<'a> Probes<'a> {
 
     /// They would take longer than the timeouts that they are to spare.
     pub fn are_too_slow(&self) -> bool {
-        self.programs.is_patient_with_reference() || self.usual_time() > Some(self.limit() / PROBE_SHARE)
+        let starts_slowly = *lock(&self.start_up) > Some(self.limit() * 2 / PROBE_SHARE);
+        starts_slowly
+            || self.programs.is_patient_with_reference()
+            || self.usual_time() > Some(self.limit() / PROBE_SHARE)
     }
 
     /// Unlike one that is only slow to start, which a warm host makes quick.
     pub fn is_slow_lately(&self) -> bool {
-        self.are_too_slow() && *lock(&self.latest_time) > SLOW_ANSWER
+        self.are_too_slow() && lock(&self.latest_warm_time).is_none_or(|time| time > SLOW_ANSWER)
     }
 
     /// Whether it is quick on inputs of this size with small values.
@@ -162,10 +175,7 @@ impl<'a> Probes<'a> {
             // These inputs have passed no filter, so an ordinary crash says nothing.
             let lacked_room = is_long && !problem.inputs.may_be_loose() || ran_out_of_room(&outcome.stderr);
             match outcome.ending {
-                Ending::Exited(0) => {
-                    let least = &mut *lock(&self.start_up);
-                    *least = Some(outcome.cost().min(least.unwrap_or(Duration::MAX)));
-                }
+                Ending::Exited(0) => self.note_cold_run(outcome.cost()),
                 Ending::Exited(_) | Ending::Signaled(_) if !lacked_room => {}
                 _ => return Ok(false),
             }
