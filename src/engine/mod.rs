@@ -42,7 +42,7 @@ pub trait Job: Sync {
         true
     }
 
-    /// Asked after a run on a test that lacks an answer, in case that had to wait for the run. The output is then judged.
+    /// Asked after a run on a test that lacks an answer, in case that has waited for the run.
     fn answer_late(&self, _trial: &JudgedTest) -> Result<Option<Loaded>> {
         Ok(None)
     }

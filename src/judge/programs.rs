@@ -178,6 +178,7 @@ impl<'a> ProblemPrograms<'a> {
             Limits { time: rules.reference_time.unwrap_or(usual), memory: own.memory.max(helper.memory), ..own };
         let mut prepared = self.as_solution(built, limits);
         prepared.program.expect_timeouts();
+        prepared.program.is_probe = is_hurried;
         Ok(prepared)
     }
 
@@ -212,7 +213,7 @@ impl<'a> ProblemPrograms<'a> {
         self.problem.rules.allowance && self.judge_settings().allowances
     }
 
-    fn limits_for(&self, built: &Built) -> Limits {
+    pub fn limits_for(&self, built: &Built) -> Limits {
         let base = self.problem.limits;
         let own = if self.has_allowances() { built.language.allowance.added_to(base) } else { base };
         built.language.with_runtime(own)

@@ -90,6 +90,7 @@ impl<'a> Judge<'a> {
         if test.has_cold_answer {
             return Ok(Ok(test));
         }
+        // No program gave it.
         if test.reference_time.is_zero() {
             return Judge::cold(programs).answer_one(test);
         }

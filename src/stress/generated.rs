@@ -83,7 +83,7 @@ impl<'a> GeneratedInputs<'a> {
 
     fn vetted_to_search(&self, loaded: Loaded) -> Result<Loaded> {
         match loaded {
-            Ok(test) if Test::has_empty_answer(&test) && self.programs.problem.mode.needs_answers() => {
+            Ok(test) if test.has_empty_answer() && self.programs.problem.mode.needs_answers() => {
                 self.with_empty_answer.get_or_init(|| test.clone());
                 Ok(Ok(test))
             }

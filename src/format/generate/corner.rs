@@ -22,6 +22,7 @@ pub(super) enum Extreme {
     Rising,
     Falling,
     Halves,
+    Thirds,
     Doubling,
     /// Each names the next element.
     Next,
@@ -40,7 +41,8 @@ impl Extreme {
             Extreme::Alternating => Pattern::Checkerboard,
             Extreme::Rising => Pattern::Rising,
             Extreme::Falling => Pattern::Falling,
-            Extreme::Halves => Pattern::Halves,
+            Extreme::Halves => Pattern::Blocks(2),
+            Extreme::Thirds => Pattern::Blocks(3),
             Extreme::Doubling => Pattern::Doubling,
             Extreme::Next => Pattern::Successor,
         }
@@ -56,7 +58,7 @@ impl Extreme {
             Extreme::Middle => GraphShape::Binary,
             Extreme::Rising => GraphShape::Caterpillar,
             Extreme::Falling => GraphShape::DoubleBroom,
-            Extreme::Halves => GraphShape::Broom,
+            Extreme::Halves | Extreme::Thirds => GraphShape::Broom,
             Extreme::Doubling => GraphShape::Spider,
             Extreme::Next => GraphShape::Cycle,
         }
@@ -117,6 +119,6 @@ impl Format {
         };
         let changes = [all(Greatest), all(Simplest)].into_iter().chain(each(&[Least, Greatest]));
         let changes = changes.chain([all(Plain), all(Least)]).chain(each(&[Plain, Simplest, One, MinusOne, Middle]));
-        changes.chain(each(&[Alternating, Rising, Falling, Next, Halves, Doubling])).collect()
+        changes.chain(each(&[Alternating, Rising, Falling, Next, Halves, Thirds, Doubling])).collect()
     }
 }

@@ -40,8 +40,8 @@ pub(super) enum Pattern {
     Density,
     Rising,
     Falling,
-    /// The greatest value up to the middle, and then the least.
-    Halves,
+    /// So many runs of one length, of the greatest and the least value in turn.
+    Blocks(u8),
     /// 1, 2, 4 and so on, up to the greatest value.
     Doubling,
     /// Rising to the middle, then falling.
@@ -92,7 +92,8 @@ impl Pattern {
                 Successor,
                 Palindrome,
                 Checkerboard,
-                Halves,
+                Blocks(2),
+                Blocks(3),
                 Doubling,
                 Middle,
             ]);
@@ -367,7 +368,7 @@ impl Style {
                 let (low, high) = around(ranked(rank), high.abs_diff(low) / count as u64 / 2, (low, high));
                 random.between(low, high)
             }
-            Pattern::Halves => either(2 * at < count),
+            Pattern::Blocks(blocks) => either(at * i64::from(blocks) / count % 2 == 0),
             Pattern::Doubling => 2i64.saturating_pow(at.min(63) as u32).clamp(low, high),
             Pattern::OrganPipe => ranked((2 * at).min(2 * (count - at) - 1)),
             Pattern::Zigzag => ranked(if at % 2 == 0 { at / 2 } else { count - 1 - at / 2 }),

@@ -230,6 +230,9 @@ impl<'a> DescribedInputs<'a> {
         let was_hurried = self.programs.hurries_reference();
         let answers = match open[..] {
             [] => Vec::new(),
+            [only] if let Some(time) = self.reach.time_for_first_answer(levels[only]) => {
+                vec![Judge::answer_within(self.programs, asked[0].clone(), time)?]
+            }
             [only] if self.reach.may_time_out(levels[only]) => Judge::cold(self.programs).answer(asked.clone())?,
             _ => judge.answer(asked.clone())?,
         };

@@ -7,6 +7,7 @@ mod probes;
 
 use std::collections::HashSet;
 use std::sync::{Mutex, RwLock};
+use std::time::Duration;
 
 use anyhow::Result;
 use bstr::ByteSlice;
@@ -106,9 +107,8 @@ impl<'a> Reach<'a> {
     }
 
     pub fn includes(&self, input: &[u8], levels: Levels) -> bool {
-        let is_within = |known: &Known| levels.is_within(known.ceiling) || levels.is_within(known.quick_when_short);
-        let is_within = is_within(&self.known());
-        is_within && !self.hangs_on(input)
+        let Known { ceiling, quick_when_short, .. } = *self.known();
+        (levels.is_within(ceiling) || levels.is_within(quick_when_short)) && !self.hangs_on(input)
     }
 
     fn hangs_on(&self, input: &[u8]) -> bool {
@@ -121,10 +121,20 @@ impl<'a> Reach<'a> {
         levels.size > LONG_LEVEL && levels.size > self.known().answered.size
     }
 
-    /// The test as it is to be run, given what the reference made of it, with less than its usual time if `was_hurried`.
+    /// Until a hurried reference has answered, a tiny input gets its language's allowance. It may be slow to start.
+    pub fn time_for_first_answer(&self, levels: Levels) -> Option<Duration> {
+        let is_first = levels.size <= LOW && self.programs.hurries_reference() && self.probes.usual_time().is_none();
+        if !is_first || !self.programs.problem.mode.needs_answers() {
+            return None;
+        }
+        let allowed = self.programs.limits_for(&self.programs.reference().ok()?.built).time;
+        (allowed > self.probes.limit()).then_some(allowed)
+    }
+
+    /// The test as it is to be run, given what the reference made of it, in less than its usual time if `was_hurried`.
     pub fn settle(&self, test: Test, answer: Loaded, levels: Levels, was_hurried: bool) -> Result<Loaded> {
         let mut error = match self.given_time_to_start(&test, answer, levels, was_hurried)? {
-            Ok(answered) if self.doubts_empty_answers && answered.answer.trim_ascii().is_empty() => {
+            Ok(answered) if self.doubts_empty_answers && answered.has_empty_answer() => {
                 self.update(|known| known.probably_invalid += 1);
                 return Ok(Err(JudgeError::skipped()));
             }

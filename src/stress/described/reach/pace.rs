@@ -1,5 +1,5 @@
 //! Answers that wait for the submission's run. A reference that keeps pace with it is no brute force, so it needs
-//! no probes, and may take as long as the input calls for. One that is loses only a few times the submission's time.
+//! no probes, and may take as long as the input calls for. Trying a brute force costs little.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -21,8 +21,8 @@ const NOISE: Duration = Duration::from_millis(50);
 const KEPT_FOR_EACH_LOST: u32 = 2;
 
 pub(super) struct Pace {
-    /// Several submissions share each answer, so none of them can set its time.
-    has_one_submission: bool,
+    /// Not for several submissions, which share each answer, so that none of them can set its time.
+    applies: bool,
     kept: u32,
     lost: u32,
     /// By the fingerprints of the inputs that wait.
@@ -33,11 +33,11 @@ impl Pace {
     pub fn new(programs: &ProblemPrograms, submissions: usize) -> Self {
         let (mode, reference) = (&programs.problem.mode, &programs.problem.reference);
         let is_asked = mode.is_batch() && mode.needs_answers() && matches!(reference, Some(Reference::Program(_)));
-        Self { has_one_submission: submissions == 1 && is_asked, kept: 0, lost: 0, waiting: HashMap::new() }
+        Self { applies: submissions == 1 && is_asked, kept: 0, lost: 0, waiting: HashMap::new() }
     }
 
     fn may_be_kept(&self) -> bool {
-        self.has_one_submission && self.lost * KEPT_FOR_EACH_LOST <= self.kept
+        self.applies && self.lost * KEPT_FOR_EACH_LOST <= self.kept
     }
 }
 
