@@ -107,7 +107,7 @@ impl<'a> Probes<'a> {
 
     /// They would take longer than the timeouts that they are to spare.
     pub fn are_too_slow(&self) -> bool {
-        let starts_slowly = *lock(&self.start_up) > Some(self.limit() * 2 / PROBE_SHARE);
+        let starts_slowly = *lock(&self.start_up) > Some(self.limit() / PROBE_SHARE * 2);
         starts_slowly
             || self.programs.is_patient_with_reference()
             || self.usual_time() > Some(self.limit() / PROBE_SHARE)
