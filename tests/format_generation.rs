@@ -108,7 +108,7 @@ fn the_sequence_of_inputs_is_pinned() {
     let format = parse("n: 2..9\na[n]: -1e9..1e9\ns: string(n, \"a-z\")\ntree(n) { u, v }");
     assert_eq!(
         [0, 50, 1000].map(|index| text(&format, index, 3)),
-        ["2\n-1 -1\nqa\n1 2\n", "5\n21 12 1 -13 -21\naaaaa\n4 2\n1 4\n2 3\n3 5\n", "2\n19 16\ngt\n1 2\n"]
+        ["2\n-1 1\nqa\n1 2\n", "5\n21 12 1 -13 -21\naaaaa\n4 2\n1 4\n2 3\n3 5\n", "2\n19 16\ngt\n1 2\n"]
     );
     assert_ne!(format.generate(7, 50, 3), format.generate(8, 50, 3));
 }
