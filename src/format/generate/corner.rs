@@ -2,7 +2,7 @@
 //! found among short inputs can be written again at the greatest.
 
 use super::edges::GraphShape;
-use super::style::Pattern;
+use super::pattern::Pattern;
 use crate::format::model::{Field, FieldId, FieldKind, Format};
 
 /// The fields after so many share the last one's extreme.

@@ -3,8 +3,9 @@
 use foldhash::HashSet;
 
 use super::InputGenerator;
+use super::pattern::Pattern;
 use super::random::Random;
-use super::style::{ListPlace, Pattern, around};
+use super::style::{ListPlace, around};
 use crate::format::error::Result;
 use crate::format::model::{FieldId, FieldKind, List};
 

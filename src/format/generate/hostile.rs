@@ -6,10 +6,11 @@
 use super::Vocabulary;
 use super::edges::{EdgeOrder, GraphShape};
 use super::keys::{GCC_6, GCC_7, GCC_12, SlowKeys};
+use super::pattern::Pattern;
 use super::plan::{Aim, InputPlan, MAX_LEVEL};
 use super::random::Random;
 use super::size::SizeRule;
-use super::style::{ListPlace, Outlier, Pattern};
+use super::style::{ListPlace, Outlier};
 use super::theme::Theme;
 use crate::format::error::Result;
 use crate::format::expr::{Expr, Op};

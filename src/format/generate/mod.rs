@@ -12,6 +12,7 @@ mod edges;
 mod hostile;
 mod keys;
 mod list;
+mod pattern;
 mod plan;
 mod random;
 mod size;

@@ -3,6 +3,7 @@
 use super::cap::ValueCap;
 use super::corner::Corner;
 use super::random::Random;
+use super::size::SizeRule;
 use crate::format::model::{Field, Format, ListId};
 
 /// Levels run from 0 (tiny) to this (the description's maximum).
@@ -33,8 +34,7 @@ pub struct InputPlan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Aim {
     Any,
-    LeastSizes,
-    NearlyGreatestSizes,
+    Sizes(SizeRule),
     /// Its place among the inputs of the greatest level.
     Crossing(u64),
     /// Its place among the crossings of values alone, at any size.
@@ -63,7 +63,7 @@ impl InputPlan {
 
     /// The same plan with each size in the upper half of what its level allows.
     pub fn at_nearly_greatest_sizes(self) -> InputPlan {
-        InputPlan { aim: Aim::NearlyGreatestSizes, ..self }
+        InputPlan { aim: Aim::Sizes(SizeRule::NearlyLargest), ..self }
     }
 
     /// The same plan with its values at their extremes. Counting `place` from 0 crosses them, and never ends.
@@ -86,7 +86,7 @@ impl Format {
             }
         } else {
             match OPENING[index as usize] {
-                0 => (0, Aim::LeastSizes),
+                0 => (0, Aim::Sizes(SizeRule::Least)),
                 MAX_LEVEL => (MAX_LEVEL, Aim::Crossing(greatest_in(&OPENING[..index as usize]))),
                 level => (level, Aim::Any),
             }

@@ -8,7 +8,7 @@ use super::theme::Theme;
 use crate::format::model::FieldId;
 
 /// How the sizes of one input are chosen. A number is a place among the description's sizes.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum SizeRule {
     Any,
     Least,

@@ -3,10 +3,11 @@
 use super::InputGenerator;
 use super::corner::Corner;
 use super::hostile::Attack;
+use super::pattern::Pattern;
 use super::plan::{Aim, InputPlan, MAX_LEVEL, value_reach};
 use super::random::Random;
 use super::size::SizeRule;
-use super::style::{Outlier, Pattern, Style, has_classes};
+use super::style::{Outlier, Style, has_classes};
 use crate::format::model::{Field, FieldId, FieldKind, Format};
 
 /// The low levels give values of this size anyway.
@@ -72,15 +73,14 @@ pub(super) fn choose(format: &Format, plan: &InputPlan, random: &mut Random) -> 
         };
     }
     let theme = match random.below(16) {
-        _ if plan.aim == Aim::NearlyGreatestSizes && plan.index < 2 => Theme::Plain,
+        _ if plan.aim == Aim::Sizes(SizeRule::NearlyLargest) && plan.index < 2 => Theme::Plain,
         0..5 => Theme::Plain,
         5..8 => Theme::Shared(Pattern::for_number(random)),
         8 => Theme::Extreme,
         _ => Theme::Mixed,
     };
     let sizes = match (plan.aim, random.below(16)) {
-        (Aim::LeastSizes, _) => SizeRule::Least,
-        (Aim::NearlyGreatestSizes, _) => SizeRule::NearlyLargest,
+        (Aim::Sizes(rule), _) => rule,
         (_, 0) => SizeRule::Extreme,
         (_, 1..4) if plan.size_level == MAX_LEVEL => SizeRule::Extreme,
         (_, 4..8) if plan.size_level == MAX_LEVEL => SizeRule::Largest,
