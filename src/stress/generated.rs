@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 use super::described::{Crashes, DescribedInputs, Order};
 use super::generators::{self, Behaviour};
 use super::groups::is_within_ranges;
-use super::reference::{MOST_SAMPLES, is_short_with_answer};
+use super::reference::samples;
 use crate::engine::JudgedTest;
 use crate::format::Format;
 use crate::judge::{
@@ -98,11 +98,12 @@ impl<'a> GeneratedInputs<'a> {
 
     pub fn vetted(&self, test: Loaded) -> Result<Loaded> {
         let cold = || Judge::cold(self.programs);
-        let stored = self.programs.problem.cases.iter().filter(|case| is_short_with_answer(case));
-        let stored = stored.take(MOST_SAMPLES).map(|case| match judge::load_case(self.programs, case)? {
-            Ok(sample) => cold().answer_one(sample),
-            error => Ok(error),
+        // Most answers need no vetting, so the samples are not read before they are asked for.
+        let stored = std::iter::once_with(|| samples(self.programs, None)).flat_map(|samples| match samples {
+            Ok(samples) => samples.into_iter().map(|(_, sample)| Ok(sample)).collect(),
+            Err(error) => vec![Err(error)],
         });
+        let stored = stored.map(|sample| cold().answer_one(sample?));
         let generated = (0..).map(|index| Ok(self.unvetted(&mut cold(), &[index], Order::Seeded)?.remove(0)));
         judge::vetted(self.programs, test, AnswerOrigin::Reference, stored.chain(generated))
     }

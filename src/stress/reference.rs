@@ -15,7 +15,7 @@ use crate::problem::{Case, Content, Reference};
 use crate::util::parallel::lock;
 
 /// Enough for any samples. A full set of tests is work for `check`.
-pub(super) const MOST_SAMPLES: usize = 20;
+const MOST_SAMPLES: usize = 20;
 const LARGEST_CASE: u64 = 64 << 10;
 /// For each case, and for beginning them all. A brute force need not reach the end.
 const TIME: Duration = Duration::from_secs(1);
@@ -73,7 +73,7 @@ pub fn check_reference(
 }
 
 /// The short stored cases that have an answer and lie within the description's ranges.
-fn samples<'p>(programs: &ProblemPrograms<'p>, replaced: Option<&Path>) -> Result<Vec<(&'p Case, Test)>> {
+pub(super) fn samples<'p>(programs: &ProblemPrograms<'p>, replaced: Option<&Path>) -> Result<Vec<(&'p Case, Test)>> {
     let problem = programs.problem;
     let replaced = replaced.and_then(|folder| folder.canonicalize().ok());
     let is_replaced = |path: &Path| {
@@ -94,7 +94,7 @@ fn samples<'p>(programs: &ProblemPrograms<'p>, replaced: Option<&Path>) -> Resul
     Ok(tests)
 }
 
-pub(super) fn is_short_with_answer(case: &Case) -> bool {
+fn is_short_with_answer(case: &Case) -> bool {
     let is_short = |content: &Content| match content {
         Content::Held(bytes) => bytes.len() as u64 <= LARGEST_CASE,
         Content::File(path) => path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_CASE),
