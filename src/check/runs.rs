@@ -15,6 +15,7 @@ use crate::model::results::CaseResult;
 use crate::model::units::show_time;
 use crate::model::{Label, Listener, Progress, Stage, Verdict};
 use crate::problem::expectations::{Bound, Expectation, Labelled};
+use crate::run::Timeouts;
 use crate::util::parallel::lock;
 
 pub struct Solution<'a> {
@@ -70,7 +71,7 @@ impl<'a> Solution<'a> {
         if margin > 1.0 && !lock(&self.open_margins).is_empty() {
             let mut patient = programs.build_submission(&self.labelled.source)?;
             patient.program.limits.time = self.limit().mul_f64(margin);
-            patient.program.expect_timeouts();
+            patient.program.timeouts = Timeouts::Expected;
             self.patient = Some(patient);
         }
         Ok(())

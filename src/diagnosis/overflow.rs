@@ -8,6 +8,7 @@ use super::{Diagnosis, crash};
 use crate::judge::{self, Failure, Prepared, Test};
 use crate::language::{Built, Source};
 use crate::model::{Depth, Hint, Verdict};
+use crate::run::Timeouts;
 use crate::util::regex;
 
 /// The sum of two squares of this size does not fit 32 bits.
@@ -38,7 +39,7 @@ pub fn rebuild(diagnosis: &Diagnosis, failure: &Failure, is_shrunk: bool) -> Opt
     }
     let source = Source { sanitize: true, checked: true, ..source.clone() };
     let mut checked = programs.build_submission(&source).ok()?.without_fallback();
-    checked.program.expect_timeouts();
+    checked.program.timeouts = Timeouts::Expected;
     Some(checked)
 }
 

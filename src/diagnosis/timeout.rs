@@ -6,7 +6,7 @@ use super::Diagnosis;
 use crate::judge::{Failure, Judgement};
 use crate::model::units::show_time;
 use crate::model::{Depth, Hint, Verdict};
-use crate::run::{Ending, Usage};
+use crate::run::{Ending, Timeouts, Usage};
 
 /// The longer run gets so many limits more, but no more than so much.
 const SHORT_EXTENSION: (u32, Duration) = (2, Duration::from_secs(5));
@@ -68,7 +68,7 @@ fn run_longer(diagnosis: &Diagnosis, failure: &Failure) -> Option<Judgement> {
     let extension = if failure.judgement.outcome.ending == Ending::Idle { extension / 2 } else { extension };
     let mut patient = diagnosis.programs.build_submission(diagnosis.source).ok()?;
     patient.program.limits.time += extension;
-    patient.program.expect_timeouts();
+    patient.program.timeouts = Timeouts::Expected;
     diagnosis.run(&patient, &failure.test).ok()
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Diagnosis;
 use crate::judge::{Failure, Judge, Judgement, Prepared, Role, Test, run_validators};
-use crate::run::Ending;
+use crate::run::{Ending, Timeouts};
 
 /// Slower programs are not tried again.
 const SLOWEST_PAIR: Duration = Duration::from_millis(500);
@@ -31,7 +31,7 @@ impl Trials {
         }
         let hurried = |mut prepared: Prepared, used: Duration| {
             prepared.program.limits.time = prepared.program.limits.time.min(LEAST_LIMIT + used * 2);
-            prepared.program.expect_timeouts();
+            prepared.program.timeouts = Timeouts::Expected;
             prepared.without_fallback()
         };
         let reference = programs.with_role(Role::Reference).next().map(|own| programs.build_reference(own.source));

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::schedule::Done;
 use super::worker::Shared;
 use super::{Event, JudgedTest};
-use crate::judge::{Judge, JudgeError, Judgement, Loaded, Prepared, Role, Test};
+use crate::judge::{Judge, JudgeError, Loaded, Prepared, Role, Test};
 use crate::model::{Note, Verdict};
 use crate::run::interrupt;
 use crate::util::parallel::lock;
@@ -88,16 +88,12 @@ impl Run<'_, '_, '_> {
         }
     }
 
-    fn with_late_answer(self, trial: JudgedTest) -> Result<Result<JudgedTest, JudgeError>> {
-        let late = if trial.test.lacks_answer { self.shared.job.answer_late(&trial)? } else { None };
+    fn with_late_answer(self, mut trial: JudgedTest) -> Result<Result<JudgedTest, JudgeError>> {
+        let late = if trial.test.awaits_answer { self.shared.job.answer_late(&trial)? } else { None };
+        trial.test.awaits_answer = false;
         match late {
             Some(Ok(test)) if !test.lacks_answer => {
-                // The answer says more than the run's disagreement with another.
-                let run = match trial.judgement.inconsistency {
-                    Some(_) => Judgement::new(None, trial.judgement.outcome),
-                    None => trial.judgement,
-                };
-                let judgement = Judge::cold(self.shared.programs).check_output(run, &test)?;
+                let judgement = Judge::cold(self.shared.programs).check_output(trial.judgement, &test)?;
                 Ok(Ok(JudgedTest { position: trial.position, test, judgement }))
             }
             Some(Err(error)) => Ok(Err(error)),

@@ -1,7 +1,7 @@
 //! A problem with its programs, each built when it is first needed. Shared by all threads.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use super::soundness::Soundness;
 use crate::language::{BuildError, Built, Hosts, JudgeSettings, Language, Source, Workspace};
 use crate::model::{Limits, MIB};
 use crate::problem::{Convention, Generator, Helper, Problem, Reference};
-use crate::run::{ColdRunner, interrupt};
+use crate::run::{ColdRunner, Timeouts, interrupt};
 use crate::util::parallel;
 
 const SANITIZER_SLOWDOWN: u32 = 5;
@@ -60,8 +60,9 @@ pub struct ProblemPrograms<'a> {
     pub all: Vec<OwnProgram<'a>>,
     /// The reference's timeouts only show which generated sizes are too large for it.
     probes_sizes: bool,
-    /// Takes its place if it needs longer than that even to start.
-    patient_reference: OnceLock<Prepared>,
+    /// Set if it needs longer than that even to start.
+    is_patient: AtomicBool,
+    unhurried_reference: OnceLock<Prepared>,
     pub(super) soundness: Soundness,
     pub(super) case_generators: CaseGenerators,
     /// Set once the stored answers have shown that the rounds of an input are separate tests.
@@ -89,7 +90,8 @@ impl<'a> ProblemPrograms<'a> {
             workspace,
             all,
             probes_sizes: false,
-            patient_reference: OnceLock::new(),
+            is_patient: AtomicBool::new(false),
+            unhurried_reference: OnceLock::new(),
             soundness: Soundness::default(),
             case_generators: CaseGenerators::default(),
             has_shown_tests: AtomicBool::new(false),
@@ -141,28 +143,36 @@ impl<'a> ProblemPrograms<'a> {
     }
 
     pub fn is_patient_with_reference(&self) -> bool {
-        self.patient_reference.get().is_some()
+        self.is_patient.load(Relaxed)
     }
 
     /// Gives a hurried reference its usual time from now on.
-    pub fn be_patient_with_reference(&self) -> Result<()> {
-        if self.own_reference().is_ok() {
-            let patient = self.unhurried_reference()?;
-            self.patient_reference.get_or_init(|| patient);
-        }
-        Ok(())
+    pub fn be_patient_with_reference(&self) {
+        self.is_patient.store(self.own_reference().is_ok(), Relaxed);
     }
 
     /// The reference, to learn whether it ends in this time.
     pub fn reference_within(&self, time: Duration) -> Result<Prepared> {
-        let mut reference = self.unhurried_reference()?;
-        (reference.program.limits.time, reference.program.is_probe) = (time, true);
+        let Prepared { built, program, .. } = self.reference()?;
+        let mut reference = self.as_reference(built.clone(), Limits { time, ..program.limits }, Timeouts::Probed);
+        reference.program.quickest = program.quickest.clone();
         Ok(reference)
     }
 
-    pub(super) fn unhurried_reference(&self) -> Result<Prepared> {
+    pub(super) fn unhurried_reference(&self) -> Result<&Prepared> {
+        if let Some(reference) = self.unhurried_reference.get() {
+            return Ok(reference);
+        }
         let own = self.own_reference()?;
-        self.reference_with(own.source, false).map_err(|error| own.role.build_failure(own.source, &error))
+        let mut reference =
+            self.reference_with(own.source, false).map_err(|error| own.role.build_failure(own.source, &error))?;
+        reference.program.quickest = self.prepared(own)?.program.quickest.clone();
+        Ok(self.unhurried_reference.get_or_init(|| reference))
+    }
+
+    /// Whether answers come from a program.
+    pub fn asks_reference(&self) -> bool {
+        self.problem.mode.needs_answers() && self.own_reference().is_ok()
     }
 
     fn reference_with(&self, source: &Source, is_hurried: bool) -> Result<Prepared, BuildError> {
@@ -176,10 +186,13 @@ impl<'a> ProblemPrograms<'a> {
             if is_hurried { self.problem.limits.time.max(SHORTEST_PROBE) } else { helper.time.max(own.time * 2) };
         let limits =
             Limits { time: rules.reference_time.unwrap_or(usual), memory: own.memory.max(helper.memory), ..own };
+        Ok(self.as_reference(built, limits, if is_hurried { Timeouts::Probed } else { Timeouts::Expected }))
+    }
+
+    fn as_reference(&self, built: Built, limits: Limits, timeouts: Timeouts) -> Prepared {
         let mut prepared = self.as_solution(built, limits);
-        prepared.program.expect_timeouts();
-        prepared.program.is_probe = is_hurried;
-        Ok(prepared)
+        prepared.program.timeouts = timeouts;
+        prepared
     }
 
     fn build_helper(&self, helper: &OwnProgram) -> Result<Prepared, BuildError> {
@@ -264,8 +277,8 @@ impl<'a> ProblemPrograms<'a> {
     }
 
     pub fn reference(&self) -> Result<&Prepared> {
-        if let Some(patient) = self.patient_reference.get() {
-            return Ok(patient);
+        if self.is_patient_with_reference() {
+            return self.unhurried_reference();
         }
         self.prepared(self.own_reference()?)
     }

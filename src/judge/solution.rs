@@ -90,12 +90,10 @@ impl<'a> Judge<'a> {
         if test.has_cold_answer {
             return Ok(Ok(test));
         }
-        // No program gave it.
-        if test.reference_time.is_zero() {
+        if test.lacks_answer || !programs.asks_reference() {
             return Judge::cold(programs).answer_one(test);
         }
-        let reference = programs.unhurried_reference()?;
-        Ok(Judge::cold(programs).answer_with(&reference, vec![test])?.remove(0))
+        Ok(Judge::cold(programs).answer_with(programs.unhurried_reference()?, vec![test])?.remove(0))
     }
 
     pub fn judge(&mut self, submission: &'a Prepared, tests: &[Test]) -> Result<Vec<Judgement>> {
@@ -110,7 +108,7 @@ impl<'a> Judge<'a> {
             if !matches!(judgement.ruling.verdict, Verdict::AC | Verdict::TLE) {
                 Judge::cold(programs).retry_if_starved(submission, test, judgement)?;
             }
-            if judgement.passed() && !test.is_compared(programs.problem) {
+            if judgement.passed() && !test.is_compared(programs.problem) && !test.awaits_answer {
                 consistency::check(self, submission, test, judgement)?;
             }
             sanitized::discount_their_cost(programs, submission, test, judgement)?;

@@ -13,7 +13,7 @@ use super::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Role, Te
 use crate::language::{Code, Opening};
 use crate::model::{Limits, MIB, Verdict};
 use crate::problem::Convention;
-use crate::run::{Blob, Call, ColdRunner, Ending, Outcome, Program};
+use crate::run::{Blob, Call, ColdRunner, Ending, Outcome, Program, Timeouts};
 
 /// How far to look for a test that can fail a program, once one has turned up that cannot.
 const MOST_SCANNED: usize = 200;
@@ -148,7 +148,7 @@ pub(super) fn lax_interactor(programs: &ProblemPrograms, test: &Test) -> Result<
         let limits = Limits { time: INTERACTOR_TRIAL, output: MIB, ..problem.rules.helper_limits };
         let mut program = Program::new(interactor.prepared.program.command.clone(), limits);
         program.files = interactor.prepared.program.files.clone();
-        program.expect_timeouts();
+        program.timeouts = Timeouts::Expected;
         let call = Call { stdin: GIBBERISH.into(), ..Convention::Testlib.call(problem, test, None) };
         let outcome = ColdRunner { machine: &programs.workspace.machine, program: &program }.run_one(&call)?;
         is_lax.get_or_init(|| outcome.ending == Ending::Exited(0) && !super::conventions::is_partial(&outcome));

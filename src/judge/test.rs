@@ -17,6 +17,8 @@ pub struct Test {
     pub answer: Blob,
     /// No answer could be had.
     pub lacks_answer: bool,
+    /// The reference will be asked once the submission has run.
+    pub awaits_answer: bool,
     /// A cold run of the reference gave it.
     pub has_cold_answer: bool,
     pub kind: InputKind,

@@ -28,7 +28,7 @@ for word do
 done
 exec "$@""#;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Built {
     pub language: Arc<Language>,
     /// Of the bytes that were built, as `Builder::digest` gives it.

@@ -4,6 +4,7 @@
 use std::fs::{self, File};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
@@ -31,10 +32,10 @@ pub struct Cache {
 }
 
 /// Safe from eviction for as long as it is held.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub path: PathBuf,
-    lock: File,
+    lock: Arc<File>,
     /// Its files, each with its stamp from when it was checked.
     stamps: Vec<(PathBuf, String)>,
 }
@@ -264,7 +265,7 @@ fn hold(path: PathBuf) -> Option<Entry> {
     let lock = File::open(&path).ok()?;
     // Some network file systems have no locks; there nothing is evicted either.
     let _ = lock.lock_shared();
-    path.exists().then_some(Entry { path, lock, stamps: Vec::new() })
+    path.exists().then_some(Entry { path, lock: lock.into(), stamps: Vec::new() })
 }
 
 /// Changes when the file is written, removed or replaced.

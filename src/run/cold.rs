@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Call, Ending, Machine, Outcome, Program, Runner, Usage};
+use super::{Call, Ending, Machine, Outcome, Program, Runner, Timeouts, Usage};
 
 /// After this long, the caller gets a chance to stop.
 const LONGEST_BATCH: Duration = Duration::from_millis(50);
@@ -28,11 +28,12 @@ impl ColdRunner<'_> {
         let attempt = || machine.lease()?.run(program, call);
         let (result, overlapped) = machine.beside_others(attempt);
         let outcome = result?;
+        program.quickest.note(&outcome);
         let is_slow = |outcome: &Outcome| outcome.ending == Ending::Idle || outcome.usage.cpu > program.limits.time;
-        let is_near_miss = matches!(outcome.ending, Ending::Exited(_)) && !program.is_probe;
+        let is_near_miss = matches!(outcome.ending, Ending::Exited(_)) && program.timeouts != Timeouts::Probed;
         let was_crowded =
             outcome.usage.starved > outcome.usage.wall / 10 || (overlapped && outcome.ending != Ending::Idle);
-        let is_known_slow = || program.expects_timeouts || program.proven_slow.load(Ordering::Relaxed);
+        let is_known_slow = || program.timeouts != Timeouts::Judged || program.proven_slow.load(Ordering::Relaxed);
         let is_doubtful = || is_near_miss || (was_crowded && !is_known_slow());
         if !is_slow(&outcome) || !is_doubtful() {
             return Ok(outcome);

@@ -11,6 +11,7 @@ mod lease;
 mod live;
 mod machine;
 mod pipe;
+mod quickest;
 mod supervisor;
 mod turns;
 mod warm;
@@ -31,6 +32,7 @@ pub use dialogue::{Conversation, Dialogue, Line, Transcript};
 pub use lease::Lease;
 pub use live::LiveRun;
 pub use machine::{Machine, cpu_model};
+pub use quickest::QuickestRun;
 pub use supervisor::{SUPERVISOR_NAME, serve as serve_as_supervisor};
 pub use warm::{Host, JAVA_HOST_SOURCES, NATIVE_HOST, NODE_HOST, PYTHON_HOST, WarmDialogues, WarmRunner};
 
@@ -61,10 +63,8 @@ pub struct Program {
     pub output_file: Option<String>,
     /// A file or folder to read back into `Outcome::kept`.
     pub kept: Option<String>,
-    /// Its slowness is nobody's verdict.
-    expects_timeouts: bool,
-    /// Its time limit is a guess, so a narrow miss is not worth a second run.
-    pub is_probe: bool,
+    pub timeouts: Timeouts,
+    pub quickest: QuickestRun,
     /// Set once a timeout has repeated with nothing else running.
     proven_slow: AtomicBool,
     /// How many failures of starved runs have repeated with nothing else running.
@@ -79,17 +79,23 @@ impl Program {
             files: Vec::new(),
             output_file: None,
             kept: None,
-            expects_timeouts: false,
-            is_probe: false,
+            timeouts: Timeouts::Judged,
+            quickest: QuickestRun::default(),
             proven_slow: AtomicBool::new(false),
             proven_failures: AtomicU32::new(0),
         }
     }
+}
 
-    /// Takes timeouts at face value, for a program whose slowness is nobody's verdict.
-    pub fn expect_timeouts(&mut self) {
-        self.expects_timeouts = true;
-    }
+/// What it means when a program runs out of time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Timeouts {
+    /// It is a verdict, so one on a busy machine is confirmed alone.
+    Judged,
+    /// It is nobody's verdict. Only a narrow miss gets a second run.
+    Expected,
+    /// The limit is a guess, so not even a narrow miss does.
+    Probed,
 }
 
 /// What varies from run to run.

@@ -13,6 +13,7 @@ use crate::language::Source;
 use crate::model::Verdict;
 use crate::model::results::CheckedFor;
 use crate::problem::{Checker, Mode};
+use crate::run::Timeouts;
 use crate::util::parallel::lock;
 
 const SEARCH_TIME: Duration = Duration::from_secs(2);
@@ -88,7 +89,7 @@ impl Stress<'_> {
         };
         let mut build = build.without_fallback();
         build.program.limits.time = plain.program.limits.time;
-        build.program.expect_timeouts();
+        build.program.timeouts = Timeouts::Expected;
         let in_turn = unanswered.iter().rev().zip(unanswered).flat_map(|(long, short)| [long, short]);
         let job =
             SanitizerJob { build: &build, records: in_turn.take(unanswered.len()).collect(), found: Mutex::default() };

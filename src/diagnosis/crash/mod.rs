@@ -9,7 +9,7 @@ use super::Diagnosis;
 use crate::judge::{Failure, Judgement, Test};
 use crate::language::{Built, Source, quote};
 use crate::model::{Depth, Hint, Verdict};
-use crate::run::Ending;
+use crate::run::{Ending, Timeouts};
 use crate::util::files::{self, LARGEST_SOURCE};
 use trace::{Frame, Trace};
 
@@ -77,7 +77,7 @@ fn sanitize(diagnosis: &Diagnosis, test: &Test, verdict: Verdict) -> Option<(Opt
         // A program that is slow anyway would only be waited for.
         sanitized.program.limits.time = submission.program.limits.time;
     }
-    sanitized.program.expect_timeouts();
+    sanitized.program.timeouts = Timeouts::Expected;
     if matches!(verdict, Verdict::RE | Verdict::MLE) {
         // With more stack than it had, an overflow would not repeat.
         sanitized.program.command.stack = Some(submission.program.limits.memory);

@@ -47,7 +47,10 @@ impl<'a, const SIDES: usize> Hosting<'a, SIDES> {
             return Ok(None);
         }
         let (side, longest) = (self.sides[0], calls[0].iter().map(|call| call.stdin.len()).max().unwrap_or(0));
-        let Some(patience) = self.patience.for_length(longest, side.most_vouched_time()) else { return Ok(None) };
+        let quickest = side.program.quickest.time().unwrap_or_default();
+        let Some(patience) = self.patience.for_length(longest, quickest, side.most_vouched_time()) else {
+            return Ok(None);
+        };
         let patience = patience.min(side.program.limits.time);
         let mut session = match self.session.take() {
             Some(session) => session,

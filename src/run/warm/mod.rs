@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
 
-use super::{Command, NamedFile, Program, Usage};
+use super::{Command, NamedFile, Program, Timeouts, Usage};
 pub use dialogues::WarmDialogues;
 pub use runner::WarmRunner;
 
@@ -56,6 +56,6 @@ impl<'a> Hosted<'a> {
     }
 
     fn most_vouched_time(self) -> Duration {
-        self.program.limits.time / if self.program.expects_timeouts { 1 } else { self.host.cold_slowdown }
+        self.program.limits.time / if self.program.timeouts == Timeouts::Judged { self.host.cold_slowdown } else { 1 }
     }
 }

@@ -120,7 +120,7 @@ impl<'a> DescribedInputs<'a> {
                 let (began, ceiling) = (Instant::now(), self.reach.ceiling());
                 let mut tests = self.batch_deferring(judge, turns.map(|turn| self.untried(kind, turn)), true)?;
                 tests.iter_mut().zip(indices).for_each(|(test, &index)| self.reach.crashes.put_off(test, index));
-                self.note_answers(kind, tests.iter().flatten().filter(|test| !self.reach.is_deferred(test)));
+                self.note_answers(kind, tests.iter().flatten().filter(|test| !test.awaits_answer));
                 // Finding where the reference gives out is no cost of the kind that happened to meet it.
                 let time = if self.reach.ceiling() == ceiling { began.elapsed() } else { Duration::ZERO };
                 self.shares.charge_loading(kind, &tests, time, asked.elapsed() - time);
@@ -222,8 +222,8 @@ impl<'a> DescribedInputs<'a> {
         let mut open = Vec::new();
         for (at, test) in tests.iter_mut().enumerate() {
             let Ok(test) = test else { continue };
-            let is_deferred = may_defer && self.reach.defers_answer(&test.input, levels[at]);
-            test.lacks_answer = is_deferred || !self.reach.includes(&test.input, levels[at]);
+            test.awaits_answer = may_defer && self.reach.defers_answer(&test.input, levels[at]);
+            test.lacks_answer = test.awaits_answer || !self.reach.includes(&test.input, levels[at]);
             open.extend((!test.lacks_answer).then_some(at));
         }
         let asked: Vec<_> = open.iter().filter_map(|&at| tests[at].clone().ok()).collect();

@@ -4,10 +4,10 @@ mod crashes;
 mod learning;
 mod pace;
 mod probes;
+mod start;
 
 use std::collections::HashSet;
 use std::sync::{Mutex, RwLock};
-use std::time::Duration;
 
 use anyhow::Result;
 use bstr::ByteSlice;
@@ -15,7 +15,7 @@ use bstr::ByteSlice;
 pub use crashes::Crashes;
 
 use super::levels::{Ceiling, Levels, SHORT};
-use crate::format::{FieldSet, Format, ValueCap};
+use crate::format::{FieldSet, Format};
 use crate::judge::{Judge, JudgeError, JudgeErrorKind, Loaded, ProblemPrograms, Test};
 use crate::model::{InputKind, Note};
 use crate::run::Blob;
@@ -23,7 +23,7 @@ use crate::util::parallel::lock;
 use crashes::PutOffCrashes;
 use learning::FIRST_PROBES;
 use pace::Pace;
-use probes::{LONG_INPUT, LOW, Probes, ran_out_of_room};
+use probes::{LONG_INPUT, Probes, ran_out_of_room};
 
 /// Past this size level, a warm start gains little.
 const LONG_LEVEL: u32 = 13;
@@ -121,16 +121,6 @@ impl<'a> Reach<'a> {
         levels.size > LONG_LEVEL && levels.size > self.known().answered.size
     }
 
-    /// Until a hurried reference has answered, a tiny input gets its language's allowance. It may be slow to start.
-    pub fn time_for_first_answer(&self, levels: Levels) -> Option<Duration> {
-        let is_first = levels.size <= LOW && self.programs.hurries_reference() && self.probes.usual_time().is_none();
-        if !is_first || !self.programs.problem.mode.needs_answers() {
-            return None;
-        }
-        let allowed = self.programs.limits_for(&self.programs.reference().ok()?.built).time;
-        (allowed > self.probes.limit()).then_some(allowed)
-    }
-
     /// The test as it is to be run, given what the reference made of it, in less than its usual time if `was_hurried`.
     pub fn settle(&self, test: Test, answer: Loaded, levels: Levels, was_hurried: bool) -> Result<Loaded> {
         let mut error = match self.given_time_to_start(&test, answer, levels, was_hurried)? {
@@ -173,30 +163,6 @@ impl<'a> Reach<'a> {
         } else {
             Err(error)
         })
-    }
-
-    /// A reference may fill its tables for much of its time or more, whatever the input. It then gets as long
-    /// as with a generator, also for this input if that `was_hurried` and ran out.
-    fn given_time_to_start(&self, test: &Test, answer: Loaded, levels: Levels, was_hurried: bool) -> Result<Loaded> {
-        if !was_hurried {
-            return Ok(answer);
-        }
-        let ran_out = answer.as_ref().is_err_and(|error| error.kind == JudgeErrorKind::TooHeavy);
-        let is_slow_to_start = match &answer {
-            Ok(answered) => levels.size == 0 && self.probes.is_slow_start(answered.reference_time),
-            Err(_) if ran_out && levels.size <= LOW && self.probes.usual_time().is_none() => {
-                self.programs.hurries_reference()
-                    && !self.probes.does_others_than(&test.input, LOW, ValueCap::on_all(LOW))?
-            }
-            Err(_) => false,
-        };
-        if is_slow_to_start {
-            self.programs.be_patient_with_reference()?;
-        }
-        if ran_out && !self.programs.hurries_reference() {
-            return Judge::cold(self.programs).answer_one(test.clone());
-        }
-        Ok(answer)
     }
 
     pub fn notes(&self) -> Vec<Note> {

@@ -9,7 +9,6 @@ use anyhow::Result;
 use super::{LONG_LEVEL, Reach};
 use crate::engine::JudgedTest;
 use crate::judge::{Judge, Loaded, ProblemPrograms, Test};
-use crate::problem::Reference;
 use crate::stress::coverage::fingerprint;
 use crate::stress::described::levels::Levels;
 use crate::util::parallel::lock;
@@ -31,9 +30,8 @@ pub(super) struct Pace {
 
 impl Pace {
     pub fn new(programs: &ProblemPrograms, submissions: usize) -> Self {
-        let (mode, reference) = (&programs.problem.mode, &programs.problem.reference);
-        let is_asked = mode.is_batch() && mode.needs_answers() && matches!(reference, Some(Reference::Program(_)));
-        Self { applies: submissions == 1 && is_asked, kept: 0, lost: 0, waiting: HashMap::new() }
+        let applies = submissions == 1 && programs.problem.mode.is_batch() && programs.asks_reference();
+        Self { applies, kept: 0, lost: 0, waiting: HashMap::new() }
     }
 
     fn may_be_kept(&self) -> bool {
@@ -59,18 +57,17 @@ impl Reach<'_> {
         if !is_doubtful || !self.may_keep_pace() || self.hangs_on(input) {
             return false;
         }
-        lock(&self.pace).waiting.insert(fingerprint(input), levels);
+        let key = fingerprint(input);
+        lock(&self.pace).waiting.insert(key, levels);
         true
-    }
-
-    pub fn is_deferred(&self, test: &Test) -> bool {
-        test.lacks_answer && lock(&self.pace).waiting.contains_key(&fingerprint(&test.input))
     }
 
     /// The test of this run, if its answer was deferred. A failed run sets no pace.
     pub fn answer_deferred(&self, trial: &JudgedTest) -> Result<Option<Loaded>> {
-        let Some(levels) = lock(&self.pace).waiting.remove(&fingerprint(&trial.test.input)) else { return Ok(None) };
-        let (test, programs) = (Test { lacks_answer: false, ..trial.test.clone() }, self.programs);
+        let key = fingerprint(&trial.test.input);
+        let Some(levels) = lock(&self.pace).waiting.remove(&key) else { return Ok(None) };
+        let (test, programs) =
+            (Test { lacks_answer: false, awaits_answer: false, ..trial.test.clone() }, self.programs);
         if trial.judgement.passed() {
             let time = trial.judgement.outcome.usage.cpu * PACE_FACTOR + self.probes.time_to_start() + NOISE;
             if let Ok(answered) = Judge::answer_within(programs, test.clone(), time)? {

@@ -35,8 +35,6 @@ pub struct Probes<'a> {
     /// Ascending.
     first_times: Mutex<Vec<Duration>>,
     latest_warm_time: Mutex<Option<Duration>>,
-    /// The least time of a cold run. Unlike a warm answer it includes the start, which is long on the JVM.
-    start_up: Mutex<Option<Duration>>,
 }
 
 pub fn ran_out_of_room(stderr: &[u8]) -> bool {
@@ -56,13 +54,7 @@ pub fn highest_quick(levels: Range<u32>, is_quick: impl Fn(u32) -> Result<bool>)
 
 impl<'a> Probes<'a> {
     pub fn new(programs: &'a ProblemPrograms<'a>, format: &'a Format) -> Self {
-        Self {
-            programs,
-            format,
-            first_times: Mutex::default(),
-            latest_warm_time: Mutex::default(),
-            start_up: Mutex::default(),
-        }
+        Self { programs, format, first_times: Mutex::default(), latest_warm_time: Mutex::default() }
     }
 
     pub fn limit(&self) -> Duration {
@@ -76,9 +68,7 @@ impl<'a> Probes<'a> {
 
     pub fn note_answer(&self, test: &Test) {
         let time = test.reference_time;
-        if test.has_cold_answer {
-            self.note_cold_run(time);
-        } else {
+        if !test.has_cold_answer {
             *lock(&self.latest_warm_time) = Some(time);
         }
         let times = &mut *lock(&self.first_times);
@@ -88,9 +78,9 @@ impl<'a> Probes<'a> {
         }
     }
 
-    fn note_cold_run(&self, time: Duration) {
-        let least = &mut *lock(&self.start_up);
-        *least = Some(time.min(least.unwrap_or(Duration::MAX)));
+    /// The least time of a cold run. Unlike a warm answer it includes the start, which is long on the JVM.
+    fn start_up(&self) -> Option<Duration> {
+        self.programs.reference().ok()?.program.quickest.time()
     }
 
     /// What the reference often takes on the shortest inputs, such as to fill its tables.
@@ -101,13 +91,13 @@ impl<'a> Probes<'a> {
 
     /// What a cold run may need on any input.
     pub fn time_to_start(&self) -> Duration {
-        let on_any_input = self.usual_time().max(*lock(&self.start_up));
+        let on_any_input = self.usual_time().max(self.start_up());
         on_any_input.unwrap_or(self.limit() / PROBE_SHARE) * 2
     }
 
     /// They would take longer than the timeouts that they are to spare.
     pub fn are_too_slow(&self) -> bool {
-        let starts_slowly = *lock(&self.start_up) > Some(self.limit() / PROBE_SHARE * 2);
+        let starts_slowly = self.start_up() > Some(self.limit() / PROBE_SHARE * 2);
         starts_slowly
             || self.programs.is_patient_with_reference()
             || self.usual_time() > Some(self.limit() / PROBE_SHARE)
@@ -175,7 +165,7 @@ impl<'a> Probes<'a> {
             // These inputs have passed no filter, so an ordinary crash says nothing.
             let lacked_room = is_long && !problem.inputs.may_be_loose() || ran_out_of_room(&outcome.stderr);
             match outcome.ending {
-                Ending::Exited(0) => self.note_cold_run(outcome.cost()),
+                Ending::Exited(0) => {}
                 Ending::Exited(_) | Ending::Signaled(_) if !lacked_room => {}
                 _ => return Ok(false),
             }
