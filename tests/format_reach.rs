@@ -414,3 +414,64 @@ fn a_graph_may_be_many_short_cycles() {
     };
     assert!(seeded("graph(90, 90) simple { u, v }", 1000).iter().any(is_triangles));
 }
+
+#[test]
+fn queries_name_earlier_keys_and_edges() {
+    let cards = seeded("repeat 30 choose {\n\"1\", x: 1..1e9\n\"2\", y: 1..1e9\n}", 400);
+    assert!(cards.iter().any(|input| {
+        let keys =
+            |kind| HashSet::<i64>::from_iter(numbers(input).chunks(2).filter(|it| it[0] == kind).map(|it| it[1]));
+        keys(1).intersection(&keys(2)).filter(|&&key| (1 << 20..999_000_000).contains(&key)).count() > 3
+    }));
+    let graphs = seeded("tree(40) { u, v }\nrepeat 20 { a: 1..40, b: 1..40 }", 400);
+    assert!(graphs.iter().map(|input| numbers(input)).any(|ends| {
+        let (edges, queries) = (HashSet::<&[i64]>::from_iter(ends[..78].chunks(2)), ends[78..].chunks(2));
+        HashSet::<&[i64]>::from_iter(queries).intersection(&edges).count() > 12
+    }));
+}
+
+#[test]
+fn numbers_that_a_program_compares_with_come_in_their_order() {
+    let (format, mut vocabulary) = (parse("a: 1..99, b: 1..99, c: 1..99, d: 1..99, e: 1..99"), Vocabulary::default());
+    vocabulary.compared = vec![0, 1, 12, 36, 14, 8, 48, 0];
+    let mut inputs = (0..2000).map(|index| format.generate_planned(&format.plan(1, index), &vocabulary).unwrap());
+    assert!(inputs.any(|input| input == b"12 36 14 8 48\n"));
+}
+
+#[test]
+fn strings_of_one_list_may_each_have_their_own_pattern() {
+    assert!(greatest("repeat 8 { s: string(50..60, \"a-z\") }", 300).iter().any(|input| {
+        let letters = Vec::from_iter(input.lines().map(|line| HashSet::<u8>::from_iter(line.bytes()).len()));
+        letters.iter().filter(|&&count| count <= 2).count() >= 2 && letters.iter().filter(|&&n| n > 18).count() >= 2
+    }));
+}
+
+#[test]
+fn nearly_greatest_sizes_vary_in_the_upper_half() {
+    let format = parse("n: 1..1000\na[n]: 1..9");
+    let sizes = BTreeSet::from_iter((0..20).map(|index| {
+        let plan = format.plan_at(1, index, MAX_LEVEL).at_nearly_greatest_sizes();
+        numbers(&text(format.generate_planned(&plan, &Vocabulary::default()).unwrap()))[0]
+    }));
+    assert!(sizes.len() > 10 && sizes.iter().all(|&size| size >= 500), "{sizes:?}");
+}
+
+#[test]
+fn lists_with_rules_that_often_refuse_a_round_still_grow_long() {
+    let removals = "q: 1..5000\nlet k = 0\nrepeat q choose {\n\"1\", k += 1\n\"2\", x: 1..k distinct\n}";
+    let rare = "q: 1..5000\nrepeat q choose {\n\"1\"\n\"2\", u: 1..1e6, v: 1..1e6 where gcd(u, v) > 5000\n}";
+    let strings = "n: 1..5000\nrepeat n { t: string(1..5000, \"a-z\") distinct }\nsum len(t) <= 5000";
+    for (description, least) in [(removals, 5000), (rare, 5000), (strings, 200)] {
+        let input = &greatest(description, 1)[0];
+        assert_eq!(parse(description).validate(input.as_bytes()), Ok(()));
+        assert!(numbers(input)[0] >= least, "{description}");
+    }
+    assert!(greatest(removals, 4).iter().any(|input| input.matches("\n2 ").count() > 1000));
+}
+
+#[test]
+fn hostile_rows_under_a_sum_are_few_and_long_as_well_as_many_and_short() {
+    let inputs = hostile("n: 2..900\nrepeat n { s: string(1..900, \"ab\") }\nsum len(s) <= 900", 3, Clues::default());
+    let lengths = inputs.iter().map(|input| Vec::from_iter(input.lines().skip(1).map(str::len)));
+    assert_eq!(Vec::from_iter(lengths), [vec![30; 30], vec![1; 900], vec![450; 2]]);
+}

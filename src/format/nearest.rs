@@ -6,6 +6,8 @@ use super::model::{FieldId, FieldKind};
 
 /// Each way: more than half of the widest gap between primes of 64 bits.
 pub(super) const MAX_STEPS: i64 = 800;
+/// Such a search that finds nothing costs as much as writing this much input.
+const BYTES_FOR_VAIN_SEARCH: usize = 8192;
 
 impl InputBuilder<'_> {
     /// When mending, changes the value on trial to one that meets its condition, if one is found.
@@ -72,8 +74,10 @@ impl InputBuilder<'_> {
         let best = candidates.into_iter().find(|&tried| meets(self, tried));
         let is_scattered =
             parts.iter().any(|part| matches!(part, Expr::Binary(Op::Prime | Op::Gcd | Op::Remainder, _)));
-        let has_patience =
-            self.mending.as_ref().is_some_and(|mending| mending.vain_searches < 8 + self.bytes.len() / 256);
+        let has_patience = self
+            .mending
+            .as_ref()
+            .is_some_and(|mending| mending.vain_searches < 8 + self.bytes.len() / BYTES_FOR_VAIN_SEARCH);
         if !is_scattered || !has_patience {
             return best;
         }

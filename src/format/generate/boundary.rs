@@ -14,6 +14,8 @@ const TYPE_BITS: [u32; 4] = [31, 31, 32, 53];
 pub struct Vocabulary {
     numbers: Vec<i64>,
     words: Vec<Vec<u8>>,
+    /// The numbers that they test for equality, in the order of the sources. A run of them may be a special case.
+    pub compared: Vec<i64>,
     /// They take roots or logarithms, which floating point gets wrong beside a power.
     pub takes_roots: bool,
 }
@@ -30,7 +32,12 @@ impl Vocabulary {
         numbers.dedup();
         words.sort_unstable();
         words.dedup();
-        Vocabulary { numbers, words, takes_roots: false }
+        Vocabulary { numbers, words, ..Vocabulary::default() }
+    }
+
+    /// A place in `compared` with room for a run.
+    pub(super) fn start_of_run(&self, random: &mut Random) -> Option<usize> {
+        (self.compared.len() > 1).then(|| random.below(self.compared.len() - 1))
     }
 
     pub(super) fn has_word_in(&self, alphabet: &Alphabet) -> bool {

@@ -95,6 +95,16 @@ impl InputGenerator<'_> {
             return value.clamp(range.0, range.1);
         }
         let (range, random) = (around(simplest, style.reach, range), &mut self.random);
+        let fits = |value: &i64| field.is_number() && (range.0..=range.1).contains(value);
+        if let Some(next) = &mut self.quoted
+            && let Some(value) = self.vocabulary.compared.get(*next).copied().filter(fits)
+        {
+            *next += 1;
+            return value;
+        }
+        if let Some(value) = self.recall.as_ref().and_then(|it| it.value(&self.input, id, self.place.at)).filter(fits) {
+            return value;
+        }
         match (style.pattern, &field.kind) {
             (Pattern::Related, _) => self.related(id, range),
             // Rounding goes wrong at the halves.

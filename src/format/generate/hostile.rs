@@ -73,6 +73,8 @@ impl Attack {
         let strings = format.fields.iter().filter(|field| matches!(field.kind, FieldKind::Letter(_))).count();
         let limits_area = format.sizes().any(|size| matches!(size.high, Expr::Binary(Op::Divide, _)))
             || format.sums.iter().any(|sum| matches!(sum.term, Expr::Binary(Op::Multiply, _)));
+        let is_in_row = |&id: &FieldId| format.fields[id].is_size && !format.is_single(&format.fields[id]);
+        let rows_share_a_sum = format.sums.iter().any(|sum| sum.variables.iter().any(is_in_row));
         let has_several = format.sizes().filter(|size| !size.counts_tests).count() > 1;
         match graph.map(|graph| self.graph(format, graph, false).0) {
             _ if self.turn >= LISTED && self.pick(1, &[true, false, false, false]) => Extreme,
@@ -82,6 +84,8 @@ impl Attack {
             Some(GraphShape::Clique) => Balanced,
             Some(GraphShape::Path) if self.turn < 4 => OneApart,
             None if limits_area => self.pick(2, &[Balanced, Balanced, Largest, Balanced, OnlyLeast(0)]),
+            // The most rows leave one element for each.
+            None if rows_share_a_sum => self.pick(2, &[Balanced, Largest, OnlyLeast(0), Balanced, Largest]),
             None if strings > 1 => self.pick(2, &[LaterHalved, LaterHalved, Largest, FirstHalved, Largest]),
             _ => Largest,
         }

@@ -10,6 +10,7 @@ use crate::format::cursor::Cursor;
 use crate::format::error::Result;
 use crate::format::layout::{MAX_EMPTY_ELEMENTS, MAX_INPUT_BYTES, Walker};
 use crate::format::model::{FREE_LENGTH, Field, List, ListLayout, Node};
+use crate::format::shape::Shape;
 use crate::format::token::fingerprint;
 
 impl InputGenerator<'_> {
@@ -62,7 +63,7 @@ impl InputGenerator<'_> {
             weighted = self.format.weight(graph).filter(|_| order == EdgeOrder::Built).map(|id| (id, shape));
         }
         let (row, holds_tests) = (self.place, list.holds_tests());
-        let restyles = holds_tests && !self.theme.is_fixed();
+        let restyles = holds_tests && !self.theme.is_fixed() || self.restyles_rows;
         let (start, later, crowded) = (self.input.bytes.len(), self.later.saturating_mul(count), self.crowded);
         // Tests with no limit on their sum share this many bytes, or they could fill gigabytes.
         let budget = 256 + (16u64 << self.level);
@@ -104,9 +105,20 @@ impl InputGenerator<'_> {
     /// Distinct elements grow hard to find before they run out. A list that got far may do with fewer.
     fn note_shortfall(&mut self, list: &List, done: i64, count: i64) {
         if list.distinct && done >= count / 8 {
-            let (id, more) = list.counter.unwrap_or((list.length, 0));
-            self.next_cap = Some((id, (done - done / 4).saturating_sub(more)));
+            self.cap_next_attempt(list, done - done / 4);
         }
+    }
+
+    /// Many strings under a sum of their lengths are too short to differ.
+    pub(super) fn note_lack_of_letters(&mut self, list: &List) {
+        if list.shapes.iter().any(|shape| matches!(shape, Shape::DistinctStrings(..))) {
+            self.cap_next_attempt(list, self.input.latest[list.length] / 5);
+        }
+    }
+
+    fn cap_next_attempt(&mut self, list: &List, count: i64) {
+        let (id, more) = list.counter.unwrap_or((list.length, 0));
+        self.next_cap = Some((id, count.saturating_sub(more)));
     }
 
     fn checked_element(&mut self, list: &List, done: i64, seen: &mut Option<HashSet<u64>>) -> Result<()> {

@@ -15,11 +15,15 @@ mod list;
 mod pattern;
 mod plan;
 mod random;
+mod recall;
 mod size;
 mod space;
 mod stroke;
 mod style;
 mod theme;
+mod unused;
+
+use foldhash::HashMap;
 
 pub use boundary::Vocabulary;
 pub use cap::{FieldSet, ValueCap};
@@ -31,11 +35,14 @@ pub use space::Enumeration;
 use super::error::{FormatError, Result};
 use super::layout::{InputBuilder, MAX_INPUT_BYTES, Walker};
 use super::model::{FieldId, FieldKind, Format, ListId, Node};
+use super::shape::write_shaped;
 use echo::Echo;
 use random::Random;
+use recall::Recall;
 use size::SizeRule;
 use style::{ListPlace, Style};
 use theme::Theme;
+use unused::ValueRows;
 
 /// Once this much text has been written and thrown away, only the smallest inputs are tried.
 const MAX_WASTE: usize = 2 * MAX_INPUT_BYTES;
@@ -46,8 +53,14 @@ const TINY_LEVEL: u32 = 3;
 const TINY_WASTE: usize = 4096;
 /// One input in so many has lists that repeat earlier ones.
 const ECHO_PERIOD: usize = 4;
-/// In one input in so many, each string is a word of the vocabulary, if it can spell one.
+/// In one input in so many, strings are words of the vocabulary, and numbers are a run of those that it compares with.
 const QUOTE_PERIOD: usize = 10;
+/// In one input in so many, rounds name the values of earlier ones.
+const RECALL_PERIOD: usize = 6;
+/// In one input in so many, each string or row of its own length has its own pattern.
+const RESTYLE_PERIOD: usize = 4;
+/// A line of a `choose` that has been refused so often in a row is tried ever more rarely.
+const PATIENCE_WITH_LINE: usize = 4;
 
 impl Format {
     /// Input number `index` of the seeded order, with no size or value above level `ceiling`.
@@ -94,14 +107,13 @@ impl Format {
             };
             let theme = if attempt < 6 { theme } else { Theme::Mixed };
             let mut generator = InputGenerator::new(self, vocabulary, random, tried, sizes, theme);
-            generator.cap = cap;
+            if cap.is_some() {
+                (generator.cap, generator.shares) = (cap, Some(1));
+            }
             // A stream of its own, so that these leave the other draws as they are.
             let mut aside = Random::new(plan.seed, plan.index, MAX_ATTEMPTS + TINY_ATTEMPTS + attempt);
             generator.input.start_mending(Some(aside.fraction()));
-            if matches!(theme, Theme::Plain | Theme::Mixed | Theme::Shared(_)) && aside.one_in(ECHO_PERIOD) {
-                (generator.echo, generator.input.keeps_all) = (Some(Echo::any(&mut aside)), true);
-            }
-            generator.quotes = matches!(theme, Theme::Plain | Theme::Mixed) && aside.one_in(QUOTE_PERIOD);
+            generator.choose_habits(&mut aside);
             generator.value_level = match attempt {
                 0..40 => plan.value_level,
                 40..MAX_ATTEMPTS => tried.max(plan.value_level),
@@ -112,7 +124,7 @@ impl Format {
                 return Ok(generator.input.bytes);
             };
             attempt += 1;
-            cap = generator.next_cap.filter(|_| tried == MAX_LEVEL && attempt < 8);
+            cap = generator.next_cap.filter(|_| attempt < 8);
             let spent = generator.waste + generator.input.bytes.len();
             waste += spent;
             let go_smaller = generator.too_large || spent > MAX_WASTE / 128 && waste > MAX_WASTE / 8;
@@ -152,7 +164,14 @@ struct InputGenerator<'a> {
     /// A field of the current edge, and the value that the graph's shape gives it.
     weight: Option<(FieldId, i64)>,
     echo: Option<Echo>,
+    recall: Option<Recall>,
     quotes: bool,
+    /// The place of the next number to quote.
+    quoted: Option<usize>,
+    restyles_rows: bool,
+    used: HashMap<FieldId, ValueRows>,
+    /// For each line of a `choose`, how often it has been refused since it was last written.
+    refusals: Vec<usize>,
     /// The field of the current list, and its first values if it repeats an earlier one.
     echoed: Option<(FieldId, Vec<i64>)>,
     /// The last few numbers drawn, the latest first.
@@ -191,6 +210,7 @@ impl<'a> InputGenerator<'a> {
             shares: match sizes {
                 SizeRule::Largest | SizeRule::NearlyLargest => None,
                 SizeRule::Greatest | SizeRule::Corner(_) => Some(1),
+                _ if matches!(theme, Theme::Hostile(_)) => Some(1),
                 _ => random.pick(&[None, Some(1), Some(2)]),
             },
             habit: match theme {
@@ -204,7 +224,12 @@ impl<'a> InputGenerator<'a> {
             place: ListPlace::ALONE,
             weight: None,
             echo: None,
+            recall: None,
             quotes: false,
+            quoted: None,
+            restyles_rows: false,
+            used: HashMap::default(),
+            refusals: vec![0; format.lists.len()],
             echoed: None,
             recent: [0; 4],
             later: 0,
@@ -214,6 +239,18 @@ impl<'a> InputGenerator<'a> {
             empty_elements: 0,
             too_large: false,
         }
+    }
+
+    /// What this input does across its fields, as far as its theme leaves that open.
+    fn choose_habits(&mut self, random: &mut Random) {
+        let is_free = matches!(self.theme, Theme::Plain | Theme::Mixed);
+        let may_repeat = is_free || matches!(self.theme, Theme::Shared(_));
+        self.echo = (may_repeat && random.one_in(ECHO_PERIOD)).then(|| Echo::any(random));
+        self.quotes = is_free && random.one_in(QUOTE_PERIOD);
+        self.quoted = self.quotes.then(|| self.vocabulary.start_of_run(random)).flatten();
+        self.recall = (may_repeat && random.one_in(RECALL_PERIOD)).then(|| Recall::any(self.format, random)).flatten();
+        self.restyles_rows = matches!(self.theme, Theme::Mixed) && random.one_in(RESTYLE_PERIOD);
+        self.input.keeps_all = self.echo.is_some() || self.recall.is_some();
     }
 
     /// Runs `write` until it succeeds, at most `tries` times, undoing each failure.
@@ -251,7 +288,7 @@ impl<'a> Walker<'a> for InputGenerator<'a> {
             self.input.admit(id, self.input.latest[id])?;
         } else {
             let range = self.range(id)?;
-            self.admit_drawn(id, range)?;
+            if self.used.contains_key(&id) { self.admit_unused(id, range) } else { self.admit_drawn(id, range) }?;
         }
         self.input.write(id);
         Ok(())
@@ -259,6 +296,23 @@ impl<'a> Walker<'a> for InputGenerator<'a> {
 
     fn list(&mut self, id: ListId) -> Result<()> {
         self.write_list(&self.format.lists[id])
+    }
+
+    fn shaped_list(&mut self, id: ListId) -> Result<()> {
+        let list = &self.format.lists[id];
+        self.track_used_values(list);
+        write_shaped(self, id).inspect_err(|_| self.note_lack_of_letters(list))
+    }
+
+    fn chosen_line(&mut self, id: ListId) -> Result<()> {
+        let (list, refusals) = (&self.format.lists[id], self.refusals[id]);
+        // Once the round is short of tries, no line is passed over.
+        if refusals > PATIENCE_WITH_LINE && self.retries < PATIENCE_WITH_LINE as u64 && !self.random.one_in(refusals) {
+            return Err(self.format.fields[list.length].at.error("a line of the choice is rarely possible"));
+        }
+        let written = self.node(&list.body);
+        self.refusals[id] = if written.is_ok() { 0 } else { refusals + 1 };
+        written
     }
 
     fn statement(&mut self, node: &Node) -> Result<()> {

@@ -142,6 +142,8 @@ impl InputBuilder<'_> {
         let mut strings = Vec::from_iter(
             split(self.values(id, starts), self.values(length, starts)).into_iter().map(<[i64]>::to_vec),
         );
+        let left_of = |&sum: &usize| Some(self.eval(&self.format.sums[sum].limit)?.saturating_sub(self.totals[sum]));
+        let mut room = self.format.fields[length].sums.iter().filter_map(left_of).min().unwrap_or(i64::MAX);
         let (mending, mut seen) =
             (self.mending.as_mut().filter(|mending| mending.random.is_some())?, HashSet::default());
         let is_free = self.format.fields[length].low != self.format.fields[length].high;
@@ -149,8 +151,9 @@ impl InputBuilder<'_> {
             let mut tries = 0;
             while !seen.insert(string.clone()) {
                 tries = Some(tries + 1).filter(|&tries| tries < 4096)?;
-                if is_free && string.len() < longest && (string.is_empty() || tries % 8 == 0) {
+                if is_free && room > 0 && string.len() < longest && (string.is_empty() || tries % 8 == 0) {
                     string.push(0);
+                    room -= 1;
                 }
                 let at = mending.below(string.len().max(1));
                 *string.get_mut(at)? = mending.below(letters) as i64;

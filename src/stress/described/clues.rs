@@ -26,6 +26,7 @@ pub fn read(programs: &ProblemPrograms, submissions: &[(&Source, &Prepared)]) ->
         numbers.iter().filter_map(|&number| number.try_into().ok()),
         texts.iter().flat_map(|text| words(text)).chain(huge),
     );
+    vocabulary.compared = texts.iter().flat_map(|text| compared_numbers(text)).collect();
     vocabulary.takes_roots = texts.iter().any(|text| takes_roots(text));
     let each = submissions.iter().zip(&texts).map(|(code, text)| clues(code, text));
     (vocabulary, each.reduce(joint).unwrap_or_default())
@@ -66,6 +67,13 @@ fn numbers(text: &str) -> Vec<u128> {
     number.captures_iter(text).filter_map(value).filter(|&value| value > 3).take(MOST_LITERALS).collect()
 }
 
+/// Those after `==`, alone or as a list.
+fn compared_numbers(text: &str) -> Vec<i64> {
+    let lists = regex!(r"==\s*(?:[(\[{]([-\d,\s]+)|(-?\d+))").captures_iter(text);
+    let lists = lists.filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
+    lists.flat_map(|list| list.split(',')).filter_map(|number| number.trim().parse().ok()).take(MOST_LITERALS).collect()
+}
+
 fn takes_roots(text: &str) -> bool {
     regex!(r"\b(sqrt|cbrt|log|log2|log10)l?\s*\(|(\*\*|pow\(.*,)[\s(]*(0?\.5\b|1(\.0*)?\s*/\s*[23]\b)").is_match(text)
 }
@@ -103,6 +111,12 @@ mod tests {
         let wanted = [200005, 1000000007, 1000000009, 1 << 40, 998244353, 1000, (1 << 127) - 1];
         assert_eq!(numbers(text), wanted);
         assert_eq!(numbers("Math.pow(2, 31) - 1, pow(3, 5, mod)"), [(1 << 31) - 1, 5]);
+    }
+
+    #[test]
+    fn compared_numbers_keep_their_order() {
+        let text = "if (a==10&&b == -36) f(x == 2, 7); if v == [3, 1, 4] or (p, q) == (5,9): c = 8";
+        assert_eq!(compared_numbers(text), [10, -36, 2, 3, 1, 4, 5, 9]);
     }
 
     #[test]
