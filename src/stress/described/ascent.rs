@@ -103,6 +103,11 @@ impl Ascent {
         self.to_enlarge.sort_by(|one, other| rank(one).partial_cmp(&rank(other)).unwrap_or(Ordering::Equal));
     }
 
+    /// Whether any corner has been, or will be, written at the greatest size.
+    pub fn enlarges_any(&self) -> bool {
+        self.latest_enlarged.is_some() || !self.to_enlarge.is_empty()
+    }
+
     pub fn has_corner_to_enlarge(&self) -> bool {
         !self.is_under_way() && !self.to_enlarge.is_empty()
     }
@@ -159,6 +164,20 @@ mod tests {
             let found = enlarged(&format!("n: 1..{most}\na[n]: 1..9"), |v| v[0].to_string());
             assert_eq!(found[0].lines().next().unwrap().parse::<u32>().unwrap() % 2, parity);
         }
+    }
+
+    #[test]
+    fn a_corner_that_was_too_large_comes_once_more() {
+        let mut ascent = Ascent::new(&Format::parse("n: 1..9").unwrap());
+        assert!(!ascent.enlarges_any());
+        while let Some(corner) = ascent.next_corner() {
+            ascent.note_input(corner, b"9\n");
+            ascent.note_answer(&Test { answer: b"81"[..].into(), ..Test::of(b"9\n"[..].into()) });
+        }
+        let first = ascent.corner_to_enlarge();
+        assert!(ascent.enlarges_any() && !ascent.has_corner_to_enlarge());
+        ascent.enlarge_latest_again();
+        assert!(ascent.has_corner_to_enlarge() && ascent.corner_to_enlarge() == first);
     }
 
     #[test]

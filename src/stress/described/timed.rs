@@ -105,8 +105,11 @@ impl<'a> DescribedInputs<'a> {
             Large if turn % 8 == 2 => among(16..=18, highest).at_extremes(turn / 8),
             Large if turn % 4 == 2 => among(14..=18, highest),
             Large if !highest.is_none() => among(MAX_LEVEL..=MAX_LEVEL, highest),
-            Large if turn % 4 == 1 => self.format.plan_at(seed, turn / 4, MAX_LEVEL).at_nearly_greatest_sizes(),
-            // Slow programs get to only one or two of these, and all values at their greatest show the most.
+            // Slow programs get to only one or two of these. All values at their greatest show the most, unless a
+            // large corner does that.
+            Large if turn % 4 == u64::from(!lock(&self.ascent).enlarges_any()) => {
+                self.format.plan_at(seed, turn / 4, MAX_LEVEL).at_nearly_greatest_sizes()
+            }
             Large if turn < 4 => self.format.plan_at(seed, 1 - turn / 2, MAX_LEVEL),
             Large => self.format.plan_at(seed, turn / 2, MAX_LEVEL),
             // What the reference cannot answer still needs its extremes crossed.
