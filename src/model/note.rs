@@ -57,6 +57,11 @@ pub enum Note {
     },
     GroupFromDescription(String),
     FewInputs(u64),
+    /// A timed search passed after only so many.
+    FewRuns {
+        runs: u64,
+        is_cpython: bool,
+    },
     KillNotAsked,
     AnswersInDoubt,
     KillSaved {
@@ -119,6 +124,7 @@ impl Note {
             Self::WarmFailureNotRepeated { .. }
                 | Self::FailedOnlyCold { .. }
                 | Self::StoredCaseFails(_)
+                | Self::FewRuns { .. }
                 | Self::ShrunkCold
                 | Self::ShrinkingStopped(_)
         )

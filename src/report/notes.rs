@@ -95,6 +95,11 @@ fn words(note: &Note) -> String {
              rest. It knows no rule that only they keep"
         ),
         &Note::FewInputs(count) => format!("only {} with an answer could be found", counted(count, "different input")),
+        &Note::FewRuns { runs, is_cpython } => format!(
+            "there was time for only {}, which may well miss a fault; a longer --for tries more{}",
+            counted(runs, "input"),
+            if is_cpython { ", and so does --language pypy if your judge runs PyPy" } else { "" }
+        ),
         Note::KillNotAsked => "with --kill, the cases are chosen to fail the problem's wrong solutions".into(),
         Note::AnswersInDoubt => {
             "no case was searched for or saved, since the right answers are in doubt; mend that first".into()

@@ -39,10 +39,13 @@ use crate::engine::Record;
 use crate::judge::{Prepared, ProblemPrograms, result_of_build};
 use crate::language::{BuildError, Source};
 use crate::model::results::{StressResult, SubmissionResult};
-use crate::model::{Listener, Progress, Stage, Verdict};
+use crate::model::{Listener, Note, Progress, Stage, Verdict};
 use crate::run::interrupt;
 use crate::util::parallel::{self, lock};
 use search::Search;
+
+/// A pass on fewer inputs says little.
+const FEW_RUNS: u64 = 100;
 
 #[derive(Clone, Copy)]
 pub struct Stress<'a> {
@@ -174,5 +177,9 @@ impl Stress<'_> {
         result.counterexample = found.as_ref().map(|found| found.result(self.programs.problem, program));
         result.verdict = result.counterexample.as_ref().map_or(Verdict::AC, |found| found.run.verdict);
         result.exhaustive = found.is_none() && Some(result.runs + result.skipped) == result.possible_inputs;
+        let was_out_of_time = self.plan.time.is_some() && self.plan.until.is_none() && !interrupt::raised();
+        if was_out_of_time && found.is_none() && !result.exhaustive && result.runs < FEW_RUNS {
+            result.notes.push(Note::FewRuns { runs: result.runs, is_cpython: program.built.language.id == "python" });
+        }
     }
 }

@@ -232,6 +232,14 @@ fn a_reference_that_is_too_slow_on_any_input_gets_more_time() {
 }
 
 #[test]
+fn a_pass_on_few_inputs_says_so() {
+    let desk = desk(&burn(0.1));
+    let notes = |budget| desk.json(&format!("stress wrong.c -r right.c -f sum.fmt {budget}"))["notes"].to_string();
+    assert!(notes("--for 1s -j 1").contains("there was time for only"));
+    assert_eq!(notes("-n 3"), "[]");
+}
+
+#[test]
 fn a_reference_that_keeps_pace_with_the_submission_is_asked_at_the_greatest_size() {
     let heavy = format!("if (n > 20000) {{ {} }}", burn(0.4));
     let desk = desk(&format!("{heavy} sum += n > 150000;"));
