@@ -28,7 +28,9 @@ impl ColdRunner<'_> {
         let attempt = || machine.lease()?.run(program, call);
         let (result, overlapped) = machine.beside_others(attempt);
         let outcome = result?;
-        program.quickest.note(&outcome);
+        if outcome.ending == Ending::Exited(0) && outcome.usage.cpu <= program.limits.time {
+            program.quickest.note(outcome.cost());
+        }
         let is_slow = |outcome: &Outcome| outcome.ending == Ending::Idle || outcome.usage.cpu > program.limits.time;
         let is_near_miss = matches!(outcome.ending, Ending::Exited(_)) && program.timeouts != Timeouts::Probed;
         let was_crowded =

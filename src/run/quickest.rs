@@ -3,10 +3,9 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::{Ending, Outcome};
 use crate::util::parallel::lock;
 
-/// Of a program's cold runs that ended well. Clones share it.
+/// Of a program's cold runs that ended well and in time. Clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct QuickestRun(Arc<Mutex<Option<Duration>>>);
 
@@ -15,10 +14,8 @@ impl QuickestRun {
         *lock(&self.0)
     }
 
-    pub(super) fn note(&self, outcome: &Outcome) {
-        if outcome.ending == Ending::Exited(0) {
-            let least = &mut *lock(&self.0);
-            *least = Some(outcome.cost().min(least.unwrap_or(Duration::MAX)));
-        }
+    pub(super) fn note(&self, time: Duration) {
+        let least = &mut *lock(&self.0);
+        *least = Some(time.min(least.unwrap_or(Duration::MAX)));
     }
 }

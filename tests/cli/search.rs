@@ -229,6 +229,7 @@ fn a_reference_that_is_too_slow_on_any_input_gets_more_time() {
     desk.c("tables.c", &format!("{READ} {} {PRINT}", burn(1.2)));
     let report = desk.json("stress wrong.c -r tables.c -f sum.fmt --for 120s -s 1 -t 1s --shrink-for 1ms --cold");
     assert_eq!(report["verdict"], "WA", "{report:#}");
+    assert!(!report["notes"].to_string().contains("hangs"), "{report:#}");
 }
 
 #[test]

@@ -165,6 +165,8 @@ impl<'a> Probes<'a> {
             // These inputs have passed no filter, so an ordinary crash says nothing.
             let lacked_room = is_long && !problem.inputs.may_be_loose() || ran_out_of_room(&outcome.stderr);
             match outcome.ending {
+                // It may end by itself just past the limit.
+                _ if outcome.usage.cpu > self.limit() => return Ok(false),
                 Ending::Exited(0) => {}
                 Ending::Exited(_) | Ending::Signaled(_) if !lacked_room => {}
                 _ => return Ok(false),
